@@ -1,0 +1,86 @@
+// Package mco is the vocabulary that every part of mcosim shares with the
+// Machine Config Operator: its kinds, keys, well-known objects and paths.
+package mco
+
+// Prefix starts the operator's label and annotation keys.
+const Prefix = "machineconfiguration.openshift.io/"
+
+// Annotations on a Node.
+const (
+	CurrentConfig    = Prefix + "currentConfig"
+	DesiredConfig    = Prefix + "desiredConfig"
+	State            = Prefix + "state"
+	Reason           = Prefix + "reason"
+	DesiredDrain     = Prefix + "desiredDrain"
+	LastAppliedDrain = Prefix + "lastAppliedDrain"
+)
+
+// Values of the State annotation.
+const (
+	StateDone           = "Done"
+	StateWorking        = "Working"
+	StateDegraded       = "Degraded"
+	StateUnreconcilable = "Unreconcilable"
+)
+
+// Labels and annotations on the operator's own objects.
+const (
+	RoleLabel               = Prefix + "role"
+	BuiltInLabel            = Prefix + "mco-built-in"
+	RequiredForUpgradeLabel = "operator." + Prefix + "required-for-upgrade"
+	PoolLabelPrefix         = "pools.operator." + Prefix
+	NodeRolePrefix          = "node-role.kubernetes.io/"
+
+	GeneratedByVersion           = Prefix + "generated-by-version"
+	GeneratedByControllerVersion = Prefix + "generated-by-controller-version"
+	ReleaseImageVersion          = Prefix + "release-image-version"
+)
+
+// Names of well-known objects.
+const (
+	Master = "master"
+	Worker = "worker"
+
+	// Singleton is the name of the one instance of a config.openshift.io kind.
+	Singleton            = "cluster"
+	ControllerConfigName = "machine-config-controller"
+	ClusterOperatorName  = "machine-config"
+
+	Namespace              = "openshift-machine-config-operator"
+	ConfigNamespace        = "openshift-config"
+	ManagedConfigNamespace = "openshift-config-managed"
+	SystemNamespace        = "kube-system"
+
+	PullSecretName = "pull-secret"
+)
+
+// The operator deploys its daemon as a ConfigMap in Namespace, where a real one
+// has a DaemonSet: a fake node runs no images, so a daemon build is its release
+// values, as JSON under DaemonKey.
+const (
+	DaemonName = "machine-config-daemon"
+	DaemonKey  = "release.json"
+)
+
+// Files on a node.
+const (
+	KubeconfigPath      = "/etc/kubernetes/kubeconfig"
+	KubeletConfigPath   = "/etc/kubernetes/kubelet.conf"
+	PullSecretPath      = "/var/lib/kubelet/config.json"
+	NodeAnnotationsPath = "/etc/machine-config-daemon/node-annotations.json"
+	CurrentConfigPath   = "/etc/machine-config-daemon/currentconfig"
+	EncapsulatedPath    = "/etc/ignition-machine-config-encapsulated.json"
+	ServedConfigPath    = "/etc/mcs-machine-config-content.json"
+	PivotImagePath      = "/etc/pivot/image-pullspec"
+	ForceFilePath       = "/run/machine-config-daemon-force"
+
+	// FirstBootReleasePath is served beside the real extra files. It holds the
+	// same JSON as DaemonKey, and stands for the first-boot units and binaries
+	// of the release that served the node.
+	FirstBootReleasePath = "/etc/machine-config-daemon/mcosim-release.json"
+)
+
+// Platforms returns the platforms that mcosim models.
+func Platforms() []string {
+	return []string{"aws", "azure", "gcp", "openstack", "vsphere", "baremetal", "none"}
+}

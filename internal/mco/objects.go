@@ -1,0 +1,61 @@
+package mco
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Objects is a set of typed API objects: a side's inputs, or a cluster's state.
+// They are shared, so readers must not change them.
+type Objects []client.Object
+
+// All returns the objects of type T, sorted by namespace and name.
+func All[T client.Object](objects Objects) []T {
+	var found []T
+	for _, object := range objects {
+		if typed, ok := object.(T); ok {
+			found = append(found, typed)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b T) int { return CompareNames(a, b) })
+	return found
+}
+
+// Find returns the cluster-scoped object of type T with this name, or nil.
+func Find[T client.Object](objects Objects, name string) T {
+	return FindIn[T](objects, "", name)
+}
+
+// FindIn returns the object of type T with this namespace and name, or nil.
+func FindIn[T client.Object](objects Objects, namespace, name string) T {
+	for _, object := range objects {
+		if typed, ok := object.(T); ok && object.GetName() == name && object.GetNamespace() == namespace {
+			return typed
+		}
+	}
+	var none T
+	return none
+}
+
+// Get returns the object that ref names, or nil.
+func (objects Objects) Get(ref Ref) client.Object {
+	for _, object := range objects {
+		if object.GetName() == ref.Name && RefOf(object) == ref {
+			return object
+		}
+	}
+	return nil
+}
+
+// CompareNames orders objects by namespace, then name.
+func CompareNames(a, b client.Object) int {
+	return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+}
+
+// Copy returns a deep copy of object.
+func Copy[T client.Object](object T) T {
+	copied, _ := object.DeepCopyObject().(T)
+	return copied
+}
