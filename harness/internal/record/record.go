@@ -1,0 +1,93 @@
+// Package record is what a run leaves behind. Expectations, diagnosis and
+// reports read a Record, never the live cluster.
+package record
+
+import (
+	"time"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// Record is one run of one case. It holds secrets: mask whatever is shown of it.
+type Record struct {
+	Bootstrap Bootstrap
+	// Timeline is everything that happened, in order.
+	Timeline []Entry
+	// Checkpoints has the state at each expect step, in order.
+	Checkpoints []State
+	// Final is the state at the end.
+	Final State
+}
+
+// Bootstrap is what the bootstrap host read and made.
+type Bootstrap struct {
+	// Inputs is every object in its manifest folder, read or not, the
+	// ControllerConfig and the pools included.
+	Inputs mco.Objects
+	// Files names the file that each input came from.
+	Files map[mco.Ref]string
+	// Sources is the MachineConfigs that went into the merge, where known.
+	Sources []*mcfgv1.MachineConfig
+	// Rendered maps a pool to its rendered config.
+	Rendered map[string]*mcfgv1.MachineConfig
+	// Error is why nothing was rendered, which ends the install.
+	Error string
+}
+
+// Entry is one thing that happened.
+type Entry struct {
+	// At is the virtual time since the install began.
+	At time.Duration
+	// Actor is a machine, a controller, or one of the constants below.
+	Actor string
+	Type  EntryType
+	// Message is one line for people.
+	Message string
+	// Before and After are set for a Change: nil for a creation and a deletion.
+	Before, After client.Object
+}
+
+// Actors that are neither a machine nor a controller.
+const (
+	ActorScenario  = "scenario"
+	ActorInstaller = "installer"
+	ActorBootstrap = "bootstrap"
+	ActorServer    = "server"
+	// ActorOutside made a change that the harness only saw through a watch.
+	ActorOutside = "outside"
+)
+
+// EntryType is the sort of thing that happened.
+type EntryType string
+
+// The types of entry.
+const (
+	Log    EntryType = "log"
+	Change EntryType = "change"
+	Reboot EntryType = "reboot"
+	Step   EntryType = "step"
+)
+
+// State is the cluster and its machines at one moment.
+type State struct {
+	// Entries is how much of the timeline lies before this moment.
+	Entries  int
+	Objects  mco.Objects
+	Machines []Machine
+	// Busy is empty if the cluster settled, and otherwise says what kept changing.
+	Busy []string
+}
+
+// Machine is one fake node, whether or not it has joined the cluster.
+type Machine struct {
+	Name string
+	// Pool is the pool whose config it asked for at first boot.
+	Pool string
+	fakenode.Snapshot
+	// Reboots counts the restarts since it joined; first boot is not among them.
+	Reboots int
+}

@@ -1,0 +1,129 @@
+// Package result is the outcome of a run in the shape of `mcosim run -o json`.
+// Its text is already masked.
+package result
+
+import "github.com/mcosim/mcosim/harness/internal/record"
+
+// Report is the outcome of a selection of cases.
+type Report struct {
+	Results []Result  `json:"results"`
+	Skipped []Skipped `json:"skipped"`
+}
+
+// ID names one case.
+type ID struct {
+	Scenario string `json:"scenario"`
+	Variant  string `json:"variant"`
+	Platform string `json:"platform"`
+}
+
+func (id ID) String() string { return id.Scenario + "/" + id.Variant + "/" + id.Platform }
+
+// Skipped is a case that does not apply. It never counts as passed.
+type Skipped struct {
+	ID
+	Reason string `json:"reason"`
+}
+
+// Result is the outcome of one case.
+type Result struct {
+	ID
+	Release string `json:"release"`
+	Backend string `json:"backend"`
+	Nodes   string `json:"nodes"`
+	// Subject is "model", or "mco" for a real controller.
+	Subject string  `json:"subject"`
+	Seed    uint64  `json:"seed"`
+	Passed  bool    `json:"passed"`
+	Seconds float64 `json:"seconds"`
+	Outcome Outcome `json:"outcome"`
+	// Reboots is the total over all machines, first boots aside.
+	Reboots int `json:"reboots"`
+	// Conditions are the ClusterOperator's at the end.
+	Conditions []Condition `json:"conditions"`
+	// Mismatch is set if the cluster never rendered what bootstrap served.
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
+	Causes   []Cause   `json:"causes"`
+	Failures []Failure `json:"failures,omitempty"`
+	// Artifacts is the folder in which the record was kept, if it was.
+	Artifacts string `json:"artifacts,omitempty"`
+	// Timeline is filled in only for reports that draw it.
+	Timeline []Event `json:"timeline,omitempty"`
+}
+
+// Outcome answers "does this subject show the bug?", whatever the variant expects.
+type Outcome string
+
+// The outcomes.
+const (
+	// Reproduces means not healthy, in just the way that the scenario describes.
+	Reproduces    Outcome = "reproduces"
+	Healthy       Outcome = "healthy"
+	SomethingElse Outcome = "something else"
+)
+
+// Condition is one condition of the ClusterOperator.
+type Condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// Mismatch is the two names that one pool's config got.
+type Mismatch struct {
+	Pool      string `json:"pool"`
+	Bootstrap string `json:"bootstrap"`
+	Cluster   string `json:"cluster"`
+}
+
+// Cause is one difference between two rendered configs, and where it came from.
+type Cause struct {
+	// Path is a file path, a unit name, or a spec field such as kernelArguments.
+	Path   string `json:"path"`
+	Change Change `json:"change"`
+	// Diff is the decoded lines that differ: "-" on the first or bootstrap side,
+	// "+" on the second or cluster side.
+	Diff          string `json:"diff"`
+	MachineConfig string `json:"machineConfig,omitempty"`
+	Input         *Input `json:"input,omitempty"`
+}
+
+// Change is the way in which a path differs.
+type Change string
+
+// The ways to differ. Each of them changes the hash.
+const (
+	Added      Change = "added"
+	Removed    Change = "removed"
+	Content    Change = "content"
+	Whitespace Change = "whitespace"
+	Encoding   Change = "encoding"
+	Order      Change = "order"
+	Mode       Change = "mode"
+)
+
+// Input is the object, and the field of it, behind a cause.
+type Input struct {
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
+	Field string `json:"field,omitempty"`
+	File  string `json:"file,omitempty"`
+}
+
+// Failure is an expectation that did not hold.
+type Failure struct {
+	// Where is the scenario's file and line.
+	Where  string `json:"where"`
+	Wanted string `json:"wanted"`
+	Got    string `json:"got"`
+}
+
+// Event is one entry of a run's timeline.
+type Event struct {
+	// Seconds is the virtual time since the install began.
+	Seconds float64          `json:"seconds"`
+	Actor   string           `json:"actor"`
+	Type    record.EntryType `json:"type"`
+	Message string           `json:"message"`
+}

@@ -1,0 +1,1 @@
+# OpenShift 4.10: what changed since 4.9.

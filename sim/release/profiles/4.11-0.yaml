@@ -1,0 +1,1 @@
+# OpenShift 4.11: what changed since 4.10.

@@ -1,0 +1,1 @@
+# OpenShift 4.12: what changed since 4.11.

@@ -1,0 +1,1 @@
+# OpenShift 4.13: what changed since 4.12.

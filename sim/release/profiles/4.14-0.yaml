@@ -1,0 +1,1 @@
+# OpenShift 4.14: what changed since 4.13.

@@ -1,0 +1,1 @@
+# OpenShift 4.16: what changed since 4.15.

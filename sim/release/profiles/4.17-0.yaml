@@ -1,0 +1,1 @@
+# OpenShift 4.17: what changed since 4.16.

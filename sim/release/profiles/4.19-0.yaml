@@ -1,0 +1,1 @@
+# OpenShift 4.19: what changed since 4.18.

@@ -1,0 +1,1 @@
+# OpenShift 4.2: what changed since 4.1.

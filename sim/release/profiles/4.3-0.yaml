@@ -1,0 +1,1 @@
+# OpenShift 4.3: what changed since 4.2.

@@ -1,0 +1,1 @@
+# OpenShift 4.5: what changed since 4.4.

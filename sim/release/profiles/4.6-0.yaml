@@ -1,0 +1,1 @@
+# OpenShift 4.6: what changed since 4.5.

@@ -1,0 +1,1 @@
+# OpenShift 4.8: what changed since 4.7.

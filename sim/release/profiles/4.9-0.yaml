@@ -1,0 +1,1 @@
+# OpenShift 4.9: what changed since 4.8.
