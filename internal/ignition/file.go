@@ -1,0 +1,78 @@
+package ignition
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/coreos/ignition/v2/config/v3_5/types"
+	"github.com/vincent-petithory/dataurl"
+	"k8s.io/utils/ptr"
+)
+
+// maxFileSize bounds what a small compressed file can unpack to.
+const maxFileSize = 64 << 20
+
+// NewFile returns a file of mode 0644 that replaces whatever is at path.
+func NewFile(path string, contents []byte) types.File {
+	return types.File{
+		Node: types.Node{Path: path, Overwrite: new(true)},
+		FileEmbedded1: types.FileEmbedded1{
+			Mode:     new(0o644),
+			Contents: types.Resource{Source: new(DataURL(contents))},
+		},
+	}
+}
+
+// DataURL returns a percent-encoded URL that holds data.
+func DataURL(data []byte) string { return "data:," + dataurl.Escape(data) }
+
+// Contents returns the bytes of a file whose source is a data URL. Nothing is fetched.
+func Contents(file types.File) ([]byte, error) {
+	source := ptr.Deref(file.Contents.Source, "")
+	if source == "" {
+		return nil, nil
+	}
+	data, err := decodeDataURL(source)
+	if err != nil {
+		return nil, fmt.Errorf("could not decode file %q: %w", file.Path, err)
+	}
+	switch compression := ptr.Deref(file.Contents.Compression, ""); compression {
+	case "":
+		return data, nil
+	case "gzip":
+		if data, err = gunzip(data); err != nil {
+			return nil, fmt.Errorf("could not decompress file %q: %w", file.Path, err)
+		}
+		return data, nil
+	default:
+		return nil, fmt.Errorf("file %q has unsupported compression type %q", file.Path, compression)
+	}
+}
+
+func decodeDataURL(source string) ([]byte, error) {
+	// The library's parser starts a goroutine and passes tokens over a channel,
+	// which the commonest form does not need.
+	if escaped, plain := strings.CutPrefix(source, "data:,"); plain {
+		return dataurl.Unescape(escaped)
+	}
+	decoded, err := dataurl.DecodeString(source)
+	if err != nil {
+		return nil, err
+	}
+	return decoded.Data, nil
+}
+
+func gunzip(data []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	data, err = io.ReadAll(io.LimitReader(reader, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+	}
+	return data, err
+}

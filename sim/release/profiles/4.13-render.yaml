@@ -1,0 +1,2 @@
+render:
+  reconcilable: {newestIgnition: 3.4.0, allowsPassword: true}

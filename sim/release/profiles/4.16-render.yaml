@@ -1,0 +1,2 @@
+render:
+  reconcilable: {fips: matchesHostAndConfig, namesConfigs: true}

@@ -1,0 +1,2 @@
+render:
+  reconcilable: {newestIgnition: 3.5.0}

@@ -1,0 +1,2 @@
+render:
+  reconcilable: {checksFirstUser: false}

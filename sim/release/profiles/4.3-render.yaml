@@ -1,0 +1,2 @@
+render:
+  reconcilable: {fips: matchesHost}

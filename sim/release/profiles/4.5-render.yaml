@@ -1,0 +1,2 @@
+render:
+  reconcilable: {sameIgnitionVersion: false}
