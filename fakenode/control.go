@@ -44,7 +44,7 @@ type StepRequest struct {
 
 // StepResult says what a step did and what the machine waits for.
 type StepResult struct {
-	// Next names the step that the next call will run.
+	// Next names the step that the next call will run. A step that waits names itself.
 	Next  string        `json:"next"`
 	Wait  Wait          `json:"wait"`
 	After time.Duration `json:"after,omitempty"`
@@ -59,7 +59,7 @@ type StepResult struct {
 }
 
 // Wait is what must happen before a machine's next step. An event is a change of
-// its Node or of the daemon's deployment, or an Edit.
+// its Node, of the daemon's deployment or of the ControllerConfig, or an Edit.
 type Wait string
 
 // What a machine can wait for.
@@ -93,8 +93,10 @@ type Edit struct {
 
 // File is a file on a machine's disk.
 type File struct {
-	Contents []byte      `json:"contents"`
-	Mode     fs.FileMode `json:"mode"`
+	Contents []byte `json:"contents"`
+	// Mode is the Unix mode as a config gives it, such as 0o4755. A link has
+	// fs.ModeSymlink instead, and its target as its contents.
+	Mode fs.FileMode `json:"mode"`
 }
 
 // Snapshot is a machine's state at one moment.
@@ -107,4 +109,6 @@ type Snapshot struct {
 	BaseCmdline []string `json:"baseCmdline"`
 	// Files maps absolute paths to files.
 	Files map[string]File `json:"files"`
+	// Delivered lists the files that come from the ControllerConfig, not from a MachineConfig.
+	Delivered []string `json:"delivered,omitempty"`
 }

@@ -1,0 +1,1 @@
+os: {deletesIfPresent: true, bootsContainers: true}

@@ -1,0 +1,2 @@
+os: {understandsQuotes: true}
+ignition: {versions: [3.0.0, 3.1.0, 3.2.0, 3.3.0, 3.4.0, 3.5.0]}

@@ -1,0 +1,1 @@
+encapsulatedVersions: [2.2.0]

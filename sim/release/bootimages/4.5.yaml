@@ -1,0 +1,1 @@
+os: {deletesAndAppends: true, appendsLast: true, deletesBareKey: true}

@@ -1,0 +1,3 @@
+node:
+  firstBoot: {replacesOldOS: true}
+  messages: {osCommit: true}

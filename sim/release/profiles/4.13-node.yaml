@@ -1,0 +1,4 @@
+node:
+  validation:
+    exempt: [/etc/kubernetes/kubelet-ca.crt]
+  certificates: {kubeletCA: true}

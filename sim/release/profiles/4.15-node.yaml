@@ -1,0 +1,3 @@
+node:
+  firstBoot: {countsRunningArgs: true}
+  validation: {preflight: disk-or-annotation}

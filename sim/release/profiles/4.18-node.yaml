@@ -1,0 +1,3 @@
+node:
+  kernelArgs: {deleteIfPresent: true}
+  messages: {osCommit: false}

@@ -1,0 +1,3 @@
+node:
+  os: {understandsQuotes: true}
+  messages: {missingConfig: mismatch}

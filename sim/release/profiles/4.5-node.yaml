@@ -1,0 +1,3 @@
+node:
+  os: {deletesAndAppends: true, appendsLast: true, deletesBareKey: true}
+  firstBoot: {resumes: true}
