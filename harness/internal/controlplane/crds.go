@@ -1,0 +1,142 @@
+package controlplane
+
+import (
+	"strings"
+	"time"
+
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// servedKinds returns the kinds that a case can make.
+func servedKinds(realController bool) []*mco.Kind {
+	kinds := mco.Kinds()
+	if !realController {
+		return kinds
+	}
+	// Without one of these, a part of the real controller waits for ever, in silence.
+	for _, extra := range []struct{ group, kind, plural string }{
+		{"machineconfiguration.openshift.io", "MachineOSConfig", "machineosconfigs"},
+		{"machineconfiguration.openshift.io", "MachineOSBuild", "machineosbuilds"},
+		{"machineconfiguration.openshift.io", "MachineConfigNode", "machineconfignodes"},
+		{"machineconfiguration.openshift.io", "PinnedImageSet", "pinnedimagesets"},
+		{"config.openshift.io", "ClusterImagePolicy", "clusterimagepolicies"},
+		{"config.openshift.io", "ImagePolicy", "imagepolicies"},
+		{"operator.openshift.io", "MachineConfiguration", "machineconfigurations"},
+	} {
+		kinds = append(kinds, &mco.Kind{
+			GVK:        schema.GroupVersionKind{Group: extra.group, Version: "v1", Kind: extra.kind},
+			Plural:     extra.plural,
+			Namespaced: extra.kind == "ImagePolicy",
+			HasStatus:  true,
+		})
+	}
+	return kinds
+}
+
+// definitions returns a CRD for each custom kind. They have no schemas, since
+// today's refuse values that old releases accepted.
+func definitions(kinds []*mco.Kind) []*apiextv1.CustomResourceDefinition {
+	var crds []*apiextv1.CustomResourceDefinition
+	for _, kind := range kinds {
+		if kind.Custom() {
+			crds = append(crds, definition(kind))
+		}
+	}
+	return crds
+}
+
+func definition(kind *mco.Kind) *apiextv1.CustomResourceDefinition {
+	shortNames, columns := presentation(kind.GVK.Kind)
+	version := apiextv1.CustomResourceDefinitionVersion{
+		Name: kind.GVK.Version, Served: true, Storage: true,
+		Schema: &apiextv1.CustomResourceValidation{
+			OpenAPIV3Schema: &apiextv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+		},
+		AdditionalPrinterColumns: columns,
+	}
+	if kind.HasStatus {
+		version.Subresources = &apiextv1.CustomResourceSubresources{Status: &apiextv1.CustomResourceSubresourceStatus{}}
+	}
+	scope := apiextv1.ClusterScoped
+	if kind.Namespaced {
+		scope = apiextv1.NamespaceScoped
+	}
+	return &apiextv1.CustomResourceDefinition{
+		TypeMeta:   metav1.TypeMeta{APIVersion: apiextv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"},
+		ObjectMeta: metav1.ObjectMeta{Name: kind.Resource().String()},
+		Spec: apiextv1.CustomResourceDefinitionSpec{
+			Group: kind.GVK.Group,
+			Scope: scope,
+			Names: apiextv1.CustomResourceDefinitionNames{
+				Kind: kind.GVK.Kind, ListKind: kind.GVK.Kind + "List",
+				Plural: kind.Plural, Singular: strings.ToLower(kind.GVK.Kind), ShortNames: shortNames,
+			},
+			Versions: []apiextv1.CustomResourceDefinitionVersion{version},
+		},
+	}
+}
+
+// establish gives crd the status that the API server would, but dated back: the
+// server stalls creates for two seconds after a CRD is established.
+func establish(crd *apiextv1.CustomResourceDefinition) {
+	then := metav1.NewTime(time.Now().Add(-time.Minute))
+	crd.Status = apiextv1.CustomResourceDefinitionStatus{
+		AcceptedNames:  crd.Spec.Names,
+		StoredVersions: []string{crd.Spec.Versions[0].Name},
+		Conditions: []apiextv1.CustomResourceDefinitionCondition{
+			{Type: apiextv1.NamesAccepted, Status: apiextv1.ConditionTrue, LastTransitionTime: then, Reason: "NoConflicts", Message: "no conflicts found"},
+			{Type: apiextv1.Established, Status: apiextv1.ConditionTrue, LastTransitionTime: then, Reason: "InitialNamesAccepted", Message: "the initial names have been accepted"},
+		},
+	}
+}
+
+type column = apiextv1.CustomResourceColumnDefinition
+
+// presentation returns how kubectl shows a kind on OpenShift.
+func presentation(kind string) (shortNames []string, columns []column) {
+	text := func(name, path string) column { return column{Name: name, Type: "string", JSONPath: path} }
+	count := func(name, field string) column {
+		return column{Name: name, Type: "number", JSONPath: ".status." + field}
+	}
+	condition := func(name string) string { return `.status.conditions[?(@.type=="` + name + `")]` }
+	status := func(name string) column { return text(name, condition(name)+".status") }
+	since := func(name string) column {
+		return column{Name: "Since", Type: "date", JSONPath: condition(name) + ".lastTransitionTime"}
+	}
+	age := column{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"}
+
+	switch kind {
+	case "MachineConfig":
+		return []string{"mc"}, []column{
+			text("GeneratedByController", ".metadata.annotations."+strings.ReplaceAll(mco.GeneratedByControllerVersion, ".", `\.`)),
+			text("IgnitionVersion", ".spec.config.ignition.version"),
+			age,
+		}
+	case "MachineConfigPool":
+		return []string{"mcp"}, []column{
+			text("Config", ".status.configuration.name"),
+			status("Updated"), status("Updating"), status("Degraded"),
+			count("MachineCount", "machineCount"),
+			count("ReadyMachineCount", "readyMachineCount"),
+			count("UpdatedMachineCount", "updatedMachineCount"),
+			count("DegradedMachineCount", "degradedMachineCount"),
+			age,
+		}
+	case "ClusterOperator":
+		return []string{"co"}, []column{
+			text("Version", `.status.versions[?(@.name=="operator")].version`),
+			status("Available"), status("Progressing"), status("Degraded"), since("Available"),
+		}
+	case "ContainerRuntimeConfig":
+		return []string{"ctrcfg"}, nil
+	case "ImageDigestMirrorSet":
+		return []string{"idms"}, nil
+	case "ImageTagMirrorSet":
+		return []string{"itms"}, nil
+	}
+	return nil, nil
+}

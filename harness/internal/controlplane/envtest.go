@@ -1,0 +1,220 @@
+package controlplane
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
+
+	"github.com/mcosim/mcosim/harness/internal/assets"
+	"github.com/mcosim/mcosim/harness/internal/owner"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+const (
+	envtestTimeout = 3 * time.Minute
+	probeInterval  = 10 * time.Millisecond
+)
+
+// envtestPlane runs envtest's two binaries. It does not let envtest start them,
+// because those processes would survive a kill, and take seconds longer to
+// start and to stop.
+type envtestPlane struct {
+	options  Options
+	bin, dir string
+	store    *store
+	servers  []*owner.Process
+
+	config                     *rest.Config
+	kubeconfig, nodeKubeconfig []byte
+
+	lost   chan error
+	closed atomic.Bool
+}
+
+// StartEnvtest starts etcd and kube-apiserver, and first gets them if need be.
+// The context bounds the start alone.
+func StartEnvtest(ctx context.Context, options Options) (Plane, error) {
+	bin, err := assets.Ensure(ctx, options.progress())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
+	defer cancel()
+	for attempt := 1; ; attempt++ {
+		p := &envtestPlane{options: options, bin: bin, lost: make(chan error, 1)}
+		err := p.start(ctx)
+		if err == nil {
+			return p, nil
+		}
+		_ = p.Close()
+		// Another process can take the port between our choosing and the server's binding it.
+		if attempt == 3 || !mentions(err, syscall.EADDRINUSE) {
+			return nil, failure("start the control plane", err)
+		}
+	}
+}
+
+func mentions(err error, errno syscall.Errno) bool {
+	return strings.Contains(err.Error(), errno.Error())
+}
+
+func failure(what string, err error) error {
+	if mentions(err, syscall.ENOSPC) {
+		return exit.Environment.Errorf("%s: %w\nThe disk is full: free 200 MB in %s, or set TMPDIR to another folder", what, err, os.TempDir())
+	}
+	return exit.Environment.Errorf("%s: %w", what, err)
+}
+
+func (p *envtestPlane) start(ctx context.Context) (err error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	if p.dir, err = os.MkdirTemp(p.options.Owner.Dir(), "envtest"); err != nil {
+		return err
+	}
+	p.store = newStore(p.dir, servedKinds(p.options.RealController))
+	if err := p.launch(assets.Etcd, etcdFlags(), abort); err != nil {
+		return err
+	}
+	port, err := p.configure()
+	if err != nil {
+		return err
+	}
+	// The API server takes longer to load than etcd does to listen.
+	if err := p.launch(assets.APIServer, apiServerFlags(port, p.options.RealController), abort); err != nil {
+		return err
+	}
+	if err := await(ctx, probeInterval, func() error { return p.store.seed(ctx) }); err != nil {
+		return err
+	}
+	return p.awaitKinds(ctx)
+}
+
+func (p *envtestPlane) launch(name string, flags []string, abort context.CancelCauseFunc) error {
+	cmd := exec.Command(filepath.Join(p.bin, name), flags...)
+	cmd.Dir = p.dir
+	cmd.Env = append(assets.Environ(), "GOGC=400")
+	server, err := p.options.Owner.Start(cmd)
+	if err != nil {
+		return err
+	}
+	p.servers = append(p.servers, server)
+	go func() {
+		err := server.Exit()
+		if p.closed.Load() {
+			return
+		}
+		abort(err)
+		select {
+		case p.lost <- failure("lost the control plane", err):
+		default:
+		}
+	}()
+	return nil
+}
+
+// configure chooses a port, and makes the credentials and the client settings.
+func (p *envtestPlane) configure() (port int, err error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return 0, fmt.Errorf("is the loopback interface up? %w", err)
+	}
+	defer listener.Close()
+	creds, err := writeCredentials(p.dir)
+	if err != nil {
+		return 0, err
+	}
+	server := "https://" + listener.Addr().String()
+	if p.kubeconfig, err = creds.kubeconfig(server, creds.adminToken); err != nil {
+		return 0, err
+	}
+	if p.nodeKubeconfig, err = creds.kubeconfig(server, creds.nodeToken); err != nil {
+		return 0, err
+	}
+	p.config, err = loopback.Config(p.kubeconfig)
+	return listener.Addr().(*net.TCPAddr).Port, err
+}
+
+// awaitKinds waits until every kind can be listed. /readyz comes later, since
+// it also waits for housekeeping that no case needs.
+func (p *envtestPlane) awaitKinds(ctx context.Context) error {
+	client, err := rest.HTTPClientFor(p.config)
+	if err != nil {
+		return err
+	}
+	defer client.CloseIdleConnections()
+	awaitKind := func(kind *mco.Kind) error {
+		return await(ctx, probeInterval, func() error { return get(ctx, client, p.config.Host+collectionPath(kind)) })
+	}
+	if err := awaitKind(p.store.kinds[0]); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	for _, kind := range p.store.kinds[1:] {
+		group.Go(func() error { return awaitKind(kind) })
+	}
+	return group.Wait()
+}
+
+func collectionPath(kind *mco.Kind) string {
+	if kind.GVK.Group == "" {
+		return path.Join("/api", kind.GVK.Version, kind.Plural)
+	}
+	return path.Join("/apis", kind.GVK.Group, kind.GVK.Version, kind.Plural)
+}
+
+func get(ctx context.Context, client *http.Client, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	_, err = io.Copy(io.Discard, response.Body)
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("GET %s: %s", url, response.Status)
+	}
+	return err
+}
+
+func (p *envtestPlane) Config() *rest.Config   { return rest.CopyConfig(p.config) }
+func (p *envtestPlane) Kubeconfig() []byte     { return p.kubeconfig }
+func (p *envtestPlane) NodeKubeconfig() []byte { return p.nodeKubeconfig }
+func (p *envtestPlane) Lost() <-chan error     { return p.lost }
+
+func (p *envtestPlane) Reset(ctx context.Context) error {
+	if err := p.store.empty(ctx); err != nil {
+		return failure("empty the control plane", err)
+	}
+	return nil
+}
+
+// Close kills the servers: they hold nothing worth a graceful stop.
+func (p *envtestPlane) Close() error {
+	p.closed.Store(true)
+	for _, server := range slices.Backward(p.servers) {
+		server.Stop()
+	}
+	if p.store != nil {
+		p.store.client.CloseIdleConnections()
+	}
+	return os.RemoveAll(p.dir)
+}
