@@ -1,0 +1,157 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	toolscache "k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// inbox holds watch events until the scheduler is ready for them.
+type inbox struct {
+	mu      sync.Mutex
+	events  []watch.Event
+	arrived chan struct{}
+}
+
+func (in *inbox) add(event watch.Event) {
+	in.mu.Lock()
+	in.events = append(in.events, event)
+	in.mu.Unlock()
+	select {
+	case in.arrived <- struct{}{}:
+	default:
+	}
+}
+
+func (in *inbox) take() []watch.Event {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	events := in.events
+	in.events = nil
+	return events
+}
+
+// Follow watches every kind on r, for runs in which someone else writes too:
+// nodes in containers, a real controller, kind, or a user. It returns the
+// function that ends the watches.
+func (c *Cache) Follow(ctx context.Context, r Remote) (stop func(), err error) {
+	lists, err := r.listAll(ctx)
+	if err != nil {
+		return nil, c.noteFailure(err)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var watchers sync.WaitGroup
+	for _, list := range lists {
+		watchers.Go(func() { c.follow(ctx, r, list) })
+	}
+	return func() { cancel(); watchers.Wait() }, nil
+}
+
+func (c *Cache) follow(ctx context.Context, r Remote, since client.ObjectList) {
+	source := &toolscache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return r.client.Watch(ctx, mco.KindOf(since).NewList(), &client.ListOptions{Raw: &options})
+		},
+	}
+	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, since.GetResourceVersion(), source)
+	if err != nil {
+		c.inbox.add(watch.Event{Type: watch.Error, Object: &apierrors.NewInternalError(err).ErrStatus})
+		return
+	}
+	for event := range watcher.ResultChan() {
+		c.inbox.add(event)
+	}
+}
+
+func (r Remote) listAll(ctx context.Context) ([]client.ObjectList, error) {
+	var lists []client.ObjectList
+	group, ctx := errgroup.WithContext(ctx)
+	for _, kind := range mco.Kinds() {
+		list := kind.NewList()
+		lists = append(lists, list)
+		group.Go(func() error { return r.client.List(ctx, list) })
+	}
+	return lists, group.Wait()
+}
+
+// Arrived is signalled when Drain may have something to do.
+func (c *Cache) Arrived() <-chan struct{} { return c.inbox.arrived }
+
+// Drain takes in what the watches have brought, and reports whether any of it
+// was news.
+func (c *Cache) Drain() (news bool) {
+	for _, event := range c.inbox.take() {
+		object, ok := event.Object.(client.Object)
+		switch {
+		case !ok:
+			// Whatever its code, a failed watch means that events were lost.
+			_ = c.noteFailure(fmt.Errorf("a watch ended: %s", apierrors.FromObject(event.Object).Error()))
+		case !belongsToCase(object):
+		case event.Type == watch.Deleted:
+			news = c.remove(mco.RefOf(object), object.GetUID()) || news
+		default:
+			news = c.put(object) || news
+		}
+	}
+	return news
+}
+
+// AwaitWrite drains until the cache has seen the write that gave ref this
+// resource version.
+func (c *Cache) AwaitWrite(ctx context.Context, ref mco.Ref, resourceVersion string) error {
+	for {
+		if object := c.Lookup(ref); object != nil && version(object) >= parseVersion(resourceVersion) {
+			return nil
+		}
+		if err := c.Err(); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-c.Arrived():
+			c.Drain()
+		}
+	}
+}
+
+// Relist brings the cache level with r, whatever the watches still have on the
+// way, and reports whether that was news.
+func (c *Cache) Relist(ctx context.Context, r Remote) (news bool, err error) {
+	news = c.Drain()
+	lists, err := r.listAll(ctx)
+	if err != nil {
+		return false, c.noteFailure(err)
+	}
+	for _, list := range lists {
+		listed := map[client.ObjectKey]bool{}
+		err := meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+			if object, ok := item.(client.Object); ok && belongsToCase(object) {
+				listed[client.ObjectKeyFromObject(object)] = true
+				news = c.put(object) || news
+			}
+			return nil
+		})
+		if err != nil {
+			return false, err
+		}
+		for _, object := range c.ObjectsOf(mco.KindOf(list)) {
+			if ref := mco.RefOf(object); !listed[ref.ObjectKey] {
+				news = c.remove(ref, object.GetUID()) || news
+			}
+		}
+	}
+	return news, nil
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strconv"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// Memory is a Server with no process behind it. Unlike controller-runtime's
+// fake client it keeps generations, gives out repeatable UIDs and ignores a
+// write that changes nothing; BenchmarkServers shows the difference in speed.
+// It is for one goroutine.
+type Memory struct {
+	clock   clock.PassiveClock
+	rand    *rand.Rand
+	objects map[mco.Ref]client.Object
+	version uint64
+}
+
+// NewMemory returns an empty server.
+func NewMemory(clock clock.PassiveClock, rand *rand.Rand) *Memory {
+	return &Memory{clock: clock, rand: rand, objects: map[mco.Ref]client.Object{}}
+}
+
+// Create implements Server.
+func (m *Memory) Create(_ context.Context, object client.Object) error {
+	ref := mco.RefOf(object)
+	if m.objects[ref] != nil {
+		return apierrors.NewAlreadyExists(ref.Kind.Resource(), ref.Name)
+	}
+	invalid := validation.ValidateObjectMetaAccessor(object, ref.Kind.Namespaced, validation.NameIsDNSSubdomain, field.NewPath("metadata"))
+	if len(invalid) > 0 {
+		return apierrors.NewInvalid(ref.Kind.GVK.GroupKind(), ref.Name, invalid)
+	}
+	// A Node alone may be created with its status.
+	if ref.Kind.HasStatus && ref.Kind.Name() != "Node" {
+		statusOf(object).SetZero()
+	}
+	object.SetUID(m.newUID())
+	object.SetCreationTimestamp(metav1.NewTime(m.clock.Now()))
+	object.SetGeneration(1)
+	m.store(object)
+	return nil
+}
+
+func (m *Memory) newUID() types.UID {
+	r := m.rand
+	return types.UID(fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<12), r.IntN(1<<12), r.Int64N(1<<48)))
+}
+
+func (m *Memory) store(object client.Object) {
+	m.version++
+	object.SetResourceVersion(strconv.FormatUint(m.version, 10))
+	m.objects[mco.RefOf(object)] = mco.Copy(object)
+}
+
+func (m *Memory) stored(object client.Object) (client.Object, error) {
+	ref := mco.RefOf(object)
+	if stored := m.objects[ref]; stored != nil {
+		return stored, nil
+	}
+	return nil, apierrors.NewNotFound(ref.Kind.Resource(), ref.Name)
+}
+
+// Update implements Server.
+func (m *Memory) Update(_ context.Context, object client.Object, part Part) error {
+	stored, err := m.stored(object)
+	if err != nil {
+		return err
+	}
+	kind := mco.KindOf(object)
+	if sent := object.GetResourceVersion(); sent != "" && sent != stored.GetResourceVersion() {
+		return apierrors.NewConflict(kind.Resource(), object.GetName(), errors.New("the object has been modified"))
+	}
+
+	next := mco.Copy(stored)
+	changed := false
+	for fieldType, value := range reflect.ValueOf(next).Elem().Fields() {
+		isStatus := kind.HasStatus && fieldType.Name == "Status"
+		if fieldType.Anonymous || isStatus != (part == Status) {
+			continue
+		}
+		sent := reflect.ValueOf(object).Elem().FieldByIndex(fieldType.Index)
+		if !equality.Semantic.DeepEqual(value.Interface(), sent.Interface()) {
+			value.Set(sent)
+			changed = true
+		}
+	}
+	if part == Main {
+		if changed {
+			next.SetGeneration(stored.GetGeneration() + 1)
+		}
+		changed = copyMetadata(next, object) || changed
+	}
+	if changed {
+		m.store(next)
+	}
+	assign(object, next)
+	return nil
+}
+
+// copyMetadata copies the metadata that a client may set, and reports whether it differed.
+func copyMetadata(dst, src client.Object) bool {
+	same := equality.Semantic.DeepEqual(dst.GetLabels(), src.GetLabels()) &&
+		equality.Semantic.DeepEqual(dst.GetAnnotations(), src.GetAnnotations()) &&
+		equality.Semantic.DeepEqual(dst.GetOwnerReferences(), src.GetOwnerReferences())
+	dst.SetLabels(src.GetLabels())
+	dst.SetAnnotations(src.GetAnnotations())
+	dst.SetOwnerReferences(src.GetOwnerReferences())
+	return !same
+}
+
+// Patch implements Server.
+func (m *Memory) Patch(ctx context.Context, object client.Object, mergePatch []byte, part Part) error {
+	stored, err := m.stored(object)
+	if err != nil {
+		return err
+	}
+	document, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	patched := mco.KindOf(object).New()
+	if document, err = jsonpatch.MergePatch(document, mergePatch); err == nil {
+		err = json.Unmarshal(document, patched)
+	}
+	if err != nil {
+		return apierrors.NewBadRequest(err.Error())
+	}
+	if err := m.Update(ctx, patched, part); err != nil {
+		return err
+	}
+	assign(object, patched)
+	return nil
+}
+
+// Delete implements Server.
+func (m *Memory) Delete(_ context.Context, object client.Object) error {
+	_, err := m.stored(object)
+	delete(m.objects, mco.RefOf(object))
+	return err
+}
+
+// Evict implements Server. Disruption budgets need kind, so nothing refuses it.
+func (m *Memory) Evict(ctx context.Context, pod, _ client.Object) error {
+	return m.Delete(ctx, pod)
+}
