@@ -1,0 +1,5 @@
+operator:
+  render:
+    checkControllerVersion: true
+  rollout:
+    taint: true

@@ -1,0 +1,6 @@
+operator:
+  status:
+    unavailable: never
+    upgradeable: unlessDegraded
+  render:
+    checkReconcilable: true

@@ -1,0 +1,3 @@
+operator:
+  status:
+    clearDegradedEarly: true

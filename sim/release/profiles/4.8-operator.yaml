@@ -1,0 +1,5 @@
+operator:
+  status:
+    upgradeable: unlessUpdating
+  rollout:
+    protectQuorum: false
