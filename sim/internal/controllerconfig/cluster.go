@@ -1,0 +1,97 @@
+package controllerconfig
+
+import (
+	"context"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// ClusterInputs returns the kinds that FromCluster reads.
+func ClusterInputs() []*mco.Kind {
+	return []*mco.Kind{
+		mco.KindOf(&configv1.Infrastructure{}),
+		mco.KindOf(&configv1.Network{}),
+		mco.KindOf(&configv1.DNS{}),
+		mco.KindOf(&configv1.Proxy{}),
+		mco.KindOf(&configv1.ClusterVersion{}),
+		mco.KindOf(&corev1.ConfigMap{}),
+	}
+}
+
+// FromCluster derives the ControllerConfig from API objects. bringUp says that
+// the operator has not yet finished its first sync.
+func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bringUp bool) (*mcfgv1.ControllerConfig, error) {
+	r := &reader{client: c}
+	cluster := client.ObjectKey{Name: mco.Singleton}
+	s := Sources{
+		Infrastructure: required(ctx, r, cluster, &configv1.Infrastructure{}),
+		Network:        required(ctx, r, cluster, &configv1.Network{}),
+		DNS:            required(ctx, r, cluster, &configv1.DNS{}),
+		Proxy:          optional(ctx, r, cluster, &configv1.Proxy{}),
+		Version:        optional(ctx, r, client.ObjectKey{Name: asset.ClusterVersionName}, &configv1.ClusterVersion{}),
+		RootCA:         r.configMap(ctx, asset.RootCA),
+		KubeCA:         r.configMap(ctx, r.kubeCA(ctx, p.Inputs.KubeCA, bringUp)),
+		Images:         r.configMap(ctx, asset.Images),
+		OSImage:        r.configMap(ctx, asset.OSImage),
+		TrustBundles:   []*corev1.ConfigMap{optional(ctx, r, asset.TrustBundle.Key(), &corev1.ConfigMap{})},
+	}
+	if name := s.Infrastructure.Spec.CloudConfig.Name; name != "" {
+		s.CloudConfig = r.configMap(ctx, asset.InConfigNamespace(name))
+	}
+	if s.Proxy != nil && s.Proxy.Spec.TrustedCA.Name != "" {
+		if bundle := asset.InConfigNamespace(s.Proxy.Spec.TrustedCA.Name); bundle != asset.TrustBundle {
+			s.TrustBundles = append(s.TrustBundles, r.configMap(ctx, bundle))
+		}
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return Build(p, s)
+}
+
+// reader keeps the first error of a series of reads.
+type reader struct {
+	client client.Reader
+	err    error
+}
+
+func (r *reader) kubeCA(ctx context.Context, rules release.KubeCA, bringUp bool) asset.ConfigMap {
+	maySwitch := rules.Switch == release.SwitchAtOnce || rules.Switch == release.SwitchAfterBringUp && !bringUp
+	switch {
+	case maySwitch && optional(ctx, r, asset.BootstrapDone.Key(), &corev1.ConfigMap{}) != nil:
+		return asset.LiveKubeCA
+	case rules.Writer == release.KubeCAFromAPIServerOperator:
+		return asset.OperatorKubeCA
+	}
+	return asset.BootstrapKubeCA
+}
+
+func (r *reader) configMap(ctx context.Context, name asset.ConfigMap) *corev1.ConfigMap {
+	return required(ctx, r, name.Key(), &corev1.ConfigMap{})
+}
+
+func required[T client.Object](ctx context.Context, r *reader, key client.ObjectKey, into T) T {
+	if r.err == nil {
+		r.err = r.client.Get(ctx, key, into)
+	}
+	return into
+}
+
+func optional[T client.Object](ctx context.Context, r *reader, key client.ObjectKey, into T) (found T) {
+	err := r.client.Get(ctx, key, into)
+	if err == nil {
+		return into
+	}
+	if r.err == nil && !apierrors.IsNotFound(err) {
+		r.err = err
+	}
+	return found
+}

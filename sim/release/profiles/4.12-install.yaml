@@ -1,0 +1,3 @@
+installer:
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet]
+  networkType: OVNKubernetes

@@ -1,0 +1,4 @@
+installer:
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, imageDigestSources]
+server:
+  certificates: true

@@ -1,0 +1,2 @@
+installer:
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips]

@@ -1,0 +1,5 @@
+installer:
+  noProxy: {metadataAddress: clouds}
+server:
+  bootstrapMastersOnly: true
+  contentFile: true

@@ -1,0 +1,6 @@
+installer:
+  emptyObjects:
+    - APIServer/cluster
+    - ConfigMap/openshift-config-managed/admin-gates
+    - FeatureGate/cluster
+    - Image/cluster
