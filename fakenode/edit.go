@@ -1,0 +1,79 @@
+package fakenode
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/mcosim/mcosim/fakenode/internal/kargs"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+func (m *machine) Edit(_ context.Context, edit Edit) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if err := m.loadRecord(); err != nil {
+		return err
+	}
+	err := m.edit(edit)
+	if fault := m.hostFault(); fault != nil {
+		return fault
+	}
+	if err != nil {
+		return exit.BadInput.Errorf("editing node %s: %w", m.spec.Name, err)
+	}
+	return nil
+}
+
+func (m *machine) edit(edit Edit) error {
+	for _, name := range slices.Sorted(maps.Keys(edit.Write)) {
+		if err := m.disk.write(name, edit.Write[name]); err != nil {
+			return err
+		}
+		m.daemon.touched = append(m.daemon.touched, clean(name))
+	}
+	for _, name := range edit.Remove {
+		m.disk.remove(name)
+		m.daemon.touched = append(m.daemon.touched, clean(name))
+	}
+	for _, change := range []kargs.Change{{Delete: edit.DeleteArgs}, {Append: edit.AppendArgs}} {
+		if len(change.Flags()) == 0 {
+			continue
+		}
+		if err := m.editArgs(change); err != nil {
+			return err
+		}
+	}
+	switch {
+	case m.shuttingDown || m.requested == stepFinalize:
+	case edit.Reboot:
+		m.requested = stepFinalize
+	case edit.RestartDaemon && m.daemon.build != "":
+		m.requested = stepAwaitDaemon
+	}
+	return nil
+}
+
+func (m *machine) Inspect(context.Context) (Snapshot, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if err := m.loadRecord(); err != nil {
+		return Snapshot{}, err
+	}
+	names, err := m.disk.List("/")
+	m.disk.keep(err)
+	snapshot := Snapshot{
+		BootID:      m.record.BootID,
+		OSImage:     m.record.Booted.Image,
+		Cmdline:     slices.Clone(m.record.Booted.Args),
+		BaseCmdline: kargs.Split(m.spec.Image.KernelArgs...),
+		Files:       make(map[string]File, len(names)),
+		Delivered:   slices.Clone(m.record.Delivered),
+	}
+	for _, name := range names {
+		if !isReserved(name) {
+			snapshot.Files[name], _ = m.disk.read(name)
+		}
+	}
+	return snapshot, m.hostFault()
+}

@@ -1,0 +1,96 @@
+// Package kargs is the daemon's arithmetic on kernel arguments: splitting,
+// planning an rpm-ostree command, and reading the tuning file.
+package kargs
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Split breaks entries at ASCII white space outside double quotes, which stay
+// in the argument. There are no escapes.
+func Split(entries ...string) []string {
+	var args []string
+	add := func(arg string) {
+		if arg = strings.TrimSpace(arg); arg != "" {
+			args = append(args, arg)
+		}
+	}
+	for _, entry := range entries {
+		start, quoted := 0, false
+		for i := range len(entry) {
+			switch {
+			case entry[i] == '"':
+				quoted = !quoted
+			case !quoted && strings.IndexByte(" \t\n\r\f\v", entry[i]) >= 0:
+				add(entry[start:i])
+				start = i + 1
+			}
+		}
+		add(entry[start:])
+	}
+	return args
+}
+
+// Change is one call of rpm-ostree kargs.
+type Change struct {
+	Delete, DeleteIfPresent, Append []string
+}
+
+// Plan returns the call that leads from one config's arguments to another's.
+// Only a shuffling policy draws from rng.
+func Plan(policy release.KernelArgs, from, to []string, rng *rand.Rand) Change {
+	if policy.Split {
+		from, to = Split(from...), Split(to...)
+	}
+	if policy.Strategy == release.KernelArgsDifference {
+		from, to = without(from, to), without(to, from)
+	}
+	if policy.Shuffled {
+		to = slices.Clone(to)
+		rng.Shuffle(len(to), func(i, j int) { to[i], to[j] = to[j], to[i] })
+	}
+	if policy.DeleteIfPresent {
+		return Change{DeleteIfPresent: from, Append: to}
+	}
+	return Change{Delete: from, Append: to}
+}
+
+func without(args, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return slices.Contains(unwanted, arg) })
+}
+
+// Flags returns the call's command line after "rpm-ostree kargs".
+func (c Change) Flags() []string {
+	var flags []string
+	add := func(flag string, args []string) {
+		for _, arg := range args {
+			flags = append(flags, flag+arg)
+		}
+	}
+	add("--delete=", c.Delete)
+	add("--delete-if-present=", c.DeleteIfPresent)
+	add("--append=", c.Append)
+	return flags
+}
+
+// Tuning is one line of the tuning file.
+type Tuning struct {
+	Arg    string
+	Delete bool
+}
+
+// ParseTuning reads the lines "ADD arg" and "DELETE arg", and skips all others.
+func ParseTuning(data []byte) []Tuning {
+	var tunings []Tuning
+	for line := range strings.Lines(string(data)) {
+		verb, arg, _ := strings.Cut(line, " ")
+		if arg = strings.TrimSpace(arg); arg != "" && (verb == "ADD" || verb == "DELETE") {
+			tunings = append(tunings, Tuning{Arg: arg, Delete: verb == "DELETE"})
+		}
+	}
+	return tunings
+}

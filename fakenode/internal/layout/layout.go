@@ -1,0 +1,165 @@
+// Package layout says what an Ignition config puts where on a disk.
+package layout
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/mcosim/mcosim/internal/ignition"
+	"github.com/mcosim/mcosim/internal/memo"
+)
+
+const (
+	unitDir                 = "/etc/systemd/system"
+	defaultMode fs.FileMode = 0o644
+)
+
+// Entry is a file, a unit, a drop-in or a link, whose contents are its target.
+type Entry struct {
+	Path     string
+	Contents []byte
+	// Stored is the contents before they are decompressed.
+	Stored []byte
+	// Mode is 0644 if ModeUnset.
+	Mode      fs.FileMode
+	ModeUnset bool
+	Overwrite *bool
+	Appends   bool
+	Unit      bool
+}
+
+// Layout is shared, and must not be changed.
+type Layout struct {
+	// Version is the spec version that the config declares.
+	Version string
+	// Entries are the files and then the units, which both Ignition and the daemon write.
+	Entries []Entry
+	// Links are written by Ignition alone.
+	Links []Entry
+	// SSHKeys is the core user's authorized keys file.
+	SSHKeys []byte
+
+	byPath map[string]int
+}
+
+var layouts = memo.New[*Layout](128)
+
+// Of returns the layout of an Ignition config of any supported version.
+func Of(raw []byte) (*Layout, error) {
+	return layouts.Get(memo.KeyOf(raw), func() (*Layout, error) {
+		config, err := ignition.Parse(raw)
+		if err != nil {
+			return nil, err
+		}
+		l := &Layout{byPath: map[string]int{}}
+		if len(raw) > 0 {
+			if l.Version, err = ignition.Version(raw); err != nil {
+				return nil, err
+			}
+		}
+		if err := l.addFiles(config); err != nil {
+			return nil, err
+		}
+		l.addUnits(config)
+		l.addLinksAndKeys(config)
+		return l, nil
+	})
+}
+
+// At returns the last entry that is written to a path.
+func (l *Layout) At(name string) (Entry, bool) {
+	i, ok := l.byPath[name]
+	if !ok {
+		return Entry{}, false
+	}
+	return l.Entries[i], true
+}
+
+// ChangedFiles returns the paths of the files, not units, that differ between two layouts.
+func ChangedFiles(from, to *Layout) []string {
+	var paths []string
+	for _, entry := range to.Entries {
+		old, ok := from.At(entry.Path)
+		if !entry.Unit && (!ok || old.Mode != entry.Mode || !bytes.Equal(old.Contents, entry.Contents)) {
+			paths = append(paths, entry.Path)
+		}
+	}
+	for _, entry := range from.Entries {
+		if _, ok := to.At(entry.Path); !entry.Unit && !ok {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
+}
+
+func (l *Layout) add(entry Entry) {
+	entry.Path = path.Join("/", entry.Path)
+	l.byPath[entry.Path] = len(l.Entries)
+	l.Entries = append(l.Entries, entry)
+}
+
+func (l *Layout) addFiles(config ignition.Config) error {
+	for _, file := range config.Storage.Files {
+		contents, err := ignition.Contents(file)
+		if err != nil {
+			return err
+		}
+		entry := Entry{
+			Path: file.Path, Contents: contents, Stored: contents,
+			Mode: fs.FileMode(ptr.Deref(file.Mode, int(defaultMode)) & 0o7777), ModeUnset: file.Mode == nil,
+			Overwrite: file.Overwrite, Appends: len(file.Append) > 0,
+		}
+		if ptr.Deref(file.Contents.Compression, "") != "" {
+			file.Contents.Compression = nil
+			if entry.Stored, err = ignition.Contents(file); err != nil {
+				return err
+			}
+		}
+		for _, file.Contents = range file.Append {
+			more, err := ignition.Contents(file)
+			if err != nil {
+				return err
+			}
+			entry.Contents = slices.Concat(entry.Contents, more)
+		}
+		l.add(entry)
+	}
+	return nil
+}
+
+func (l *Layout) addUnits(config ignition.Config) {
+	add := func(name, contents string, mode fs.FileMode) {
+		if data := []byte(contents); len(data) > 0 {
+			l.add(Entry{Path: path.Join(unitDir, name), Contents: data, Stored: data, Mode: mode, Overwrite: new(true), Unit: true})
+		}
+	}
+	for _, unit := range config.Systemd.Units {
+		for _, dropin := range unit.Dropins {
+			add(path.Join(unit.Name+".d", dropin.Name), ptr.Deref(dropin.Contents, ""), defaultMode)
+		}
+		if ptr.Deref(unit.Mask, false) {
+			add(unit.Name, "/dev/null", fs.ModeSymlink)
+		} else {
+			add(unit.Name, ptr.Deref(unit.Contents, ""), defaultMode)
+		}
+	}
+}
+
+func (l *Layout) addLinksAndKeys(config ignition.Config) {
+	for _, link := range config.Storage.Links {
+		l.Links = append(l.Links, Entry{
+			Path: link.Path, Contents: []byte(ptr.Deref(link.Target, "")), Mode: fs.ModeSymlink, Overwrite: link.Overwrite,
+		})
+	}
+	for _, user := range config.Passwd.Users {
+		for _, key := range user.SSHAuthorizedKeys {
+			if user.Name == "core" {
+				l.SSHKeys = append(l.SSHKeys, key+"\n"...)
+			}
+		}
+	}
+}
