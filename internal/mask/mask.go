@@ -1,0 +1,124 @@
+// Package mask hides secrets in text, files and API objects, so that output can
+// be pasted into a public ticket.
+//
+// A secret becomes MASKED-xx, where xx is one byte of its SHA-256. That shows
+// 255 of 256 differences and is the same in every run, yet it is too short to
+// single out a password: every 256th guess matches it. Masking is idempotent.
+package mask
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const marker = "MASKED-"
+
+// maxDepth bounds how many layers of encoding are opened. What lies deeper is
+// masked unseen.
+const maxDepth = 8
+
+// Text masks whatever has the shape of a secret, also inside data URLs, base64,
+// gzip and quoted strings. Text that holds none comes back unchanged.
+func Text(s string) string { return text(s, 0) }
+
+func text(s string, depth int) string {
+	if depth > maxDepth {
+		return value(s)
+	}
+	s = inQuotes(s, depth)
+	s = inDataURLs(s, depth)
+	s = byShape(s)
+	s = assignments(s)
+	s = inPercentEncoding(s, depth)
+	return inBase64(s, depth)
+}
+
+// Holds reports whether s has a masked value in it.
+func Holds(s string) bool { return strings.Contains(s, marker) }
+
+// value masks all of secret.
+func value(secret string) string {
+	masked := len(secret) == len(marker)+2 && strings.HasPrefix(secret, marker)
+	if secret == "" || masked {
+		return secret
+	}
+	return fmt.Sprintf("%s%02x", marker, sha256.Sum256([]byte(secret))[0])
+}
+
+// trimmedValue masks all of secret but the space around it.
+func trimmedValue(secret string) string {
+	core := strings.TrimSpace(secret)
+	return strings.Replace(secret, core, value(core), 1)
+}
+
+// A shape is a pattern whose first group is a secret. The hint is a lower-case
+// part of every match, which spares most text the pattern.
+type shape struct {
+	hint    string
+	pattern *regexp.Regexp
+}
+
+var shapes = []shape{
+	{"private key", regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\\+n)?(.*?)(?:(?:\\+n)?-----END |\z)`)},
+	// A password in a URL may hold a slash, unless it starts like a port.
+	{"@", regexp.MustCompile(`://[^\s/:"\[]*:(\d*[^\d\s/"@,\]][^\s"@]*/[^\s"@]*)@`)},
+	{"@", regexp.MustCompile(`://[^\s/:"\[]*:([^\s/"]+)@`)},
+	{"@", regexp.MustCompile(`://([^\s/:"@]{16,})@`)},
+	{"@", regexp.MustCompile(`(?i)(?:proxy[\\"']*\s*[=:]\s*[\\"']*|iscsi:)[^\s/:@"]+:([^\s/"]+)@`)},
+	{"$", regexp.MustCompile(`(\$(?:1|2[abxy]|5|6|7|y|gy|apr1|argon2i?d?)\$[\w./$=,+]{8,})`)},
+	{"grub.pbkdf2", regexp.MustCompile(`(grub\.pbkdf2\.[\w.]+)`)},
+	{"eyj", regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	{"sha256~", regexp.MustCompile(`(sha256~[\w-]{16,})`)},
+	{"akia", regexp.MustCompile(`\b(AKIA[A-Z0-9]{16})\b`)},
+	{"_", regexp.MustCompile(`\b((?:gh[pousr]|github_pat)_\w{20,})`)},
+	{"bearer ", regexp.MustCompile(`\bBearer +([\w.~+/=-]{8,})`)},
+	{"basic ", regexp.MustCompile(`(?i)authorization\W+basic +([\w+/=-]+)`)},
+	{"--", regexp.MustCompile(`(?i)--[\w-]*(?:password|passphrase|token|creds|api-?key|activation-?key) +("[^"\n]*"|'[^'\n]*'|[^\s"'\\-][^\s"]*)`)},
+	{" -", regexp.MustCompile(`\b(?:curl|wget)\b[^\n]*? (?:-u|-U|--user|--proxy-user)[ =]["']?[^\s:]+:([^\s"']+)`)},
+	{" -p", regexp.MustCompile(`\b(?:login|sshpass)\b[^\n]*? -p +("[^"\n]*"|'[^'\n]*'|[^\s"]+)`)},
+	{"machine ", regexp.MustCompile(`\bmachine +\S+\s+login +\S+\s+password +(\S+)`)},
+}
+
+func byShape(s string) string {
+	lower := strings.ToLower(s)
+	for _, shape := range shapes {
+		if strings.Contains(lower, shape.hint) {
+			s = replaceGroup(s, shape.pattern, trimmedValue)
+		}
+	}
+	return s
+}
+
+// replaceGroup rewrites the first group of each match of pattern.
+func replaceGroup(s string, pattern *regexp.Regexp, rewrite func(string) string) string {
+	out := splicer{source: s}
+	for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+		out.replace(match[2], match[3], rewrite(s[match[2]:match[3]]))
+	}
+	return out.String()
+}
+
+// A splicer replaces parts of a string from left to right.
+type splicer struct {
+	source string
+	done   int
+	out    strings.Builder
+}
+
+func (s *splicer) replace(start, end int, with string) {
+	if with == s.source[start:end] {
+		return
+	}
+	s.out.WriteString(s.source[s.done:start])
+	s.out.WriteString(with)
+	s.done = end
+}
+
+func (s *splicer) String() string {
+	if s.done == 0 {
+		return s.source
+	}
+	return s.out.String() + s.source[s.done:]
+}
