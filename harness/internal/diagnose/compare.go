@@ -1,0 +1,294 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/coreos/ignition/v2/config/v3_5/types"
+
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/ignition"
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+// A difference is a cause before it is traced and masked.
+type difference struct {
+	delta
+	path string
+	// section is the list, the part of the Ignition config or the spec field
+	// that it lies in, and key the entry of that list, if any.
+	section, key string
+}
+
+type differences []difference
+
+func (ds *differences) add(section string, d delta) {
+	if d.differs() {
+		*ds = append(*ds, difference{delta: d, path: section, section: section})
+	}
+}
+
+func compareSpecs(a, b *spec) differences {
+	var found differences
+	crossSpec := major(a) != major(b)
+	found.addList(files, a, b, func(path string, x, y object) delta { return compareFiles(path, x, y, crossSpec) })
+	found.addList(units, a, b, compareUnits)
+	found.addList(users, a, b, func(_ string, x, y object) delta { return compareAttributes(x, y, "name") })
+	found.addOtherSections(a, b)
+	if len(found) == 0 && len(a.redacted())+len(b.redacted()) == 0 {
+		found.add("config", compareSpelling(a.config, b.config))
+	}
+
+	found.add("kernelArguments", compareArguments(a.KernelArguments, b.KernelArguments))
+	found.add("extensions", compareArguments(a.Extensions, b.Extensions))
+	found.add("osImageURL", compareValues(a.OSImageURL, b.OSImageURL))
+	found.add("baseOSExtensionsContainerImage", compareValues(a.BaseOSExtensionsContainerImage, b.BaseOSExtensionsContainerImage))
+	found.add("kernelType", compareValues(a.KernelType, b.KernelType))
+	found.add("fips", compareValues(strconv.FormatBool(a.FIPS), strconv.FormatBool(b.FIPS)))
+	return found
+}
+
+func major(s *spec) string {
+	version, _, _ := strings.Cut(lookupText(s.config, "ignition.version"), ".")
+	return version
+}
+
+func (ds *differences) addList(section string, specA, specB *spec, compare func(key string, a, b object) delta) {
+	a, b := specA.lists[section], specB.lists[section]
+	if a.withheld || b.withheld {
+		return
+	}
+	for _, key := range unitedKeys(a, b) {
+		if reflect.DeepEqual(a.entries[key], b.entries[key]) {
+			continue
+		}
+		d := compareEntries(key, a, b, compare)
+		if !d.differs() {
+			continue
+		}
+		path := key
+		if section == users || key == "" {
+			path = section + "[" + key + "]"
+		}
+		*ds = append(*ds, difference{delta: d, path: path, section: section, key: key})
+	}
+	ds.add(section, compareOrder(a, b))
+}
+
+func compareEntries(key string, a, b list, compare func(key string, a, b object) delta) delta {
+	x, y := a.entries[key], b.entries[key]
+	d := compare(key, a.last(key), b.last(key))
+	switch {
+	case len(x) == 0:
+		d.change = result.Added
+	case len(y) == 0:
+		d.change = result.Removed
+	case !d.differs() && !reflect.DeepEqual(x[:len(x)-1], y[:len(y)-1]):
+		d.mark(result.Encoding)
+		d.remark("listed %d and %d times; the last entries agree, but overridden ones count too", len(x), len(y))
+	}
+	if d.differs() && len(d.lines) == 0 {
+		d.remark("it is empty")
+	}
+	return d
+}
+
+// compareOrder compares the order of the keys that both lists have.
+func compareOrder(a, b list) delta {
+	shared := func(l, other list) []string {
+		return slices.DeleteFunc(slices.Clone(l.keys), func(key string) bool { return other.entries[key] == nil })
+	}
+	return compareLists("", shared(a, b), shared(b, a))
+}
+
+func compareFiles(path string, a, b object, crossSpec bool) delta {
+	var d delta
+	ignored := []string{"path", "mode", "contents"}
+	if crossSpec || a == nil || b == nil {
+		ignored = append(ignored, "filesystem", "overwrite")
+	}
+	textA, inlineA := fileContents(a)
+	textB, inlineB := fileContents(b)
+	switch {
+	case isRedacted(a) || isRedacted(b):
+		d = compareRedacted(a, b)
+	case inlineA && inlineB:
+		d = compareContents(path, textA, textB)
+		if !d.differs() && a != nil && b != nil {
+			d = compareEncodings(a, b)
+		}
+	default:
+		d = compareAttributes(object{"path": path, "contents": a["contents"]}, object{"path": path, "contents": b["contents"]})
+	}
+	if modeA, modeB := describeMode(a), describeMode(b); a != nil && b != nil && modeA != modeB {
+		d.add(delta{change: result.Mode, lines: []string{"-mode: " + modeA, "+mode: " + modeB}})
+	}
+	d.add(compareAttributes(a, b, ignored...))
+	return d
+}
+
+// fileContents decodes a file, unless it is fetched from elsewhere or corrupt.
+func fileContents(entry object) (text string, inline bool) {
+	var file types.File
+	source, compression := lookupText(entry, "contents.source"), lookupText(entry, "contents.compression")
+	if source == "" {
+		return "", true
+	}
+	file.Contents.Source, file.Contents.Compression = &source, &compression
+	data, err := ignition.Contents(file)
+	return string(data), err == nil && strings.HasPrefix(source, "data:")
+}
+
+// compareEncodings compares two files that decode to the same bytes.
+func compareEncodings(a, b object) delta {
+	if reflect.DeepEqual(pruned(a["contents"]), pruned(b["contents"])) {
+		return delta{}
+	}
+	d := delta{change: result.Encoding}
+	if x, y := describeEncoding(a), describeEncoding(b); x != y {
+		d.lines = []string{"-" + x, "+" + y}
+	} else {
+		d.remark("the same contents, escaped or compressed in another way")
+	}
+	return d
+}
+
+func describeEncoding(file object) string {
+	header, _, found := strings.Cut(lookupText(file, "contents.source"), ",")
+	description := "no source"
+	switch {
+	case strings.HasSuffix(header, ";base64"):
+		description = "base64 in " + strings.TrimSuffix(header, ";base64")
+	case found:
+		description = "percent-encoding in " + header
+	}
+	if compression := lookupText(file, "contents.compression"); compression != "" {
+		description += " with " + compression
+	}
+	if lookupText(file, "contents.verification.hash") != "" {
+		description += " with a checksum"
+	}
+	return description
+}
+
+func describeMode(file object) string {
+	number, _ := file["mode"].(json.Number)
+	mode, err := number.Int64()
+	if err != nil {
+		return "unset"
+	}
+	return fmt.Sprintf("%04o", mode)
+}
+
+// compareRedacted compares what mco-sanitize leaves, which is the length.
+func compareRedacted(a, b object) delta {
+	lengthA, _ := redactedLength(a)
+	lengthB, _ := redactedLength(b)
+	switch {
+	case a == nil || b == nil:
+		return delta{change: result.Content, lines: []string{" the contents are redacted"}}
+	case lengthA == "" || lengthB == "" || lengthA == lengthB:
+		return delta{}
+	}
+	return delta{change: result.Content, lines: []string{"-redacted, length " + lengthA, "+redacted, length " + lengthB}}
+}
+
+func compareUnits(name string, a, b object) delta {
+	d := compareUnitText(name, a, b)
+	dropinsA, dropinsB := newList(a["dropins"], "name"), newList(b["dropins"], "name")
+	for _, dropin := range unitedKeys(dropinsA, dropinsB) {
+		part := compareEntries(dropin, dropinsA, dropinsB, compareUnitText)
+		if part.change == result.Added || part.change == result.Removed {
+			part.change = result.Content
+		}
+		if part.differs() {
+			part.keys = append(part.keys, dropin)
+		}
+		d.addUnder("drop-in "+dropin, part)
+	}
+	d.addUnder("drop-ins", compareOrder(dropinsA, dropinsB))
+	d.add(compareAttributes(a, b, "name", "contents", "dropins"))
+	return d
+}
+
+func compareUnitText(name string, a, b object) delta {
+	if isRedacted(a) || isRedacted(b) {
+		return compareRedacted(a, b)
+	}
+	return compareContents(name, lookupText(a, "contents"), lookupText(b, "contents"))
+}
+
+// compareAttributes compares the members of two objects that are set.
+func compareAttributes(a, b object, ignored ...string) delta {
+	d := compareTrees("", pruned(without(a, ignored...)), pruned(without(b, ignored...)))
+	if !d.differs() {
+		return d
+	}
+	return d.shownAs(compareTrees("", pruned(without(masked(a), ignored...)), pruned(without(masked(b), ignored...))))
+}
+
+func masked(o object) object {
+	var copied object
+	_ = decodeJSON(mask.JSON([]byte(encode(o))), &copied) // masking keeps JSON valid
+	return copied
+}
+
+// addOtherSections compares the rest of Ignition: storage.links, ignition.version and so on.
+func (ds *differences) addOtherSections(specA, specB *spec) {
+	a, b := otherSections(specA), otherSections(specB)
+	all := maps.Clone(a)
+	maps.Copy(all, b)
+	for _, section := range slices.Sorted(maps.Keys(all)) {
+		key := section[strings.LastIndex(section, ".")+1:]
+		ds.add(section, compareAttributes(object{key: a[section]}, object{key: b[section]}))
+	}
+}
+
+func otherSections(s *spec) object {
+	sections := object{}
+	for name, value := range without(s.config, files, units, users) {
+		members, ok := value.(object)
+		if !ok {
+			sections[name] = value
+		}
+		for key, child := range members {
+			sections[name+"."+key] = child
+		}
+	}
+	return sections
+}
+
+// compareSpelling finds what is left when two configs mean the same: an empty
+// member that one of them leaves out, say.
+func compareSpelling(a, b object) delta {
+	if len(a)+len(b) == 0 || reflect.DeepEqual(a, b) {
+		return delta{}
+	}
+	d := delta{change: result.Encoding}
+	d.remark("the same Ignition config, written in another way")
+	d.lines = append(d.lines, compareTrees("", masked(a), masked(b)).lines...)
+	return d
+}
+
+func compareArguments(a, b []string) delta {
+	d := compareLists("", a, b)
+	if d.change == result.Content && slices.Equal(strings.Fields(strings.Join(a, " ")), strings.Fields(strings.Join(b, " "))) {
+		d.change = result.Whitespace
+	}
+	return d
+}
+
+func compareValues(a, b string) delta {
+	var d delta
+	if a != b {
+		d.mark(result.Content)
+		d.show("-", "", visible(a))
+		d.show("+", "", visible(b))
+	}
+	return d
+}
