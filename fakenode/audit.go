@@ -27,7 +27,8 @@ func (s Snapshot) Disagreements(config *mcfgv1.MachineConfig) []string {
 		found = append(found, fmt.Sprintf("OS image is %s, not %s", s.OSImage, image))
 	}
 	tuning, _ := wanted.At(tuningPath)
-	return append(found, s.auditCmdline(kargs.Split(config.Spec.KernelArguments...), kargs.ParseTuning(tuning.Contents))...)
+	args := slices.DeleteFunc(kargs.Split(config.Spec.KernelArguments...), func(arg string) bool { return arg == "" })
+	return append(found, s.auditCmdline(args, kargs.ParseTuning(tuning.Contents))...)
 }
 
 func (s Snapshot) auditFiles(wanted *layout.Layout) []string {

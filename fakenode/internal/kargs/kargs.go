@@ -11,12 +11,13 @@ import (
 )
 
 // Split breaks entries at ASCII white space outside double quotes, which stay
-// in the argument. There are no escapes.
+// in the argument. There are no escapes. Each piece is then trimmed of Unicode
+// white space, which can leave it empty.
 func Split(entries ...string) []string {
 	var args []string
 	add := func(arg string) {
-		if arg = strings.TrimSpace(arg); arg != "" {
-			args = append(args, arg)
+		if arg != "" {
+			args = append(args, strings.TrimSpace(arg))
 		}
 	}
 	for _, entry := range entries {
