@@ -1,2 +1,29 @@
 render:
+  templates:
+    proxyDropins: [crio, kubelet, pivot, rpm-ostreed]
+    statusFrequency: true
+    externalCloud: [openstack]
+  gates:
+    default: {CSIMigrationAWS: null, CSIMigrationGCE: null, PodSecurity: null}
+    sets:
+      IPv6DualStackNoUpgrade: null
+      TechPreviewNoUpgrade:
+        CGroupsV2: true
+        CSIMigrationAWS: null
+        CSIMigrationGCE: null
+        Crun: true
+        InsightsConfigAPI: true
+  nodeConfig:
+    whenAbsent: null
+    gatesApplyItToAllPools: true
+    cgroups: techPreview
+    cgroupsInBootstrapKubeletConfig: true
+    cgroupArguments:
+      v1: [systemd.unified_cgroup_hierarchy=0, systemd.legacy_systemd_cgroup_controller=1]
+      v2: [systemd.unified_cgroup_hierarchy=1, cgroup_no_v1="all", psi=1]
+  merge:
+    fields: [kernelArguments, fips, kernelType, extensions, baseOSExtensionsContainerImage]
+    dedupesKernelArguments: true
+    defaultsOverwrite: true
+    osImageOverride: true
   reconcilable: {refusesForceFile: true}

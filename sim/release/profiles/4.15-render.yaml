@@ -1,0 +1,20 @@
+render:
+  templates:
+    externalCloud: [aws, azure, gcp, openstack, vsphere]
+  gates:
+    default:
+      DisableKubeletCloudCredentialProviders: false
+      ExternalCloudProvider: true
+      OpenShiftPodSecurityAdmission: null
+      RetroactiveDefaultStorageClass: null
+    sets:
+      TechPreviewNoUpgrade:
+        ExternalCloudProvider: null
+        OpenShiftPodSecurityAdmission: true
+        PDBUnhealthyPodEvictionPolicy: null
+        RetroactiveDefaultStorageClass: null
+        ValidatingAdmissionPolicy: true
+    withheld: []
+  merge:
+    workerFirst: true
+    kernelTypes: [realtime, 64k-pages]

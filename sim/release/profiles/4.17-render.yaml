@@ -1,0 +1,11 @@
+render:
+  templates: {tls: apiServer}
+  producers:
+    template: {reads: [Secret, APIServer]}
+    featureGate: {reads: [FeatureGate, Node.config, APIServer]}
+    nodeConfig: {reads: [Node.config, FeatureGate, APIServer]}
+    kubeletConfig: {reads: [KubeletConfig, FeatureGate, Node.config, APIServer]}
+  gates:
+    default: {ExternalCloudProvider: null, ExternalCloudProviderAzure: null, ValidatingAdmissionPolicy: true}
+    sets:
+      TechPreviewNoUpgrade: {ValidatingAdmissionPolicy: null}

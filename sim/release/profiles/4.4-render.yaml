@@ -1,0 +1,6 @@
+render:
+  gates:
+    default: {SCTPSupport: true}
+  merge:
+    fields: [kernelArguments, fips, kernelType]
+    kernelTypes: [realtime]
