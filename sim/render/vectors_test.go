@@ -21,8 +21,15 @@ type vector struct {
 	WantError        string
 }
 
-// causeOf picks from a real error what ours must say too.
-var causeOf = regexp.MustCompile(`NOTHING`)
+// cause is what our error must share with the real one: all but its position and framing.
+func (v vector) cause() string {
+	if strings.Contains(v.WantError, "Supported spec versions") {
+		return "version"
+	}
+	return strings.TrimRight(position.ReplaceAllString(v.WantError, ""), ".\n")
+}
+
+var position = regexp.MustCompile(`(?s)^.*line \d+ col \d+: `)
 
 func TestVectors(t *testing.T) {
 	for _, name := range []string{"4.6", "4.20"} {
@@ -41,14 +48,14 @@ func TestVectors(t *testing.T) {
 }
 
 func (v vector) check(t *testing.T, release string) {
-	p := profile(t, release)
+	p := profile(release)
 	selected, err := Select(v.Pool, v.MachineConfigs)
 	var rendered *mcfgv1.MachineConfig
 	if err == nil {
 		rendered, _, err = Merge(p, v.Pool.Name, &mcfgv1.ControllerConfig{Spec: v.ControllerConfig}, selected)
 	}
 	if v.WantError != "" {
-		if cause := causeOf.FindString(v.WantError); err == nil || cause == "" || !strings.Contains(err.Error(), cause) {
+		if err == nil || !strings.Contains(err.Error(), v.cause()) {
 			t.Fatalf("got  %v\nwant %s", err, v.WantError)
 		}
 		return
