@@ -1,0 +1,113 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+const templatesTimeout = 5 * time.Minute
+
+// applyPools creates the built-in pools. One that exists keeps its spec, and
+// only gains the labels of this release.
+func (o *operator) applyPools(ctx context.Context) error {
+	pools, err := listPools(ctx, o.Client)
+	if err != nil {
+		return err
+	}
+	for _, wanted := range render.Pools(o.profile) {
+		i := slices.IndexFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return pool.Name == wanted.Name })
+		if i < 0 {
+			err = o.Client.Create(ctx, wanted.DeepCopy())
+		} else if !includes(pools[i].Labels, wanted.Labels) {
+			labelled := pools[i].DeepCopy()
+			labelled.Labels = labels.Merge(labelled.Labels, wanted.Labels)
+			err = o.Client.Patch(ctx, labelled, client.MergeFrom(pools[i]))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *operator) applyDaemon(ctx context.Context) error {
+	daemon := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
+	_, err := controllerutil.CreateOrUpdate(ctx, o.Client, daemon, func() error {
+		daemon.Data = map[string]string{mco.DaemonKey: o.daemon}
+		return nil
+	})
+	return err
+}
+
+// applyControllerConfig stores the ControllerConfig and waits for its templates.
+func (o *operator) applyControllerConfig(ctx context.Context, wanted *mcfgv1.ControllerConfig) error {
+	cc, err := lookup[mcfgv1.ControllerConfig](ctx, o.Client, wanted.Name)
+	if err != nil {
+		return err
+	}
+	if cc == nil {
+		cc = wanted.DeepCopy()
+		err = o.Client.Create(ctx, cc)
+	} else {
+		err = o.updateControllerConfig(ctx, cc, wanted)
+	}
+	if err != nil {
+		return err
+	}
+	if err := templatesCompleted(cc); err != nil {
+		return &waitError{"waitForControllerConfigToBeCompleted", templatesTimeout, fmt.Errorf("controllerconfig is not completed: %w", err)}
+	}
+	return nil
+}
+
+func (o *operator) updateControllerConfig(ctx context.Context, cc, wanted *mcfgv1.ControllerConfig) error {
+	spec := wanted.Spec
+	for _, field := range o.profile.Operator.Sync.NotUpdated {
+		if err := copyField(&spec, &cc.Spec, field); err != nil {
+			return err
+		}
+	}
+	if includes(cc.Annotations, wanted.Annotations) && equality.Semantic.DeepEqual(&cc.Spec, &spec) {
+		return nil
+	}
+	cc.Annotations = labels.Merge(cc.Annotations, wanted.Annotations)
+	spec.DeepCopyInto(&cc.Spec)
+	return o.Client.Update(ctx, cc)
+}
+
+func copyField(to, from *mcfgv1.ControllerConfigSpec, name release.ControllerConfigField) error {
+	source := reflect.ValueOf(from).Elem()
+	for i := range source.NumField() {
+		if tag, _, _ := strings.Cut(source.Type().Field(i).Tag.Get("json"), ","); tag == string(name) {
+			reflect.ValueOf(to).Elem().Field(i).Set(source.Field(i))
+			return nil
+		}
+	}
+	return fmt.Errorf("release value operator.sync.notUpdated: a ControllerConfig has no field %q", name)
+}
+
+// includes reports whether every entry of some is in all.
+func includes(all, some map[string]string) bool {
+	for key, value := range some {
+		if found, ok := all[key]; !ok || found != value {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,53 @@
+package operator
+
+import (
+	"context"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// gateObserver is the part of the config operator that resolves the
+// FeatureGate's spec into its status.
+type gateObserver struct {
+	control.Env
+	profile *release.Profile
+}
+
+func newGateObserver(env control.Env, p *release.Profile) control.Controller {
+	return control.Controller{Name: "config", Reconciler: &gateObserver{env, p}, Watch: watchGateSpec}
+}
+
+// watchGateSpec leaves a status alone until the spec changes: the one that a
+// cluster was installed with is an input, and may differ from bootstrap's.
+func watchGateSpec(_ context.Context, before, after client.Object) []reconcile.Request {
+	gate, ok := after.(*configv1.FeatureGate)
+	if !ok || gate.Name != mco.Singleton {
+		return nil
+	}
+	old, existed := before.(*configv1.FeatureGate)
+	if existed && equality.Semantic.DeepEqual(old.Spec, gate.Spec) || !existed && len(gate.Status.FeatureGates) > 0 {
+		return nil
+	}
+	return request(gate.Name)
+}
+
+func (g *gateObserver) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	gate, err := lookup[configv1.FeatureGate](ctx, g.Client, req.Name)
+	if gate == nil {
+		return reconcile.Result{}, err
+	}
+	observed, err := render.ObservedGates(g.profile, gate.Spec)
+	if err != nil || len(observed.FeatureGates) == 0 || equality.Semantic.DeepEqual(observed.FeatureGates, gate.Status.FeatureGates) {
+		return reconcile.Result{}, err
+	}
+	gate.Status.FeatureGates = observed.FeatureGates
+	return reconcile.Result{}, g.Client.Status().Update(ctx, gate)
+}

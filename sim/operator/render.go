@@ -1,0 +1,196 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/reconcilable"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+const poolKind = "MachineConfigPool"
+
+// renderer merges each pool's MachineConfigs and makes the result its target. It
+// never deletes a rendered config, so whatever it once rendered stays available to nodes.
+type renderer struct {
+	control.Env
+	profile *release.Profile
+	rules   *release.RenderController
+	// written is the generation that this controller's own last write gave each pool.
+	written map[string]int64
+}
+
+func newRenderer(env control.Env, p *release.Profile) control.Controller {
+	r := &renderer{Env: env, profile: p, rules: &p.Operator.Render, written: map[string]int64{}}
+	return control.Controller{Name: "render", Reconciler: r, Watch: r.watch, Delay: updateDelay}
+}
+
+func (r *renderer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
+	switch object := latest(before, after).(type) {
+	case *mcfgv1.ControllerConfig:
+		return requestPools(ctx, r.Env, everyPool)
+	case *mcfgv1.MachineConfigPool:
+		if after == nil {
+			delete(r.written, object.Name)
+		} else if before == nil || object.Generation != before.GetGeneration() && object.Generation != r.written[object.Name] {
+			return request(object.Name)
+		}
+	case *mcfgv1.MachineConfig:
+		owner := metav1.GetControllerOf(object)
+		justRendered := before == nil && owner != nil && owner.Kind == poolKind
+		return requestPools(ctx, r.Env, func(pool *mcfgv1.MachineConfigPool) bool {
+			return selectsEither(pool.Spec.MachineConfigSelector, before, after) || object.Name == pool.Spec.Configuration.Name && !justRendered
+		})
+	}
+	return nil
+}
+
+func (r *renderer) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	pool, err := lookup[mcfgv1.MachineConfigPool](ctx, r.Client, req.Name)
+	if pool == nil {
+		return reconcile.Result{}, err
+	}
+	if emptySelector(pool.Spec.MachineConfigSelector) {
+		r.Logf("Event(SelectingAll): This machineconfigpool is selecting all machineconfigs. A non-empty selector is required.")
+		return reconcile.Result{}, nil
+	}
+	cc, err := lookup[mcfgv1.ControllerConfig](ctx, r.Client, mco.ControllerConfigName)
+	if waiting := cc == nil || r.rules.WaitForTemplates && templatesCompleted(cc) != nil; waiting {
+		return reconcile.Result{}, err
+	}
+	if err = r.sync(ctx, pool, cc); lostRace(err) {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{}, errors.Join(err, r.report(ctx, pool, err))
+}
+
+func (r *renderer) sync(ctx context.Context, pool *mcfgv1.MachineConfigPool, cc *mcfgv1.ControllerConfig) error {
+	configs, err := listConfigs(ctx, r.Client)
+	if err != nil {
+		return err
+	}
+	selected, err := render.Select(pool, configs)
+	if err != nil {
+		return err
+	}
+	if len(selected) == 0 {
+		return fmt.Errorf("no MachineConfigs found matching selector %v", compileSelector(pool.Spec.MachineConfigSelector))
+	}
+	if err := r.checkVersions(cc, selected); err != nil {
+		return err
+	}
+	rendered, sources, err := render.Merge(r.profile, pool.Name, cc, selected)
+	if err != nil {
+		return err
+	}
+	if err := r.checkChange(pool, findConfig(configs, pool.Spec.Configuration.Name), rendered, selected); err != nil {
+		return err
+	}
+
+	owned := *rendered
+	owned.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(pool, mcfgv1.GroupVersion.WithKind(poolKind))}
+	if _, err := apply(ctx, r.Client, &owned); err != nil {
+		return err
+	}
+	if findConfig(configs, rendered.Name) == nil {
+		r.announce(rendered.Name, sources)
+	}
+	return r.target(ctx, pool, rendered.Name, sources)
+}
+
+func findConfig(configs []*mcfgv1.MachineConfig, name string) *mcfgv1.MachineConfig {
+	if i := slices.IndexFunc(configs, func(config *mcfgv1.MachineConfig) bool { return config.Name == name }); i >= 0 {
+		return configs[i]
+	}
+	return nil
+}
+
+// checkVersions keeps an upgrade from mixing the output of two releases.
+//
+//nolint:staticcheck // The capital letters are upstream's.
+func (r *renderer) checkVersions(cc *mcfgv1.ControllerConfig, selected []*mcfgv1.MachineConfig) error {
+	own := r.profile.Payload
+	if stamp := cc.Annotations[mco.GeneratedByVersion]; r.rules.CheckOperatorVersion && stamp != own.OperatorVersion {
+		return fmt.Errorf("Ignoring controller config generated from %s (my version: %s)", stamp, own.OperatorVersion)
+	}
+	for _, config := range selected {
+		if stamp := config.Annotations[mco.GeneratedByControllerVersion]; r.rules.CheckControllerVersion && stamp != "" && stamp != own.ControllerVersion {
+			return fmt.Errorf("Ignoring MC %s generated by older version %s (my version: %s)", config.Name, stamp, own.ControllerVersion)
+		}
+	}
+	return nil
+}
+
+// checkChange compares a new render with the pool's current target, which is nil if there is none.
+func (r *renderer) checkChange(pool *mcfgv1.MachineConfigPool, current, rendered *mcfgv1.MachineConfig, selected []*mcfgv1.MachineConfig) error {
+	if name := pool.Spec.Configuration.Name; current == nil && name != "" && !r.rules.RegenerateDeleted {
+		return fmt.Errorf("could not get current MachineConfig %s for MachineConfigPool %s: %w", name, pool.Name, configNotFound(name))
+	}
+	if current == nil || current.Name == rendered.Name || !r.rules.CheckReconcilable {
+		return nil
+	}
+	// Only a node knows whether it runs in FIPS mode, so that check is left to pass.
+	check := func(config *mcfgv1.MachineConfig) error {
+		return reconcilable.Check(r.profile.Render.Reconcilable, current, config, config.Spec.FIPS)
+	}
+	refusal := check(rendered)
+	if refusal == nil {
+		return nil
+	}
+	for _, source := range selected {
+		if err := check(source); err != nil && err.Error() == refusal.Error() {
+			return fmt.Errorf("reconciliation failed between current config %q and base config %q: %w", current.Name, source.Name, refusal)
+		}
+	}
+	return fmt.Errorf("render reconciliation error: new machineconfig %q is not reconcilable against %q: %w", rendered.Name, current.Name, refusal)
+}
+
+func (r *renderer) announce(name string, sources []string) {
+	r.Logf("Generated machineconfig %s from %d configs: %v", name, len(sources), sources)
+	if own := r.profile.Payload; r.rules.Event {
+		r.Logf("Event(RenderedConfigGenerated): %s successfully generated (release version: %s, controller version: %s)", name, own.Version, own.ControllerVersion)
+	}
+}
+
+func (r *renderer) target(ctx context.Context, pool *mcfgv1.MachineConfigPool, name string, sources []string) error {
+	references := make([]corev1.ObjectReference, len(sources))
+	for i, source := range sources {
+		references[i] = corev1.ObjectReference{APIVersion: mcfgv1.GroupVersion.String(), Kind: "MachineConfig", Name: source}
+	}
+	old := pool.Spec.Configuration
+	if old.Name == name && slices.Equal(old.Source, references) {
+		return nil
+	}
+	pool.Spec.Configuration.Name, pool.Spec.Configuration.Source = name, references
+	if err := r.Client.Update(ctx, pool); err != nil {
+		return err
+	}
+	r.written[pool.Name] = pool.Generation
+	if old.Name != name {
+		r.Logf("Pool %s: now targeting: %s", pool.Name, name)
+	}
+	return nil
+}
+
+func (r *renderer) report(ctx context.Context, pool *mcfgv1.MachineConfigPool, outcome error) error {
+	text := ""
+	if outcome != nil {
+		text = fmt.Sprintf("Failed to render configuration for pool %s: %v", pool.Name, outcome)
+	}
+	conditions := poolConditions{&pool.Status, &r.profile.Operator.Rollout, r.Clock.Now()}
+	if !conditions.setText(mcfgv1.MachineConfigPoolRenderDegraded, outcome != nil, text) {
+		return nil
+	}
+	return r.Client.Status().Update(ctx, pool)
+}
