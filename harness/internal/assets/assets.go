@@ -82,7 +82,9 @@ func Ensure(ctx context.Context, progress io.Writer) (string, error) {
 // A source puts the binaries somewhere under an empty work folder, and says where.
 type source struct {
 	name string
-	get  func(ctx context.Context, work string, progress io.Writer) (dir string, err error)
+	// megabytes is the free space that it needs while it works.
+	megabytes uint64
+	get       func(ctx context.Context, work string, progress io.Writer) (dir string, err error)
 }
 
 func ensure(ctx context.Context, progress io.Writer, sources []source) (string, error) {
@@ -122,6 +124,13 @@ func ensure(ctx context.Context, progress io.Writer, sources []source) (string, 
 	return "", exit.Environment.Errorf("cannot get kube-apiserver and etcd; tried:\n%s%s, or install micromamba or Go and run mcosim setup with network access", &tried, cure)
 }
 
+// FreeMegabytes returns the space that this user can still fill in dir.
+func FreeMegabytes(dir string) (uint64, error) {
+	var stat syscall.Statfs_t
+	err := syscall.Statfs(dir, &stat)
+	return stat.Bavail * uint64(stat.Bsize) >> 20, err
+}
+
 // diskFull goes by the text, since most failures are those of child processes.
 func diskFull(err error) bool {
 	return strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error())
@@ -155,6 +164,9 @@ func install(ctx context.Context, from source, cache string, progress io.Writer)
 	defer os.RemoveAll(work)
 	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(staged, 0o755)); err != nil {
 		return err
+	}
+	if free, err := FreeMegabytes(cache); err == nil && free < from.megabytes {
+		return fmt.Errorf("%w: %s has %d MB free", syscall.ENOSPC, cache, free)
 	}
 	dir, err := from.get(ctx, work, progress)
 	if err != nil {

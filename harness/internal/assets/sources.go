@@ -43,7 +43,7 @@ func Environ() []string {
 
 // fromPath links to binaries that are on PATH, but not in one folder.
 func fromPath() source {
-	return source{"PATH", func(_ context.Context, work string, _ io.Writer) (string, error) {
+	return source{"PATH", 0, func(_ context.Context, work string, _ io.Writer) (string, error) {
 		for _, name := range []string{APIServer, Etcd} {
 			path, err := exec.LookPath(name)
 			if err != nil {
@@ -58,7 +58,7 @@ func fromPath() source {
 }
 
 func fromConda() source {
-	return source{"micromamba", func(ctx context.Context, work string, progress io.Writer) (string, error) {
+	return source{"micromamba", 1000, func(ctx context.Context, work string, progress io.Writer) (string, error) {
 		micromamba, err := exec.LookPath("micromamba")
 		if err != nil {
 			return "", errors.New("not on PATH")
@@ -69,6 +69,8 @@ func fromConda() source {
 			"--root-prefix", filepath.Join(work, "mamba"), "--prefix", prefix,
 			"--override-channels", "--channel", "conda-forge",
 			"kubernetes-server="+condaVersion, "kubernetes-client="+condaVersion, "etcd")
+		// Left alone, it would keep packages and a list of environments in the user's home.
+		cmd.Env = append(os.Environ(), "CONDA_PKGS_DIRS="+filepath.Join(work, "packages"), "MAMBA_REGISTER_ENVS=false")
 		return filepath.Join(prefix, "bin"), owner.Run(ctx, cmd)
 	}}
 }
@@ -76,7 +78,7 @@ func fromConda() source {
 // fromEnvtest downloads the archive that an index of envtest releases names,
 // and checks its hash. The empty URL stands for envtest's own index.
 func fromEnvtest(indexURL string) source {
-	return source{"envtest's download", func(ctx context.Context, work string, progress io.Writer) (string, error) {
+	return source{"envtest's download", 200, func(ctx context.Context, work string, progress io.Writer) (string, error) {
 		fmt.Fprintf(progress, "  downloading envtest's Kubernetes %s\n", envtestVersion)
 		env := &envtest.Environment{
 			UseExistingCluster:           new(false),
@@ -113,7 +115,7 @@ func fromEnvtest(indexURL string) source {
 var pins embed.FS
 
 func fromGoModules() source {
-	return source{"a build from Go modules", func(ctx context.Context, work string, progress io.Writer) (string, error) {
+	return source{"a build from Go modules", 1000, func(ctx context.Context, work string, progress io.Writer) (string, error) {
 		goTool, err := exec.LookPath("go")
 		if err != nil {
 			return "", errors.New("go is not on PATH")

@@ -18,6 +18,7 @@ const (
 // Cleanup removes something that a run made outside its folder and that does
 // not end with its processes, such as a container.
 type Cleanup struct {
+	script  string
 	path    string
 	janitor *watcher
 	once    sync.Once
@@ -35,12 +36,11 @@ func (o *Owner) Defer(script string) (*Cleanup, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	// The script is passed as text because the next run may remove the file.
 	janitor, err := watch(script)
 	if err != nil {
 		return nil, err
 	}
-	cleanup := &Cleanup{path: file.Name(), janitor: janitor}
+	cleanup := &Cleanup{script: script, path: file.Name(), janitor: janitor}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.cleanups = append(o.cleanups, cleanup)
@@ -50,7 +50,7 @@ func (o *Owner) Defer(script string) (*Cleanup, error) {
 // Run runs the script now, unless it has run or was dismissed.
 func (c *Cleanup) Run() (err error) {
 	c.once.Do(func() {
-		err = runScript(c.path)
+		err = RunScript(context.Background(), c.script)
 		c.forget()
 	})
 	return err
@@ -64,10 +64,11 @@ func (c *Cleanup) forget() {
 	_ = os.Remove(c.path)
 }
 
-func runScript(path string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+// RunScript runs a shell script that cleans up, with a limit on its time.
+func RunScript(ctx context.Context, script string) error {
+	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
-	if err := Run(ctx, exec.Command(shell, path)); err != nil {
+	if err := Run(ctx, exec.Command(shell, "-c", script)); err != nil {
 		return fmt.Errorf("clean up: %w", err)
 	}
 	return nil

@@ -6,6 +6,7 @@
 package owner
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
@@ -163,8 +164,11 @@ func sweepFolder(dir string) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), cleanupPrefix) {
-			_ = runScript(filepath.Join(dir, entry.Name()))
+		if !strings.HasPrefix(entry.Name(), cleanupPrefix) {
+			continue
+		}
+		if script, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {
+			_ = RunScript(context.Background(), string(script))
 		}
 	}
 	_ = os.RemoveAll(dir)
