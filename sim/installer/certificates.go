@@ -1,0 +1,69 @@
+package installer
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"math/big"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+var certificateCache, _ = lru.New[string, string](16)
+
+func kubeCABundle() map[string]string {
+	return map[string]string{asset.BundleKey: certificates("admin-kubeconfig-signer", "kube-apiserver-to-kubelet-signer")}
+}
+
+// apiServerOperatorBundles returns the bundles that the kube-apiserver operator
+// assembles by itself, whatever the installer handed to bootstrap.
+func apiServerOperatorBundles(p *release.Profile) []client.Object {
+	live := kubeCABundle()
+	live[asset.BundleKey] += certificates("kube-csr-signer")
+	bundles := []client.Object{asset.LiveKubeCA.With(live)}
+	if p.Inputs.KubeCA.Writer == release.KubeCAFromAPIServerOperator {
+		bundles = append(bundles, asset.OperatorKubeCA.With(kubeCABundle()))
+	}
+	return bundles
+}
+
+// certificates returns a PEM bundle with one certificate for each name.
+func certificates(names ...string) (bundle string) {
+	for _, name := range names {
+		block, ok := certificateCache.Get(name)
+		if !ok {
+			block = selfSign(name)
+			certificateCache.Add(name, block)
+		}
+		bundle += block
+	}
+	return bundle
+}
+
+// selfSign returns a certificate that a real controller can parse and that is
+// the same in every run. Its key follows from its name, so it protects nothing.
+func selfSign(name string) string {
+	seed := sha256.Sum256([]byte(name))
+	key := ed25519.NewKeyFromSeed(seed[:])
+	template := &x509.Certificate{
+		SerialNumber:          big.NewInt(1),
+		Subject:               pkix.Name{CommonName: name, OrganizationalUnit: []string{"mcosim"}},
+		SubjectKeyId:          seed[:8],
+		NotBefore:             time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC),
+		NotAfter:              time.Date(2049, 1, 1, 0, 0, 0, 0, time.UTC),
+		KeyUsage:              x509.KeyUsageCertSign,
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+	}
+	der, err := x509.CreateCertificate(nil, template, template, key.Public(), key)
+	utilruntime.Must(err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+}

@@ -1,0 +1,275 @@
+package installer
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+
+	configv1 "github.com/openshift/api/config/v1"
+
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+const (
+	defaultReplicas = 3
+	// maxReplicas is twice the largest cluster that Kubernetes supports.
+	maxReplicas = 10_000
+)
+
+// Config is the part of an install-config that bears on MachineConfigs. It
+// encodes to JSON that ParseConfig reads back.
+type Config struct {
+	APIVersion   string        `json:"apiVersion"`
+	Metadata     Metadata      `json:"metadata"`
+	BaseDomain   string        `json:"baseDomain"`
+	ControlPlane MachinePool   `json:"controlPlane"`
+	Compute      []MachinePool `json:"compute"`
+	Networking   Networking    `json:"networking"`
+	// Platform has one entry.
+	Platform map[string]Platform `json:"platform"`
+
+	PullSecret                  string              `json:"pullSecret,omitempty"`
+	SSHKey                      string              `json:"sshKey,omitempty"`
+	FIPS                        bool                `json:"fips,omitempty"`
+	Proxy                       *Proxy              `json:"proxy,omitempty"`
+	AdditionalTrustBundle       string              `json:"additionalTrustBundle,omitempty"`
+	AdditionalTrustBundlePolicy string              `json:"additionalTrustBundlePolicy,omitempty"`
+	ImageContentSources         []Mirror            `json:"imageContentSources,omitempty"`
+	ImageDigestSources          []Mirror            `json:"imageDigestSources,omitempty"`
+	FeatureSet                  configv1.FeatureSet `json:"featureSet,omitempty"`
+	// FeatureGates has entries of the form "Name=true", for the set CustomNoUpgrade.
+	FeatureGates []string `json:"featureGates,omitempty"`
+
+	// Unmodelled lists the fields that were set and may bear on MachineConfigs,
+	// but that the model does not read.
+	Unmodelled []string `json:"-"`
+}
+
+// Metadata names the cluster.
+type Metadata struct {
+	Name string `json:"name"`
+}
+
+// MachinePool is a group of like machines.
+type MachinePool struct {
+	Name           string `json:"name"`
+	Replicas       *int   `json:"replicas"`
+	Hyperthreading string `json:"hyperthreading,omitempty"`
+}
+
+// Networking is the cluster's address ranges and network plugin.
+type Networking struct {
+	NetworkType    string    `json:"networkType,omitempty"`
+	MachineNetwork []Network `json:"machineNetwork"`
+	ClusterNetwork []Network `json:"clusterNetwork"`
+	ServiceNetwork []string  `json:"serviceNetwork"`
+}
+
+// Network is one address range.
+type Network struct {
+	CIDR       string `json:"cidr"`
+	HostPrefix uint32 `json:"hostPrefix,omitempty"`
+}
+
+// Platform is the settings of any one platform.
+type Platform struct {
+	Region       string        `json:"region,omitempty"`
+	APIVIPs      []string      `json:"apiVIPs,omitempty"`
+	IngressVIPs  []string      `json:"ingressVIPs,omitempty"`
+	LoadBalancer *LoadBalancer `json:"loadBalancer,omitempty"`
+}
+
+// LoadBalancer says who balances the virtual addresses.
+type LoadBalancer struct {
+	Type configv1.PlatformLoadBalancerType `json:"type"`
+}
+
+// Proxy is the cluster-wide proxy.
+type Proxy struct {
+	HTTPProxy  string `json:"httpProxy,omitempty"`
+	HTTPSProxy string `json:"httpsProxy,omitempty"`
+	NoProxy    string `json:"noProxy,omitempty"`
+}
+
+// Mirror lists the mirrors of one repository.
+type Mirror struct {
+	Source  string   `json:"source"`
+	Mirrors []string `json:"mirrors"`
+}
+
+// oldSpellings is the deprecated fields that the installer still converts.
+type oldSpellings struct {
+	Networking struct {
+		Type            string    `json:"type"`
+		MachineCIDR     string    `json:"machineCIDR"`
+		ServiceCIDR     string    `json:"serviceCIDR"`
+		ClusterNetworks []Network `json:"clusterNetworks"`
+	} `json:"networking"`
+	Platform map[string]struct {
+		APIVIP     string `json:"apiVIP"`
+		IngressVIP string `json:"ingressVIP"`
+	} `json:"platform"`
+}
+
+// ParseConfig reads an install-config and applies the installer's defaults.
+func ParseConfig(file manifest.File) (*Config, error) {
+	documents, err := manifest.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) != 1 {
+		return nil, exit.BadInput.Errorf("%s: an install-config is one document, and this file has %d", file.Name, len(documents))
+	}
+	return DecodeConfig(documents[0])
+}
+
+// DecodeConfig is ParseConfig for a document that is already parsed.
+func DecodeConfig(document manifest.Document) (*Config, error) {
+	var (
+		c      Config
+		old    oldSpellings
+		fields map[string]json.RawMessage
+	)
+	if err := cmp.Or(document.Decode(&c), document.Decode(&old), document.Decode(&fields)); err != nil {
+		return nil, err
+	}
+	c.convert(old)
+	c.applyDefaults()
+	c.Unmodelled = unmodelled(fields)
+	if path, problem := c.firstProblem(); problem != "" {
+		return nil, document.Errorf(path, "%s", problem)
+	}
+	return &c, nil
+}
+
+// Replicas returns how many machines of each role there are.
+func (c *Config) Replicas() (masters, workers int) {
+	for _, pool := range c.Compute {
+		workers += pool.replicas()
+	}
+	return c.ControlPlane.replicas(), workers
+}
+
+// PlatformName returns the key under platform, such as "aws".
+func (c *Config) PlatformName() string {
+	for name := range c.Platform {
+		return name
+	}
+	return ""
+}
+
+// MachineNetworks returns the CIDRs of the machine networks.
+func (c *Config) MachineNetworks() []string { return cidrs(c.Networking.MachineNetwork) }
+
+func (c *Config) domain() string { return c.Metadata.Name + "." + c.BaseDomain }
+
+func (p MachinePool) replicas() int {
+	if p.Replicas == nil {
+		return defaultReplicas
+	}
+	return *p.Replicas
+}
+
+func cidrs(networks []Network) []string {
+	var all []string
+	for _, network := range networks {
+		all = append(all, network.CIDR)
+	}
+	return all
+}
+
+func (c *Config) convert(old oldSpellings) {
+	n := &c.Networking
+	n.NetworkType = cmp.Or(n.NetworkType, old.Networking.Type)
+	n.ServiceNetwork = orOne(n.ServiceNetwork, old.Networking.ServiceCIDR)
+	n.MachineNetwork = orOne(n.MachineNetwork, Network{CIDR: old.Networking.MachineCIDR})
+	if len(n.ClusterNetwork) == 0 {
+		n.ClusterNetwork = old.Networking.ClusterNetworks
+	}
+	for name, platform := range c.Platform {
+		platform.APIVIPs = orOne(platform.APIVIPs, old.Platform[name].APIVIP)
+		platform.IngressVIPs = orOne(platform.IngressVIPs, old.Platform[name].IngressVIP)
+		c.Platform[name] = platform
+	}
+}
+
+func (c *Config) applyDefaults() {
+	c.APIVersion = "v1"
+	c.ControlPlane.Name = mco.Master
+	c.ControlPlane.Replicas = new(c.ControlPlane.replicas())
+	c.Compute = orOne(c.Compute, MachinePool{Name: mco.Worker})
+	for i, pool := range c.Compute {
+		c.Compute[i].Name, c.Compute[i].Replicas = cmp.Or(pool.Name, mco.Worker), new(pool.replicas())
+	}
+	n := &c.Networking
+	n.MachineNetwork = orOne(n.MachineNetwork, Network{CIDR: "10.0.0.0/16"})
+	n.ClusterNetwork = orOne(n.ClusterNetwork, Network{CIDR: "10.128.0.0/14", HostPrefix: 23})
+	n.ServiceNetwork = orOne(n.ServiceNetwork, "172.30.0.0/16")
+}
+
+// orOne returns list, or if that is empty a list of the fallback, if that is set.
+func orOne[T comparable](list []T, fallback T) []T {
+	var unset T
+	if len(list) > 0 || fallback == unset {
+		return list
+	}
+	return []T{fallback}
+}
+
+func (c *Config) firstProblem() (path, problem string) {
+	masters, workers := c.Replicas()
+	_, gatesErr := customGates(c.FeatureGates)
+	const notCIDR = "want CIDRs, such as 10.0.0.0/16"
+	for _, rule := range []struct {
+		broken        bool
+		path, problem string
+	}{
+		{c.Metadata.Name == "", "metadata.name", "the cluster needs a name"},
+		{c.BaseDomain == "", "baseDomain", "the cluster needs a domain"},
+		{len(c.Platform) != 1, "platform", fmt.Sprintf("want one platform, got %d", len(c.Platform))},
+		{masters < 1 || masters > maxReplicas, "controlPlane.replicas", fmt.Sprintf("want 1 to %d", maxReplicas)},
+		{workers > maxReplicas || slices.ContainsFunc(c.Compute, func(p MachinePool) bool { return uint(p.replicas()) > maxReplicas }),
+			"compute", fmt.Sprintf("want 0 to %d replicas", maxReplicas)},
+		{!validCIDRs(c.MachineNetworks()), "networking.machineNetwork", notCIDR},
+		{!validCIDRs(cidrs(c.Networking.ClusterNetwork)), "networking.clusterNetwork", notCIDR},
+		{!validCIDRs(c.Networking.ServiceNetwork), "networking.serviceNetwork", notCIDR},
+		{len(c.FeatureGates) > 0 && c.FeatureSet != configv1.CustomNoUpgrade, "featureGates", "these need featureSet: CustomNoUpgrade"},
+		{gatesErr != nil, "featureGates", fmt.Sprint(gatesErr)},
+	} {
+		if rule.broken {
+			return rule.path, rule.problem
+		}
+	}
+	return "", ""
+}
+
+func validCIDRs(all []string) bool {
+	return !slices.ContainsFunc(all, func(cidr string) bool {
+		_, err := netip.ParsePrefix(cidr)
+		return err != nil
+	})
+}
+
+// unmodelled returns the top-level fields that are set, and are neither read
+// nor known to leave MachineConfigs alone.
+func unmodelled(fields map[string]json.RawMessage) []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch name {
+		case "apiVersion", "kind", "metadata", "baseDomain", "controlPlane", "compute", "networking", "platform",
+			"pullSecret", "sshKey", "fips", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
+			"imageContentSources", "imageDigestSources", "featureSet", "featureGates":
+		case "bootstrapInPlace", "capabilities", "credentialsMode", "operatorPublishingStrategy", "publish":
+		default:
+			if !slices.Contains([]string{`null`, `""`, `"None"`}, string(fields[name])) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,187 @@
+// Package installer models openshift-install and the release payload: from an
+// install-config and day-0 manifests it makes the files that the bootstrap host
+// reads and the objects that the cluster starts with.
+package installer
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Manifest is one object in an installer directory.
+type Manifest struct {
+	// File is a path such as "manifests/x.yaml" or "openshift/y.yaml". Several
+	// manifests may share one, in order.
+	File   string
+	Object client.Object
+}
+
+// Assets is what each side starts from. The sides share no memory, and all that
+// a side reads is among its objects.
+type Assets struct {
+	Bootstrap []Manifest
+	Cluster   mco.Objects
+	// Log has the installer's warnings.
+	Log []string
+}
+
+// Generate runs the installer. A user's manifest replaces the generated one of
+// the same kind and name, or in the same file.
+func Generate(p *release.Profile, c *Config, user []Manifest) (Assets, error) {
+	if !slices.Contains(mco.Platforms(), c.PlatformName()) {
+		return Assets{}, suggest.Unknown("platform", c.PlatformName(), mco.Platforms())
+	}
+	var assets Assets
+	for _, field := range slices.Concat(c.Unmodelled, c.IgnoredBy(p)) {
+		assets.Log = append(assets.Log, fmt.Sprintf("Ignoring the install-config field %q", field))
+	}
+	generated, err := generate(p, c.asKnownTo(p.Installer))
+	if err != nil {
+		return Assets{}, err
+	}
+	if assets.Bootstrap, err = addPayload(p, overlay(generated, user)); err != nil {
+		return Assets{}, err
+	}
+	assets.Cluster = create(assets.Bootstrap)
+	empty, err := emptyObjects(p, assets.Cluster)
+	if err != nil {
+		return Assets{}, err
+	}
+	assets.Cluster = append(assets.Cluster, empty...)
+	assets.addMissing(apiServerOperatorBundles(p)...)
+	assets.Handover(p)
+	return assets, nil
+}
+
+// Handover gives the cluster what the bootstrap host passes on to it. Generate
+// has done so; call it again after changing the bootstrap side.
+func (a *Assets) Handover(p *release.Profile) {
+	if p.Inputs.KubeCA.Writer != release.KubeCAFromBootstrap {
+		return
+	}
+	for _, m := range a.Bootstrap {
+		if bundle, ok := m.Object.(*corev1.ConfigMap); ok && m.File == asset.KubeCAFile {
+			handed := asset.BootstrapKubeCA.With(maps.Clone(bundle.Data))
+			a.Cluster = slices.DeleteFunc(a.Cluster, func(o client.Object) bool { return mco.RefOf(o) == mco.RefOf(handed) })
+			a.Cluster = append(a.Cluster, handed)
+		}
+	}
+}
+
+func (a *Assets) addMissing(objects ...client.Object) {
+	for _, object := range objects {
+		if a.Cluster.Get(mco.RefOf(object)) == nil {
+			a.Cluster = append(a.Cluster, object)
+		}
+	}
+}
+
+// Files writes manifests out, each file with its objects in order.
+func Files(manifests []Manifest) ([]manifest.File, error) {
+	var files []manifest.File
+	index := map[string]int{}
+	for _, m := range manifests {
+		data, err := manifest.Encode(m.Object)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", m.File, err)
+		}
+		if i, started := index[m.File]; started {
+			files[i].Data = append(files[i].Data, data...)
+			continue
+		}
+		index[m.File] = len(files)
+		files = append(files, manifest.File{Name: m.File, Data: data})
+	}
+	return files, nil
+}
+
+// FixedFile returns the one file in which bootstrap looks for this object, or
+// "" if any file will do.
+func FixedFile(object client.Object) string {
+	return map[string]string{
+		"Infrastructure/" + mco.Singleton:                          asset.InfrastructureFile,
+		"Network/" + mco.Singleton:                                 asset.NetworkFile,
+		"DNS/" + mco.Singleton:                                     asset.DNSFile,
+		"Proxy/" + mco.Singleton:                                   asset.ProxyFile,
+		"ClusterVersion/" + asset.ClusterVersionName:               asset.ClusterVersionFile,
+		"Secret/" + mco.ConfigNamespace + "/" + mco.PullSecretName: asset.PullSecretFile,
+		"ConfigMap/" + string(asset.TrustBundle):                   asset.TrustBundleFile,
+		"ConfigMap/" + string(asset.CloudConfig):                   asset.CloudConfigFile,
+		"ConfigMap/" + string(asset.RootCA):                        asset.RootCAFile,
+		"ConfigMap/" + string(asset.InstallerKubeCA):               asset.KubeCAFile,
+		"ConfigMap/" + string(asset.Images):                        asset.ImagesFile,
+		"ConfigMap/" + string(asset.OSImage):                       asset.OSImageFile,
+	}[mco.RefOf(object).String()]
+}
+
+// overlay lays copies of the user's manifests over the generated ones.
+func overlay(generated, user []Manifest) []Manifest {
+	files, refs := map[string]bool{}, map[mco.Ref]bool{}
+	for _, m := range user {
+		files[m.File], refs[mco.RefOf(m.Object)] = true, true
+	}
+	var all []Manifest
+	for _, m := range generated {
+		if !files[m.File] && !refs[mco.RefOf(m.Object)] {
+			all = append(all, m)
+		} else if !files[m.File] && m.File == FixedFile(m.Object) {
+			// The replacement takes its place, or bootstrap would find nothing there.
+			user = slices.Clone(user)
+			user[slices.IndexFunc(user, m.sameObject)].File = m.File
+		}
+	}
+	for _, m := range user {
+		// The bootstrap host copies openshift/ over manifests/.
+		if path.Dir(m.File) != "manifests" || !files["openshift/"+path.Base(m.File)] {
+			all = append(all, Manifest{m.File, asWritten(m.Object)})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Manifest) int { return asset.CompareFiles(a.File, b.File) })
+	return all
+}
+
+func (m Manifest) sameObject(other Manifest) bool {
+	return mco.RefOf(m.Object) == mco.RefOf(other.Object)
+}
+
+// asWritten returns a copy that can be created, even of an object that was
+// exported from another cluster.
+func asWritten(original client.Object) client.Object {
+	object := mco.Copy(original)
+	object.SetResourceVersion("")
+	if secret, ok := object.(*corev1.Secret); ok && len(secret.StringData) > 0 {
+		if secret.Data == nil {
+			secret.Data = map[string][]byte{}
+		}
+		for key, value := range secret.StringData {
+			secret.Data[key] = []byte(value)
+		}
+		secret.StringData = nil
+	}
+	return object
+}
+
+// create returns what the cluster gets of the manifests. Of two with the same
+// name the second is refused, though bootstrap reads both.
+func create(manifests []Manifest) mco.Objects {
+	var objects mco.Objects
+	created := map[mco.Ref]bool{}
+	for _, m := range manifests {
+		if ref := mco.RefOf(m.Object); !created[ref] && m.File != asset.KubeCAFile {
+			created[ref] = true
+			objects = append(objects, mco.Copy(m.Object))
+		}
+	}
+	return objects
+}

@@ -1,0 +1,92 @@
+// Package network models the one job of the cluster network operator that bears
+// on MachineConfigs: it overwrites the installer's Proxy status with its own.
+package network
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
+	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/sim/internal/noproxy"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Controller returns the controller named "network".
+func Controller(env control.Env, p *release.Profile) control.Controller {
+	return control.Controller{Name: "network", Reconciler: &reconciler{env, p.Network.NoProxy}, Watch: watch}
+}
+
+func watch(_ context.Context, before, after client.Object) []reconcile.Request {
+	if !isInput(before) && !isInput(after) {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: mco.Singleton}}}
+}
+
+func isInput(object client.Object) bool {
+	switch object.(type) {
+	case *configv1.Proxy, *configv1.Infrastructure, *configv1.Network:
+		return true
+	case *corev1.ConfigMap:
+		return client.ObjectKeyFromObject(object) == asset.ClusterConfig.Key()
+	}
+	return false
+}
+
+type reconciler struct {
+	control.Env
+	rules release.NoProxy
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	var proxy configv1.Proxy
+	if err := r.Client.Get(ctx, request.NamespacedName, &proxy); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	var status configv1.ProxyStatus
+	if noproxy.Wanted(proxy.Spec) {
+		cluster, err := r.cluster(ctx)
+		if err != nil {
+			return reconcile.Result{}, fmt.Errorf("computing noProxy: %w", err)
+		}
+		status = noproxy.Status(r.rules, proxy.Spec, cluster)
+	}
+	if status == proxy.Status {
+		return reconcile.Result{}, nil
+	}
+	proxy.Status = status
+	if err := r.Client.Status().Update(ctx, &proxy); err != nil {
+		return reconcile.Result{}, err
+	}
+	r.Logf("Updated the status of proxy %s: noProxy is %q", proxy.Name, status.NoProxy)
+	return reconcile.Result{}, nil
+}
+
+func (r *reconciler) cluster(ctx context.Context) (noproxy.Cluster, error) {
+	cluster := noproxy.Cluster{Infrastructure: &configv1.Infrastructure{}, Network: &configv1.Network{}}
+	var stored corev1.ConfigMap
+	if err := errors.Join(
+		r.Client.Get(ctx, client.ObjectKey{Name: mco.Singleton}, cluster.Infrastructure),
+		r.Client.Get(ctx, client.ObjectKey{Name: mco.Singleton}, cluster.Network),
+		r.Client.Get(ctx, asset.ClusterConfig.Key(), &stored),
+	); err != nil {
+		return cluster, err
+	}
+	config, err := installer.ParseConfig(manifest.File{Name: string(asset.ClusterConfig), Data: asset.Value(&stored, asset.InstallConfigKey)})
+	if err != nil {
+		return cluster, err
+	}
+	cluster.MachineNetworks = config.MachineNetworks()
+	cluster.Masters, _ = config.Replicas()
+	return cluster, nil
+}
