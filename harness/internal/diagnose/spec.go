@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -120,8 +121,11 @@ func redactedLength(entry object) (length string, redacted bool) {
 		return spell(lookup(entry, "contents.length")), true
 	}
 	text := lookupText(entry, "contents.source") + lookupText(entry, "contents")
-	return "", len(text) < 64 && !strings.HasPrefix(text, "data:") && strings.Contains(strings.ToUpper(text), "REDACTED")
+	return "", len(text) < 64 && placeholder.MatchString(text)
 }
+
+// placeholder matches what oc adm inspect, or a person, leaves for a value.
+var placeholder = regexp.MustCompile(`(?i)^(data:[^,]*,)?(\W*redacted\W*|\d+( |%20)bytes( |%20)long)$`)
 
 // Redacted lists the parts of config that a collector or a sanitiser removed.
 func Redacted(config *mcfgv1.MachineConfig) ([]string, error) {

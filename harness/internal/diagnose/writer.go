@@ -109,3 +109,20 @@ func writerOf(sides [2]writers, d difference) *source {
 	}
 	return second
 }
+
+// Writer names the last of the sources that sets the file, unit or spec values
+// of a cause that was found elsewhere, or is empty.
+func Writer(sources []*mcfgv1.MachineConfig, cause result.Cause) string {
+	path := cause.Path
+	d := difference{section: path}
+	for line := range strings.Lines(cause.Diff) {
+		d.values = append(d.values, strings.TrimSpace(strings.TrimPrefix(line, "-")))
+	}
+	w := indexWriters(sources)
+	for _, d := range []difference{{section: files, key: path}, {section: units, key: strings.TrimPrefix(path, "/etc/systemd/system/")}, d} {
+		if writer := w.of(d); writer != nil {
+			return writer.Name
+		}
+	}
+	return ""
+}

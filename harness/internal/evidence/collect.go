@@ -1,0 +1,193 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// maxLooseFiles is the most manifests that are read from a folder of no known layout.
+const maxLooseFiles = 1000
+
+type collector struct {
+	Evidence
+	cluster, bootstrap map[mco.Ref]found
+	podNodes           map[string]string
+	// used counts the objects and logs, and parsed the bytes of the former.
+	used   int
+	parsed int64
+}
+
+type found struct {
+	object client.Object
+	file   string
+}
+
+func newCollector() *collector {
+	c := &collector{cluster: map[mco.Ref]found{}, bootstrap: map[mco.Ref]found{}, podNodes: map[string]string{}}
+	c.Bootstrap.Files = map[mco.Ref]string{}
+	c.Bootstrap.Rendered = map[string]*mcfgv1.MachineConfig{}
+	c.EndsEarly = map[*mcfgv1.MachineConfig]bool{}
+	return c
+}
+
+func (c *collector) read(path string) error {
+	walk, err := walkerFor(path)
+	if err != nil {
+		return err
+	}
+	if walk == nil {
+		return c.readNamedFile(path)
+	}
+	before := c.used
+	err = walk(c.visitor(path, MaxEntries, locate))
+	// Without an API server's objects or a bootstrap host's, these are files that somebody saved.
+	if c.used == before || len(c.cluster)+len(c.bootstrap) == 0 && err == nil {
+		err = walk(c.visitor(path, maxLooseFiles, locateLoose))
+	}
+	if errors.Is(err, errCutShort) && c.used > before {
+		c.Unreadable = append(c.Unreadable, fmt.Sprintf("the end of %s: %v", path, err))
+		return nil
+	} else if errors.Is(err, errCutShort) {
+		return fmt.Errorf("%s: %w, or is not a tar archive", path, err)
+	}
+	return err
+}
+
+func locateLoose(name string) location {
+	if manifest.HasExtension(name) && locate(name).role == unneeded {
+		return location{role: given}
+	}
+	return location{}
+}
+
+func (c *collector) readNamedFile(path string) error {
+	file, err := manifest.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	documents, err := manifest.Parse(file)
+	if err != nil {
+		return err
+	}
+	return c.keep(location{role: given}, documents)
+}
+
+func (c *collector) visitor(source string, limit int, locate func(string) location) func(entry) error {
+	seen, needed := 0, 0
+	return func(e entry) error {
+		if seen++; seen > MaxEntries {
+			return fmt.Errorf("%s: has more than the limit of %d files", source, MaxEntries)
+		}
+		at := locate(e.name)
+		if at.role == unneeded {
+			return nil
+		}
+		if needed++; needed > limit {
+			return fmt.Errorf("%s: is no must-gather or log bundle, and has more than %d manifests", source, limit)
+		}
+		if at.role != daemonLog {
+			if e.size > manifest.MaxSize {
+				return fmt.Errorf("%s: %s is larger than the limit of %d MiB", source, e.name, manifest.MaxSize>>20)
+			}
+			if c.parsed += e.size; c.parsed > MaxParsed {
+				return fmt.Errorf("%s: holds more than the limit of %d GiB of objects", source, MaxParsed>>30)
+			}
+		}
+		err := c.readEntry(e, at)
+		switch {
+		case err == nil || errors.Is(err, manifest.ErrNotManifest) && at.role == given:
+		case at.role == bootstrapInputs || at.role == daemonPod || at.detail == "configmaps":
+			c.Notes = append(c.Notes, "left out "+err.Error())
+		default:
+			c.Unreadable = append(c.Unreadable, err.Error())
+		}
+		return nil
+	}
+}
+
+func (c *collector) readEntry(e entry, at location) error {
+	reader, err := e.open()
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.name, err)
+	}
+	defer reader.Close()
+	if at.role == daemonLog {
+		c.Logs, c.used = append(c.Logs, readLog(e.name, at.detail, reader)), c.used+1
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, manifest.MaxSize))
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.name, err)
+	}
+	documents, dropped, err := parseTolerantly(manifest.File{Name: e.name, Data: data})
+	if err != nil {
+		return err
+	}
+	if dropped > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("%s is cut short or ends in junk; its last %d bytes were left out", e.name, dropped))
+	}
+	return c.keep(at, documents)
+}
+
+func (c *collector) keep(at location, documents []manifest.Document) error {
+	var problems []error
+	for _, document := range documents {
+		// Insights leaves the kind out.
+		if document.GVK.Kind == "" && at.role == clusterObjects {
+			document.GVK = at.kind().GVK
+		}
+		object, err := c.decode(at, document)
+		if err != nil {
+			problems = append(problems, err)
+		} else if object != nil {
+			c.place(at, document.File, object, len(documents))
+		}
+	}
+	if len(problems) > 0 {
+		return problems[0]
+	}
+	return nil
+}
+
+// place files one of a file's objects.
+func (c *collector) place(at location, file string, object client.Object, siblings int) {
+	c.used++
+	config, isConfig := object.(*mcfgv1.MachineConfig)
+	pod, isPod := object.(*corev1.Pod)
+	switch {
+	case isPod:
+		c.podNodes[pod.Name] = pod.Spec.NodeName
+	case at.role == bootstrapInputs:
+		prefer(c.bootstrap, object, at.detail)
+	case isConfig && at.role == bootstrapOutputs && PoolOf(config.Name) != "":
+		c.Bootstrap.Rendered[PoolOf(config.Name)] = config
+	case isConfig && at.role == bootstrapOutputs:
+		c.Bootstrap.Sources = append(c.Bootstrap.Sources, config)
+	case isConfig && (at.role == nodeConfig || at.role == given && siblings <= 2):
+		c.Configs = append(c.Configs, Config{config, file, at.role == given || !isCollected(file)})
+	default:
+		prefer(c.cluster, object, file)
+	}
+}
+
+func isCollected(file string) bool {
+	return path.Base(path.Dir(path.Dir(file))) == "machine_config_ondisk" || strings.Contains(file, "control-plane/")
+}
+
+// prefer keeps, of two copies of an object, the one whose file sorts last. So the
+// order of an archive does not matter, and openshift/ wins over manifests/.
+func prefer(objects map[mco.Ref]found, object client.Object, file string) {
+	if ref := mco.RefOf(object); file >= objects[ref].file {
+		objects[ref] = found{object, file}
+	}
+}

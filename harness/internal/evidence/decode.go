@@ -1,0 +1,112 @@
+package evidence
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/manifest"
+)
+
+// maxRepairs bounds how often a broken file is parsed.
+const maxRepairs = 12
+
+var errorLine = regexp.MustCompile(`^:(\d+): `)
+
+// parseTolerantly parses a file, dropping lines from its end if it must.
+func parseTolerantly(file manifest.File) (documents []manifest.Document, dropped int, err error) {
+	documents, err = manifest.Parse(file)
+	data := file.Data
+	for problem, repairs := err, 0; problem != nil; repairs++ {
+		if data = beforeProblem(data, strings.TrimPrefix(problem.Error(), file.Name)); len(data) == 0 || repairs == maxRepairs {
+			return nil, 0, err
+		}
+		documents, problem = manifest.Parse(manifest.File{Name: file.Name, Data: data})
+	}
+	if err != nil && (len(documents) == 0 || documents[0].Name == "") {
+		return nil, 0, err
+	}
+	return documents, len(file.Data) - len(data), nil
+}
+
+// beforeProblem drops at least the last line, and all that follows the line
+// that the parser names.
+func beforeProblem(data []byte, problem string) []byte {
+	data = data[:bytes.LastIndexByte(bytes.TrimRight(data, "\n"), '\n')+1]
+	match := errorLine.FindStringSubmatch(problem)
+	if match == nil {
+		return data
+	}
+	remaining, _ := strconv.Atoi(match[1])
+	length := 0
+	for line := range bytes.Lines(data) {
+		// The parser may name the line on which the enclosing block starts.
+		if remaining--; remaining < -1 && length > len(data)/2 {
+			break
+		}
+		length += len(line)
+	}
+	return data[:length]
+}
+
+// decode returns the typed object, or nil if it has no bearing on MachineConfigs.
+func (c *collector) decode(at location, document manifest.Document) (client.Object, error) {
+	switch document.GVK.Kind {
+	case "Secret":
+		if at.role != bootstrapInputs {
+			return nil, nil // collectors replace its values by their length
+		}
+	case "ControllerConfig":
+		document = c.withoutRedactedFields(document)
+	case "":
+		// Some releases write a node's config without its kind.
+		if PoolOf(document.Name) != "" && specOf(document)["config"] != nil {
+			document.GVK = mcfgv1.GroupVersion.WithKind("MachineConfig")
+		}
+	}
+	object, err := document.Object()
+	if config, ok := object.(*mcfgv1.MachineConfig); ok && PoolOf(config.Name) != "" && config.Spec.OSImageURL == "" {
+		spec := specOf(document)
+		c.EndsEarly[config] = spec["osImageURL"] == nil && spec["kernelArguments"] == nil && spec["fips"] == nil
+	}
+	return object, err
+}
+
+type fields = map[string]json.RawMessage
+
+func specOf(document manifest.Document) fields {
+	var object struct {
+		Spec fields `json:"spec"`
+	}
+	_ = json.Unmarshal(document.JSON, &object) // a spec of another shape has no fields
+	return object.Spec
+}
+
+// withoutRedactedFields drops the fields in which mco-sanitize has put an object
+// where the type has bytes.
+func (c *collector) withoutRedactedFields(document manifest.Document) manifest.Document {
+	var object fields
+	if !bytes.Contains(document.JSON, []byte(`"_REDACTED"`)) || json.Unmarshal(document.JSON, &object) != nil {
+		return document
+	}
+	spec := specOf(document)
+	var dropped []string
+	for _, name := range slices.Sorted(maps.Keys(spec)) {
+		if bytes.Contains(spec[name], []byte(`"_REDACTED"`)) {
+			delete(spec, name)
+			dropped = append(dropped, name)
+		}
+	}
+	c.Notes = append(c.Notes, fmt.Sprintf("redacted in the ControllerConfig: %s", strings.Join(dropped, ", ")))
+	object["spec"], _ = json.Marshal(spec) // what was decoded encodes
+	document.JSON, _ = json.Marshal(object)
+	return document
+}

@@ -1,0 +1,53 @@
+package evidence
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"slices"
+)
+
+// Limits on a daemon's log.
+const (
+	maxLogSize   = 2 << 30
+	maxLineSize  = 16 << 10
+	maxComplaint = 16
+)
+
+// DaemonLog is what one machine-config-daemon's log says of its present state.
+type DaemonLog struct {
+	// Node is empty if the evidence does not say where the daemon ran.
+	Node string
+	// Bootstrapping says that the daemon never got past bootstrap mode.
+	Bootstrapping bool
+	// Complaints is the last lines that can tell what failed, oldest first.
+	Complaints []string
+
+	file, pod string
+}
+
+var (
+	progress   = []string{"Current config:", "Current+desired config:", "Validated on-disk state", "In desired config"}
+	complaints = []string{"mismatch for file", "xpected kernel arguments", "expected target osImageURL", "No key ", "No karg ", "rpm-ostree [kargs", "rpm-ostree kargs"}
+)
+
+func readLog(file, pod string, log io.Reader) DaemonLog {
+	found := DaemonLog{file: file, pod: pod}
+	// A long line comes in pieces, and a read error ends the log.
+	reader := bufio.NewReaderSize(io.LimitReader(log, maxLogSize), maxLineSize)
+	for {
+		line, _, err := reader.ReadLine()
+		if err != nil {
+			return found
+		}
+		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+		switch {
+		case has("In bootstrap mode"):
+			found.Bootstrapping = true
+		case slices.ContainsFunc(progress, has):
+			found.Bootstrapping = false
+		case slices.ContainsFunc(complaints, has):
+			found.Complaints = append(found.Complaints[max(0, len(found.Complaints)+1-maxComplaint):], string(line))
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+// JSON writes the report as one object. Its fixed lists are never null.
+func JSON(w io.Writer, report result.Report) error {
+	report.Results = append([]result.Result{}, report.Results...)
+	report.Skipped = orEmpty(report.Skipped)
+	for i := range report.Results {
+		r := &report.Results[i]
+		r.Conditions, r.Causes = orEmpty(r.Conditions), orEmpty(r.Causes)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Read merges the JSON reports of a run's shards into one, in the order of the
+// cases' names. It refuses two results for one case.
+func Read(paths ...string) (result.Report, error) {
+	type run struct {
+		result.ID
+		release, backend, nodes, subject string
+		seed                             uint64
+	}
+	var merged result.Report
+	from := map[run]string{}
+	for _, path := range paths {
+		shard, err := readShard(path)
+		if err != nil {
+			return result.Report{}, err
+		}
+		for _, r := range shard.Results {
+			key := run{r.ID, r.Release, r.Backend, r.Nodes, r.Subject, r.Seed}
+			if earlier, seen := from[key]; seen {
+				return result.Report{}, exit.BadInput.Errorf("%s: has a result for %s, as %s does; give each shard once", path, r.ID, earlier)
+			}
+			from[key] = path
+		}
+		merged.Results = append(merged.Results, shard.Results...)
+		merged.Skipped = append(merged.Skipped, shard.Skipped...)
+	}
+	slices.SortStableFunc(merged.Results, func(a, b result.Result) int { return compareIDs(a.ID, b.ID) })
+	slices.SortStableFunc(merged.Skipped, func(a, b result.Skipped) int { return cmp.Or(compareIDs(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason)) })
+	merged.Skipped = slices.Compact(merged.Skipped)
+	return merged, nil
+}
+
+func compareIDs(a, b result.ID) int {
+	return cmp.Or(cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Platform, b.Platform))
+}
+
+func readShard(path string) (result.Report, error) {
+	var shard result.Report
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, err = manifest.Text(data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &shard)
+	}
+	switch {
+	case err != nil:
+		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: %w", path, err)
+	case shard.Results == nil || slices.ContainsFunc(shard.Results, func(r result.Result) bool { return r.Scenario == "" }):
+		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: it has no results with a scenario", path)
+	}
+	return shard, nil
+}
+
+// Events returns a record's timeline, masked, for result.Result.
+func Events(r *record.Record) []result.Event {
+	events := make([]result.Event, len(r.Timeline))
+	for i, entry := range r.Timeline {
+		events[i] = result.Event{Seconds: entry.At.Seconds(), Actor: entry.Actor, Type: entry.Type, Message: mask.Text(entry.Message)}
+	}
+	return events
+}

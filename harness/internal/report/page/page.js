@@ -1,0 +1,104 @@
+"use strict";
+// Text reaches the page through textContent alone, so it stays text.
+
+const { strings, runs } = JSON.parse(document.getElementById("timelines").textContent);
+const trouble = /Marking (Degraded|Unreconcilable)|Degraded=True|state=(Degraded|Unreconcilable)|\b(error|failed)\b/i;
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function clock(seconds) {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+function placed(child, seconds, end) {
+  child.style.left = `${(100 * seconds) / end}%`;
+  return child;
+}
+
+function axis(end) {
+  const step = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600].find((s) => end / s <= 10) ?? end / 10;
+  const track = element("span", "track");
+  for (let at = 0; at <= end; at += step) {
+    track.append(placed(element("span", "", clock(at)), at, end));
+  }
+  return element("div", "lane axis", element("span", ""), track);
+}
+
+function key() {
+  const names = { log: "log line", change: "API write", step: "step", reboot: "reboot", bad: "error" };
+  return element("p", "key", ...Object.entries(names).flatMap(([kind, name]) => [element("i", kind), ` ${name}`]));
+}
+
+function drawTimeline(box, packed) {
+  const events = packed.map(([seconds, ...indexes]) => {
+    const [actor, type, message] = indexes.map((index) => strings[index]);
+    return { seconds, actor, message, kind: trouble.test(message) ? "bad" : type };
+  });
+  const end = events.reduce((latest, event) => Math.max(latest, event.seconds), 1);
+  const list = element("div", "events");
+  const lanes = new Map();
+
+  function select(actor, chosen) {
+    lanes.forEach((lane, name) => lane.setAttribute("aria-pressed", name === actor));
+    list.replaceChildren();
+    for (const event of events.filter((e) => actor === undefined || e.actor === actor)) {
+      const cells = [clock(event.seconds), event.actor, event.message].map((text) => element("span", "", text));
+      list.appendChild(element("div", event.kind, ...cells)).classList.toggle("chosen", event === chosen);
+    }
+    list.scrollTop = list.querySelector(".chosen")?.offsetTop ?? 0;
+  }
+
+  for (const event of events) {
+    if (!lanes.has(event.actor)) {
+      const lane = element("button", "lane", element("span", "", event.actor), element("span", "track"));
+      lane.onclick = () => select(lane.getAttribute("aria-pressed") === "true" ? undefined : event.actor);
+      lanes.set(event.actor, lane);
+    }
+    const mark = placed(element("i", event.kind), event.seconds, end);
+    mark.title = `${clock(event.seconds)} ${event.message}`;
+    mark.onclick = (click) => {
+      click.stopPropagation();
+      select(event.actor, event);
+    };
+    lanes.get(event.actor).lastChild.append(mark);
+  }
+  box.append(axis(end), element("div", "lanes", ...lanes.values()), key(), list);
+  select();
+}
+
+function show() {
+  const shown = document.querySelector("article:target") ?? document.getElementById(document.body.dataset.first);
+  for (const article of document.querySelectorAll("article")) {
+    article.hidden = article !== shown;
+  }
+  document.querySelector("nav [aria-current]")?.removeAttribute("aria-current");
+  document.querySelector(`nav [href="#${shown?.id}"]`)?.setAttribute("aria-current", "true");
+  const box = shown?.querySelector(".timeline:empty");
+  if (box) {
+    drawTimeline(box, runs[shown.dataset.run]);
+  }
+  document.querySelector("main").scrollTop = 0;
+}
+
+function filter() {
+  const words = document.getElementById("search").value.toLowerCase().split(/\s+/);
+  const failuresOnly = document.getElementById("failures").checked;
+  for (const scenario of document.querySelectorAll("nav tbody")) {
+    const rows = [...scenario.querySelectorAll(".variant")];
+    for (const row of rows) {
+      const name = `${scenario.rows[0].textContent}/${row.cells[0].textContent}`.toLowerCase();
+      row.hidden = !words.every((word) => name.includes(word)) || (failuresOnly && !row.querySelector(".failed"));
+    }
+    scenario.hidden = rows.every((row) => row.hidden);
+  }
+}
+
+addEventListener("hashchange", show);
+addEventListener("load", show);
+document.querySelector(".filters").addEventListener("input", filter);
+show();
