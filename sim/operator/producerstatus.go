@@ -72,6 +72,9 @@ func (r *producerRunner) reportVerdicts(ctx context.Context, inputs mco.Objects,
 			continue
 		}
 		verdict := cmp.Or(refused[input.GetName()], outcome)
+		if verdict == nil && !selectsAPool(input, mco.All[*mcfgv1.MachineConfigPool](inputs)) {
+			verdict = fmt.Errorf("could not find any MachineConfigPool set for %s", r.traits.reportsOn.Name())
+		}
 		updated := withVerdict(input, verdict, metav1.NewTime(r.Clock.Now()))
 		if updated == nil {
 			continue
@@ -82,6 +85,17 @@ func (r *producerRunner) reportVerdicts(ctx context.Context, inputs mco.Objects,
 		errs = append(errs, r.Client.Status().Update(ctx, updated))
 	}
 	return errors.Join(errs...)
+}
+
+func selectsAPool(input client.Object, pools []*mcfgv1.MachineConfigPool) bool {
+	var selector *metav1.LabelSelector
+	switch input := input.(type) {
+	case *mcfgv1.KubeletConfig:
+		selector = input.Spec.MachineConfigPoolSelector
+	case *mcfgv1.ContainerRuntimeConfig:
+		selector = input.Spec.MachineConfigPoolSelector
+	}
+	return slices.ContainsFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return selectsEither(selector, nil, pool) })
 }
 
 // withVerdict returns a copy of input with the verdict as its status, or nil if it has that already.
