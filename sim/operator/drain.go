@@ -21,7 +21,7 @@ type drainer struct{ control.Env }
 
 func newDrainer(env control.Env) control.Controller {
 	d := &drainer{env}
-	return control.Controller{Name: "drain", Reconciler: d, Watch: d.watch, Delay: updateDelay}
+	return control.Controller{Name: "drain-controller", Reconciler: d, Watch: d.watch, Delay: updateDelay}
 }
 
 // drainRequest returns what the node's daemon is waiting for, if anything.

@@ -140,9 +140,12 @@ func (r *renderer) checkChange(pool *mcfgv1.MachineConfigPool, current, rendered
 	if current == nil || current.Name == rendered.Name || !r.rules.CheckReconcilable {
 		return nil
 	}
+	// The bare cause is what a source and the whole render have in common.
+	rules := r.profile.Render.Reconcilable
+	rules.NamesConfigs = false
 	// Only a node knows whether it runs in FIPS mode, so that check is left to pass.
 	check := func(config *mcfgv1.MachineConfig) error {
-		return reconcilable.Check(r.profile.Render.Reconcilable, current, config, config.Spec.FIPS)
+		return reconcilable.Check(rules, current, config, config.Spec.FIPS)
 	}
 	refusal := check(rendered)
 	if refusal == nil {
