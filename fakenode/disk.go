@@ -27,10 +27,11 @@ type Disk interface {
 	Close() error
 }
 
+const defaultMode fs.FileMode = 0o644
+
 const (
-	defaultMode   fs.FileMode = 0o644
-	maxNameLength             = 255
-	maxPathLength             = 4095
+	maxNameLength = 255
+	maxPathLength = 4095
 )
 
 func clean(name string) string {

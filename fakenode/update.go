@@ -92,6 +92,8 @@ func (m *machine) prepareUpdate(ctx context.Context) (StepResult, error) {
 	if err != nil {
 		return StepResult{}, err
 	}
+	// Where FIPS must match the host, Check has just shown that it does not change.
+	changes.FIPS = changes.FIPS && m.release.Reconcilable.FIPS == release.FIPSMayChange
 	m.logf("Starting update from %s to %s: %+v", u.from.Name, u.to.Name, changes)
 	forced := m.release.Node.Startup.ForceUpdates && m.consumeForceFile()
 	if changes.Files, changes.Passwd = false, false; !forced && changes == (reconcilable.Changes{}) {

@@ -219,15 +219,3 @@ func TestAnUpdateWritesTheNodeFiveTimes(t *testing.T) {
 		t.Errorf("states at each write: %v", r.states)
 	}
 }
-
-// The figure includes the fake API client, which the test's own writes use too.
-func BenchmarkKernelArgumentUpdate(b *testing.B) {
-	r := newRig(b, "4.20")
-	large := text(motd, strings.Repeat("x", 20<<10))
-	configs := []string{r.render("b", "demo", large).Name, "a"}
-	r.join(r.render("a", "", large))
-	for i := 0; b.Loop(); i++ {
-		r.annotate(mco.DesiredConfig, configs[i%2])
-		r.settle()
-	}
-}
