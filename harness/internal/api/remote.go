@@ -8,12 +8,9 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/controlplane"
 	"github.com/mcosim/mcosim/internal/mco"
 )
-
-// CaseLabel marks the built-in objects that a case made, which tells them from
-// those of the control plane itself.
-const CaseLabel = "mcosim.dev/case"
 
 // Remote is a real API server.
 type Remote struct{ client client.WithWatch }
@@ -28,13 +25,13 @@ func Dial(config *rest.Config) (Remote, error) {
 
 func markAsOurs(object client.Object) {
 	if !mco.KindOf(object).Custom() {
-		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{CaseLabel: "true"}))
+		object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{controlplane.CaseLabel: "true"}))
 	}
 }
 
 // belongsToCase also admits what a user adds to the cluster's configuration by hand.
 func belongsToCase(object client.Object) bool {
-	return mco.KindOf(object).Custom() || object.GetLabels()[CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
+	return mco.KindOf(object).Custom() || object.GetLabels()[controlplane.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
 }
 
 // Create implements Server.
