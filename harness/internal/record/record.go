@@ -21,6 +21,14 @@ type Record struct {
 	Checkpoints []State
 	// Final is the state at the end.
 	Final State
+	// Mishaps are the steps that could not be carried out.
+	Mishaps []Mishap
+}
+
+// Mishap is a step that failed, or whose point was never reached.
+type Mishap struct {
+	// Where is the scenario's file and line.
+	Where, Wanted, Got string
 }
 
 // Bootstrap is what the bootstrap host read and made.
@@ -88,6 +96,6 @@ type Machine struct {
 	// Pool is the pool whose config it asked for at first boot.
 	Pool string
 	fakenode.Snapshot
-	// Reboots counts the restarts since it joined; first boot is not among them.
+	// Reboots counts the restarts since it joined; first boot and power cuts are not among them.
 	Reboots int
 }

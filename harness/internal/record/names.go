@@ -1,0 +1,56 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// Targets returns the configs that a pool had been pointed at by then, oldest first.
+func (r *Record) Targets(pool string, state State) []string {
+	var targets []string
+	last := ""
+	for _, entry := range r.Timeline[:state.Entries] {
+		p, ok := entry.After.(*mcfgv1.MachineConfigPool)
+		if ok && p.Name == pool && p.Spec.Configuration.Name != "" && p.Spec.Configuration.Name != last {
+			last = p.Spec.Configuration.Name
+			targets = append(targets, last)
+		}
+	}
+	return targets
+}
+
+var placeholder = regexp.MustCompile(`\$\((?:pool\.([\w.-]+)\.(target|previous)|node\.([\w.-]+)\.(current|desired))\)`)
+
+// Expand fills in the names of rendered configs, which a scenario cannot know:
+// $(pool.NAME.target), $(pool.NAME.previous), $(node.NAME.current) and
+// $(node.NAME.desired). All other text stays as it is.
+func (r *Record) Expand(text string, state State) (expanded string, err error) {
+	expanded = placeholder.ReplaceAllStringFunc(text, func(match string) string {
+		parts := placeholder.FindStringSubmatch(match)
+		name := r.configName(cmp.Or(parts[1], parts[3]), cmp.Or(parts[2], parts[4]), state)
+		if name == "" {
+			err = fmt.Errorf("%s has no value yet", match)
+		}
+		return name
+	})
+	return expanded, err
+}
+
+func (r *Record) configName(owner, which string, state State) string {
+	if age, ofPool := map[string]int{"target": 1, "previous": 2}[which]; ofPool {
+		if targets := r.Targets(owner, state); len(targets) >= age {
+			return targets[len(targets)-age]
+		}
+		return ""
+	}
+	if node := mco.Find[*corev1.Node](state.Objects, owner); node != nil {
+		return node.Annotations[mco.Prefix+which+"Config"]
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package scenario
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// Case is one variant of a scenario on one platform, with nothing left to inherit.
+type Case struct {
+	result.ID
+	Position
+	Source *Scenario
+
+	Release string
+	// Values and Config are merge patches, the scenario's before the variant's.
+	Values, Config []Raw
+	Platforms      []string
+	Requires       string
+	BootImage      BootImage
+	Extras         render.Extras
+	// Install is whole but for its Config.
+	Install Install
+	Steps   []Step
+	Expect  []Expectation
+}
+
+// VariantNames returns the names of the variants in the order of the file.
+func (s *Scenario) VariantNames() []string {
+	return slices.SortedFunc(maps.Keys(s.Variants), func(a, b string) int {
+		return cmp.Or(cmp.Compare(s.Variants[a].Line, s.Variants[b].Line), cmp.Compare(a, b))
+	})
+}
+
+// Case resolves a variant. An empty platform stands for the variant's own.
+func (s *Scenario) Case(variant, platform string) Case {
+	v := s.Variants[variant]
+	c := Case{
+		ID:        result.ID{Scenario: s.Name, Variant: variant},
+		Position:  v.Position,
+		Source:    s,
+		Release:   cmp.Or(v.Release, s.Release),
+		Values:    []Raw{Raw(s.Values), Raw(v.Values)},
+		Config:    []Raw{s.Install.Config, v.Install.Config},
+		Platforms: given(v.Platforms, s.Platforms),
+		Requires:  cmp.Or(v.Requires, s.Requires),
+		BootImage: *cmp.Or(v.BootImage, s.BootImage, &BootImage{}),
+		Extras:    render.Extras{Templates: given(v.Templates, s.Templates), Producers: given(v.Producers, s.Producers)},
+		Install: Install{
+			Manifests:    given(v.Install.Manifests, s.Install.Manifests),
+			Files:        s.Install.Files,
+			Bootstrap:    cmp.Or(v.Install.Bootstrap, s.Install.Bootstrap),
+			Cluster:      cmp.Or(v.Install.Cluster, s.Install.Cluster),
+			EarlyWorkers: cmp.Or(v.Install.EarlyWorkers, s.Install.EarlyWorkers),
+			Steps:        given(v.Install.Steps, s.Install.Steps),
+		},
+		Steps:  slices.Concat(given(v.Steps, s.Steps), v.Then),
+		Expect: v.Expect,
+	}
+	if v.Install.Files != nil {
+		c.Install.Files = v.Install.Files
+	}
+	if len(c.Platforms) == 0 {
+		c.Platforms = mco.Platforms()
+	}
+	c.Platform = cmp.Or(platform, v.Platform)
+	if c.Platform == "" && slices.Contains(c.Platforms, s.Platform) {
+		c.Platform = s.Platform
+	}
+	c.Platform = cmp.Or(c.Platform, c.Platforms[0])
+	return c
+}
+
+// given returns the variant's value if it has one; an empty list counts.
+func given[T any](variant, scenario []T) []T {
+	if variant != nil {
+		return variant
+	}
+	return scenario
+}
+
+// Profile returns the release profile with the case's overrides.
+func (c Case) Profile() (*release.Profile, error) { return release.Load(c.Release, c.Values...) }
+
+// InstallConfig returns the sample install-config with the case's changes.
+func (c Case) InstallConfig() (*installer.Config, error) {
+	document := installer.SampleConfig(c.Platform)
+	for _, patch := range c.Config {
+		if len(patch) == 0 {
+			continue
+		}
+		var err error
+		if document, err = jsonpatch.MergePatch(document, patch); err != nil {
+			return nil, err
+		}
+	}
+	return installer.ParseConfig(manifest.File{Name: "install.config", Data: document})
+}
+
+// Load returns the image's profile. installed is the release of the install.
+func (b BootImage) Load(installed string) (*release.BootImage, error) {
+	return release.LoadBootImage(cmp.Or(b.Release, installed), Raw(b.Values))
+}

@@ -1,0 +1,131 @@
+package scenario
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+// MaxFileSize is the size of the largest scenario file that is read.
+const MaxFileSize = 16 << 20
+
+// Problem is one mistake in a scenario file.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Problems is the error of Parse: every mistake in the file, in order.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// problems collects the mistakes of one file.
+type problems struct {
+	file  string
+	found Problems
+}
+
+func (p *problems) add(line int, format string, args ...any) {
+	p.found = append(p.found, Problem{p.file, line, mask.Text(fmt.Sprintf(format, args...))})
+}
+
+func (p *problems) err() error {
+	if len(p.found) == 0 {
+		return nil
+	}
+	// An anchor, or a scenario's own setup, is looked at once for each use.
+	slices.SortFunc(p.found, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	return exit.BadInput.Wrap(slices.Compact(p.found))
+}
+
+// Parse reads one scenario from YAML or JSON. Its error wraps Problems.
+func Parse(file string, data []byte) (*Scenario, error) {
+	d := &decoder{problems: problems{file: file}}
+	root := d.document(data)
+	if root == nil {
+		return nil, d.err()
+	}
+	var s Scenario
+	values, err := json.Marshal(d.value(root, reflect.TypeFor[Scenario]()))
+	if err == nil {
+		err = json.Unmarshal(values, &s)
+	}
+	switch {
+	case err != nil:
+		d.add(root.Line, "%v", err)
+	case !d.overflowed:
+		validate(&s, &d.problems)
+	}
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	return &s, nil
+}
+
+var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+
+// document returns the root of the file's only YAML document.
+func (d *decoder) document(data []byte) *yaml.Node {
+	if len(data) > MaxFileSize {
+		d.add(1, "the file is larger than %d MiB", MaxFileSize>>20)
+		return nil
+	}
+	text, err := manifest.Text(data)
+	if err != nil {
+		d.add(1, "%v", err)
+		return nil
+	}
+	var roots []*yaml.Node
+	for reader := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		err := reader.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			line, message := 1, err.Error()
+			if parts := syntaxError.FindStringSubmatch(message); parts != nil {
+				line, _ = strconv.Atoi(parts[1])
+				message = parts[2]
+			}
+			d.add(max(line, 1), "not valid YAML: %s", message)
+			return nil
+		}
+		if root := document.Content[0]; root.ShortTag() != "!!null" {
+			roots = append(roots, root)
+		}
+	}
+	switch {
+	case len(roots) == 0:
+		d.add(1, "the file is empty")
+	case len(roots) > 1:
+		d.add(roots[1].Line, "a second document starts here; a file holds one scenario")
+	case d.is(roots[0], yaml.MappingNode, "a mapping that starts with apiVersion: "+APIVersion):
+		return roots[0]
+	}
+	return nil
+}

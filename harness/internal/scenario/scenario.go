@@ -1,0 +1,134 @@
+// Package scenario is the scenario file format: its types, a strict reader
+// that reports every mistake with its line, and the cases that a file stands for.
+//
+// The comments on the types' fields are the format's reference: the JSON Schema
+// and the reference page are generated from them.
+package scenario
+
+import (
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// The header of every scenario file.
+const (
+	APIVersion = "mcosim/v1"
+	Kind       = "Scenario"
+)
+
+// The two variants that tell whether a bug is reproduced.
+const (
+	BugVariant   = "bug"
+	FixedVariant = "fixed"
+)
+
+// Scenario is one bug, or one story, with its variants.
+type Scenario struct {
+	Position
+	// APIVersion is the version of this format.
+	APIVersion string `json:"apiVersion" jsonschema:"required,enum=mcosim/v1"`
+	// Kind is always Scenario.
+	Kind string `json:"kind" jsonschema:"required,enum=Scenario"`
+	// Name is what `mcosim run` calls it: lower-case letters, digits and dashes.
+	Name string `json:"name" jsonschema:"required"`
+	// Summary says in one sentence what goes wrong.
+	Summary string `json:"summary,omitempty"`
+	// Mechanism is the family of bugs that this one belongs to.
+	Mechanism string `json:"mechanism,omitempty"`
+	// Cause says why it goes wrong.
+	Cause string `json:"cause,omitempty"`
+	// Fix says what upstream did about it.
+	Fix string `json:"fix,omitempty"`
+	// Sources are links to the report and the fix.
+	Sources []string `json:"sources,omitempty"`
+
+	Setup
+
+	// Variants are the cases to run, by name. By convention `bug` shows the
+	// failure and `fixed` is healthy.
+	Variants map[string]Variant `json:"variants" jsonschema:"required"`
+}
+
+// Variant is a scenario's setup with some changes, and what must come of it.
+// Its `values` and `install.config` are merged into the scenario's; any other
+// field that it sets replaces the scenario's.
+type Variant struct {
+	Position
+	// Summary says what sets this variant apart.
+	Summary string `json:"summary,omitempty"`
+
+	Setup
+
+	// Then is further steps, after `steps`.
+	Then []Step `json:"then,omitempty"`
+	// Expect is what must hold at the end.
+	Expect []Expectation `json:"expect,omitempty"`
+}
+
+// Setup is the inputs of a run.
+type Setup struct {
+	// Release is the OpenShift minor version whose profile applies.
+	Release string `json:"release,omitempty"`
+	// Values overrides release values, to express a pre-release build or a
+	// single fix. Maps are merged and lists replaced.
+	Values Overrides[release.Profile] `json:"values,omitempty"`
+	// Platform is the one to run on when none is asked for. The default is the
+	// first of `platforms`.
+	Platform string `json:"platform,omitempty"`
+	// Platforms are those on which the case applies. The default is all.
+	Platforms []string `json:"platforms,omitempty"`
+	// Requires names a backend without which the case is skipped.
+	Requires string `json:"requires,omitempty" jsonschema:"enum=kind"`
+	// BootImage is what machines first boot from. The default is the release's
+	// own; an upgrade does not change it.
+	BootImage *BootImage `json:"bootImage,omitempty"`
+	// Templates are added to the template producer's, on both sides.
+	Templates []render.Template `json:"templates,omitempty"`
+	// Producers are added to the release's own.
+	Producers []render.CustomProducer `json:"producers,omitempty"`
+	// Install is day 0.
+	Install Install `json:"install,omitzero"`
+	// Steps are day 2: they run in order once the install has settled.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// BootImage is a boot image profile.
+type BootImage struct {
+	// Release is the one that shipped the image. The default is the installed one.
+	Release string `json:"release,omitempty"`
+	// Values overrides the image's values.
+	Values Overrides[release.BootImage] `json:"values,omitempty"`
+}
+
+// Install is what the installer is given, and what becomes of it on each side.
+type Install struct {
+	// Config is merged into a sample install-config: cluster demo.example.com,
+	// three masters, three workers.
+	Config Raw `json:"config,omitempty"`
+	// Manifests are day-0 objects, each in a file of its own. One replaces the
+	// installer's object of the same kind and name.
+	Manifests []Object `json:"manifests,omitempty"`
+	// Files are day-0 objects by file name, such as `openshift/99_extra.yaml`,
+	// for when the name or the sharing of a file matters.
+	Files map[string][]Object `json:"files,omitempty"`
+	// Bootstrap changes what the bootstrap host alone sees.
+	Bootstrap *View `json:"bootstrap,omitempty"`
+	// Cluster changes what the cluster alone gets.
+	Cluster *View `json:"cluster,omitempty"`
+	// EarlyWorkers powers the workers on with the masters, while the bootstrap
+	// server still answers.
+	EarlyWorkers *bool `json:"earlyWorkers,omitempty"`
+	// Steps run before any machine or controller does, with no waiting between
+	// them. Holds, faults and steps with `at` go here to catch the install.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// View is one side's departure from what the installer made.
+type View struct {
+	// Hide removes objects.
+	Hide []Reference `json:"hide,omitempty"`
+	// Apply adds or replaces objects.
+	Apply []Object `json:"apply,omitempty"`
+	// Patch changes objects.
+	Patch []Patch `json:"patch,omitempty"`
+}

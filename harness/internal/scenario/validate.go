@@ -1,0 +1,218 @@
+package scenario
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// validate finds the mistakes that the types alone do not rule out.
+func validate(s *Scenario, p *problems) {
+	if s.Name != "" && len(validation.IsDNS1123Label(s.Name)) > 0 {
+		p.add(s.Line, "name %q must be at most 63 lower-case letters, digits and dashes", s.Name)
+	}
+	if s.Variants != nil && len(s.Variants) == 0 {
+		p.add(s.Line, "there are no variants, so nothing would run")
+	}
+	for _, name := range s.VariantNames() {
+		v := caseValidator{problems: p, Case: s.Case(name, "")}
+		v.Line = max(v.Line, s.Line)
+		if len(validation.IsDNS1123Subdomain(name)) > 0 {
+			p.add(v.Line, "variant name %q must be lower-case letters, digits, dots and dashes", name)
+		}
+		v.validate()
+	}
+}
+
+type caseValidator struct {
+	*problems
+	Case
+	// machines and snapshots are those that exist at the step in hand.
+	machines, snapshots []string
+}
+
+func (v *caseValidator) check(line int, err error) {
+	if err != nil {
+		v.add(line, "%v", err)
+	}
+}
+
+func (v *caseValidator) validate() {
+	v.validateSetup()
+	steps := slices.Concat(v.Install.Steps, v.Steps)
+	for _, step := range steps {
+		if step.AddMachine != nil {
+			v.validateNewMachine(step)
+		}
+	}
+	for _, step := range v.Install.Steps {
+		if step.Expect != nil || step.Wait != nil {
+			v.add(step.Line, "nothing has run yet in install.steps, so expect and wait belong in steps")
+		}
+	}
+	all := slices.Clone(v.Expect)
+	for _, step := range steps {
+		v.validateStep(step)
+		all = append(all, step.Expect...)
+	}
+	for _, e := range all {
+		v.validateExpectation(e, false)
+	}
+	for _, platform := range v.Platforms {
+		if !slices.ContainsFunc(all, func(e Expectation) bool { return e.AppliesOn(platform) }) {
+			v.add(v.Line, "variant %s expects nothing on %s, so it could not fail", v.Variant, platform)
+			break
+		}
+	}
+}
+
+func (v *caseValidator) validateSetup() {
+	v.validatePlatforms(v.Line, append([]string{v.Platform, v.Source.Platform}, v.Platforms...))
+	for _, view := range []*View{v.Install.Bootstrap, v.Install.Cluster} {
+		if view != nil {
+			for _, patch := range view.Patch {
+				v.validatePatch(patch)
+			}
+		}
+	}
+	v.validateObjects(v.Line, v.Install.Manifests)
+	if slices.Contains(mco.Platforms(), v.Platform) {
+		config, err := v.InstallConfig()
+		v.check(v.Line, err)
+		if err == nil {
+			masters, workers := config.Replicas()
+			v.machines = slices.Concat(MachineNames(mco.Master, masters), MachineNames(mco.Worker, workers))
+		}
+	}
+	if v.Release == "" {
+		v.add(v.Line, "variant %s has no release; set one on it or on the scenario", v.Variant)
+		return
+	}
+	profile, err := v.Profile()
+	if v.check(v.Line, err); err != nil {
+		return
+	}
+	_, err = render.Producers(profile, v.Extras)
+	v.check(v.Line, err)
+	_, err = v.BootImage.Load(v.Release)
+	v.check(v.Line, err)
+}
+
+func (v *caseValidator) validatePlatforms(line int, platforms []string) {
+	for _, platform := range platforms {
+		if platform != "" && !slices.Contains(mco.Platforms(), platform) {
+			v.check(line, suggest.Unknown("platform", platform, mco.Platforms()))
+		}
+	}
+}
+
+func (v *caseValidator) validateObjects(line int, objects []Object) {
+	for _, object := range objects {
+		if _, budget := object.Object.(*policyv1.PodDisruptionBudget); budget && v.Requires == "" {
+			v.add(line, "only kind enforces a PodDisruptionBudget; add requires: kind")
+		}
+	}
+}
+
+func (v *caseValidator) validatePatch(patch Patch) {
+	if ref, err := patch.Object.Parse(); err == nil && patch.Merge != nil {
+		_, err = patch.ApplyTo(ref.New())
+		v.check(patch.Line, err)
+	}
+}
+
+func (v *caseValidator) validateNewMachine(step Step) {
+	name := step.AddMachine.Name
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		v.add(step.Line, "machine name %q must be at most 63 lower-case letters, digits and dashes", name)
+	}
+	if slices.Contains(v.machines, name) || slices.Contains(v.controllers(), name) {
+		v.add(step.Line, "the name %s is taken", name)
+	}
+	v.machines = append(v.machines, name)
+}
+
+func (v *caseValidator) validateStep(step Step) {
+	line := step.Line
+	all, set := choices(step)
+	switch {
+	case len(set) > 1:
+		v.add(line, "a step does one thing, not %s; give each its own list item", strings.Join(set, " and "))
+	case len(set) == 0 && (step.Wait == nil || step.At != nil):
+		v.add(line, "this step does nothing; give it one of %s", strings.Join(all, ", "))
+	}
+	if step.Wait != nil && (step.Wait.Duration < 0 || step.At != nil || step.Expect != nil) {
+		v.add(line, "wait must not be negative, and does not go with at or expect")
+	}
+	if step.At != nil {
+		v.validatePoint(step)
+	}
+	v.validateObjects(line, step.Apply)
+	v.validateNames(line, "machine", v.machines, step.Reboot, step.PowerOff)
+	v.validateNames(line, "controller or machine", slices.Concat(v.controllers(), v.machines), step.Hold, step.Resume, step.Restart)
+
+	switch {
+	case step.Patch != nil:
+		v.validatePatch(*step.Patch)
+	case step.ApplyFile != nil:
+		v.validateNames(line, "machine", v.machines, step.ApplyFile.Node)
+	case step.Edit != nil:
+		v.validateNames(line, "machine", v.machines, step.Edit.Node)
+	case step.Fail != nil:
+		v.validateNames(line, "machine", v.machines, step.Fail.Node)
+		if !slices.Contains(fakenode.Steps(), step.Fail.Step) {
+			v.check(line, suggest.Unknown("machine step", step.Fail.Step, fakenode.Steps()))
+		}
+	case step.Upgrade != nil:
+		_, err := release.Load(step.Upgrade.Release, Raw(step.Upgrade.Values))
+		v.check(line, err)
+	case step.BootImage != nil && v.Release != "":
+		_, err := step.BootImage.Load(v.Release)
+		v.check(line, err)
+	case step.Snapshot != "":
+		v.snapshots = append(v.snapshots, step.Snapshot)
+	case step.Restore != "" && !slices.Contains(v.snapshots, step.Restore):
+		v.check(line, suggest.Unknown("snapshot", step.Restore, v.snapshots))
+	}
+}
+
+func (v *caseValidator) validatePoint(step Step) {
+	at := step.At
+	points := slices.Concat(v.controllers(), fakenode.Steps())
+	switch {
+	case (at.Before == "") == (at.After == ""):
+		v.add(step.Line, "at needs either before or after")
+	case !slices.Contains(points, at.Name()):
+		v.check(step.Line, suggest.Unknown("point", at.Name(), points))
+	case at.Nth < 0:
+		v.add(step.Line, "nth counts from 1")
+	case step.Expect != nil:
+		v.add(step.Line, "expect does not go with at; use once or never for what happens on the way")
+	}
+	v.validateNames(step.Line, "machine", v.machines, at.Node)
+}
+
+// validateNames wants each pattern that is given to match one of the names.
+func (v *caseValidator) validateNames(line int, what string, names []string, patterns ...string) {
+	for _, pattern := range patterns {
+		known := pattern == "" || v.machines == nil // an install-config error has been reported
+		if !known && !slices.ContainsFunc(names, func(name string) bool { return Matches(pattern, name) }) {
+			v.check(line, suggest.Unknown(what, pattern, names))
+		}
+	}
+}
+
+// Matches reports whether a name or shell pattern selects name. The empty pattern selects all.
+func Matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return matched || pattern == ""
+}

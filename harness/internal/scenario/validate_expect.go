@@ -1,0 +1,82 @@
+package scenario
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/suggest"
+)
+
+// validateExpectation checks one expectation; onPath says that it is inside never or once.
+func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
+	all, set := choices(e)
+	if len(set) != 1 {
+		v.add(e.Line, "an expectation is exactly one of %s; for the opposite of one, use not", strings.Join(all, ", "))
+		return
+	}
+	if onPath && !slices.Contains([]string{"nodes", "pool", "operator", "object"}, set[0]) {
+		v.add(e.Line, "never and once take nodes, pool, operator or object, not %s", set[0])
+	}
+	v.validatePlatforms(e.Line, slices.Concat(e.Platforms, e.Except))
+
+	switch {
+	case e.Nodes != nil:
+		v.validateNames(e.Line, "machine", v.machines, e.Nodes.Name)
+		if onPath && e.Nodes.ReadsMachine() {
+			v.add(e.Line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
+		}
+	case e.Pool != nil:
+		v.validateConditions(e.Line, e.Pool.Conditions, "Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded")
+	case e.Operator != nil:
+		v.validateConditions(e.Line, e.Operator, "Available", "Progressing", "Degraded", "Upgradeable", "Failing")
+	case e.Object != nil:
+		v.validateObjectCheck(e.Line, e.Object)
+	case e.Log != nil:
+		sources := slices.Concat(v.controllers(), v.machines, []string{record.ActorBootstrap, record.ActorServer})
+		v.validateNames(e.Line, "source of log lines", sources, e.Log.From)
+	case e.Not != nil:
+		v.validateInner(*e.Not, onPath)
+	case e.Never != nil:
+		v.validateInner(*e.Never, true)
+	case e.Once != nil:
+		v.validateInner(*e.Once, true)
+	}
+}
+
+func (v *caseValidator) validateInner(e Expectation, onPath bool) {
+	if e.Platforms != nil || e.Except != nil {
+		v.add(e.Line, "platforms and except belong beside not, never or once, not inside them")
+	}
+	v.validateExpectation(e, onPath)
+}
+
+func (v *caseValidator) validateConditions(line int, checks map[string]ConditionCheck, types ...string) {
+	for name := range maps.Keys(checks) {
+		if !slices.Contains(types, name) {
+			v.check(line, suggest.Unknown("condition", name, types))
+		}
+	}
+}
+
+func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
+	if (check.Field == "") != (check.Equals == nil && check.Matches == "") {
+		v.add(line, "field goes together with equals or matches")
+	}
+	if check.Absent && check.Field != "" {
+		v.add(line, "an absent object has no field")
+	}
+	if check.Field != "" {
+		_, err := check.JSONPath()
+		v.check(line, err)
+	}
+}
+
+// JSONPath compiles Field.
+func (c *ObjectCheck) JSONPath() (*jsonpath.JSONPath, error) {
+	path := jsonpath.New("field").AllowMissingKeys(true)
+	return path, path.Parse("{." + strings.TrimPrefix(strings.Trim(c.Field, "{}"), ".") + "}")
+}

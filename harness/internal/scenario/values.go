@@ -1,0 +1,126 @@
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	sigsjson "sigs.k8s.io/json"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// Position is where something was written. The reader fills it in.
+type Position struct {
+	File string `json:"$file,omitempty" jsonschema:"-"`
+	Line int    `json:"$line,omitempty" jsonschema:"-"`
+}
+
+// Where is "file:line".
+func (p Position) Where() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Pattern is a regular expression in Go's syntax, found anywhere in a text.
+type Pattern string
+
+// Match reports whether the pattern is found in text. The empty pattern always is.
+func (p Pattern) Match(text string) bool {
+	matched, err := regexp.MatchString(string(p), text)
+	return matched && err == nil
+}
+
+// Reference names an object: `Kind/name`, or `Kind/namespace/name`. OpenShift's
+// Node config is `Node.config/cluster`.
+type Reference string
+
+// Parse resolves the reference.
+func (r Reference) Parse() (mco.Ref, error) { return mco.ParseRef(string(r)) }
+
+// Raw is any JSON value.
+type Raw = json.RawMessage
+
+// Overrides is a JSON merge patch on a T.
+type Overrides[T any] []byte
+
+// MarshalJSON implements json.Marshaler.
+func (o Overrides[T]) MarshalJSON() ([]byte, error) { return Raw(o).MarshalJSON() }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (o *Overrides[T]) UnmarshalJSON(data []byte) error { return (*Raw)(o).UnmarshalJSON(data) }
+
+// Target returns the type that is patched.
+func (Overrides[T]) Target() reflect.Type { return reflect.TypeFor[T]() }
+
+// Object is a Kubernetes object of a kind that the model has.
+type Object struct{ client.Object }
+
+// MarshalJSON implements json.Marshaler.
+func (o Object) MarshalJSON() ([]byte, error) {
+	object := mco.Copy(o.Object)
+	object.GetObjectKind().SetGroupVersionKind(mco.KindOf(object).GVK)
+	return json.Marshal(object)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (o *Object) UnmarshalJSON(data []byte) error {
+	var header metav1.TypeMeta
+	if err := json.Unmarshal(data, &header); err != nil {
+		return err
+	}
+	kind, err := kindOf(header)
+	if err != nil {
+		return err
+	}
+	o.Object, err = decodeObject(kind, data)
+	return err
+}
+
+func kindOf(header metav1.TypeMeta) (*mco.Kind, error) {
+	if kind := mco.KindFor(header.GroupVersionKind().GroupKind()); kind != nil {
+		return kind, nil
+	}
+	kind, err := mco.KindNamed(header.Kind)
+	if err != nil {
+		return nil, fmt.Errorf("%w A ConfigMap can stand in for a kind that only a custom producer reads", err)
+	}
+	return nil, fmt.Errorf("a %s has apiVersion %s, not %q", header.Kind, kind.GVK.GroupVersion(), header.APIVersion)
+}
+
+func decodeObject(kind *mco.Kind, data []byte) (client.Object, error) {
+	object := kind.New()
+	unknown, err := sigsjson.UnmarshalStrict(data, object)
+	if err != nil {
+		return nil, err
+	}
+	if len(unknown) > 0 {
+		return nil, unknown[0]
+	}
+	// An API server would do this; the bootstrap side and the memory backend have none.
+	if secret, ok := object.(*corev1.Secret); ok {
+		for key, value := range secret.StringData {
+			if secret.Data == nil {
+				secret.Data = map[string][]byte{}
+			}
+			secret.Data[key] = []byte(value)
+		}
+		secret.StringData = nil
+	}
+	return object, nil
+}
+
+// ApplyTo returns a patched copy of object.
+func (p Patch) ApplyTo(object client.Object) (client.Object, error) {
+	document, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	if document, err = jsonpatch.MergePatch(document, p.Merge); err != nil {
+		return nil, err
+	}
+	return decodeObject(mco.KindOf(object), document)
+}
