@@ -1,0 +1,140 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// Plan is the inputs of one run. It says nothing of what is expected.
+type Plan struct {
+	Profile *release.Profile
+	Extras  render.Extras
+	Assets  installer.Assets
+
+	// Masters and Workers are the machines of the install. With none, only the
+	// two renders happen.
+	Masters, Workers int
+	EarlyWorkers     bool
+	BootImage        scenario.BootImage
+
+	InstallSteps, Steps []scenario.Step
+
+	// Seed draws UIDs and, unless it is 0, the order of simultaneous work.
+	Seed uint64
+}
+
+// PlanFor runs the installer for a case, under the given profile.
+func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
+	plan := Plan{
+		Profile:      profile,
+		Extras:       c.Extras,
+		EarlyWorkers: ptr.Deref(c.Install.EarlyWorkers, false),
+		BootImage:    c.BootImage,
+		InstallSteps: c.Install.Steps,
+		Steps:        c.Steps,
+	}
+	config, err := c.InstallConfig()
+	if err == nil {
+		plan.Masters, plan.Workers = config.Replicas()
+		plan.Assets, err = installer.Generate(profile, config, userManifests(c.Install))
+	}
+	if err == nil {
+		err = applyViews(&plan.Assets, profile, c.Install)
+	}
+	if err != nil {
+		return Plan{}, exit.BadInput.Errorf("%s: %w", c.Where(), err)
+	}
+	return plan, nil
+}
+
+func userManifests(install scenario.Install) []installer.Manifest {
+	var manifests []installer.Manifest
+	for _, object := range install.Manifests {
+		manifests = append(manifests, ownFile(object.Object))
+	}
+	for _, file := range slices.Sorted(maps.Keys(install.Files)) {
+		for _, object := range install.Files[file] {
+			manifests = append(manifests, installer.Manifest{File: file, Object: mco.Copy(object.Object)})
+		}
+	}
+	return manifests
+}
+
+func ownFile(object client.Object) installer.Manifest {
+	name := strings.ToLower(strings.ReplaceAll(mco.RefOf(object).String(), "/", "-"))
+	return installer.Manifest{File: "manifests/" + name + ".yaml", Object: mco.Copy(object)}
+}
+
+func applyViews(assets *installer.Assets, profile *release.Profile, install scenario.Install) (err error) {
+	if assets.Bootstrap, err = applyView(assets.Bootstrap, install.Bootstrap); err != nil {
+		return fmt.Errorf("install.bootstrap: %w", err)
+	}
+	assets.Handover(profile)
+
+	var cluster []installer.Manifest
+	for _, object := range assets.Cluster {
+		cluster = append(cluster, installer.Manifest{Object: object})
+	}
+	if cluster, err = applyView(cluster, install.Cluster); err != nil {
+		return fmt.Errorf("install.cluster: %w", err)
+	}
+	assets.Cluster = nil
+	for _, m := range cluster {
+		assets.Cluster = append(assets.Cluster, m.Object)
+	}
+	return nil
+}
+
+func applyView(side []installer.Manifest, view *scenario.View) ([]installer.Manifest, error) {
+	if view == nil {
+		return side, nil
+	}
+	for _, hidden := range view.Hide {
+		i, err := locate(side, hidden)
+		if err != nil {
+			return nil, err
+		}
+		side = slices.Delete(side, i, i+1)
+	}
+	for _, object := range view.Apply {
+		added := ownFile(object.Object)
+		if i, err := locate(side, scenario.Reference(mco.RefOf(added.Object).String())); err == nil {
+			side[i].Object = added.Object
+		} else {
+			side = append(side, added)
+		}
+	}
+	for _, patch := range view.Patch {
+		i, err := locate(side, patch.Object)
+		if err != nil {
+			return nil, err
+		}
+		if side[i].Object, err = patch.ApplyTo(side[i].Object); err != nil {
+			return nil, err
+		}
+	}
+	return side, nil
+}
+
+func locate(side []installer.Manifest, name scenario.Reference) (int, error) {
+	var names []string
+	for i, m := range side {
+		names = append(names, mco.RefOf(m.Object).String())
+		if names[i] == string(name) {
+			return i, nil
+		}
+	}
+	return 0, fmt.Errorf("this side has no %s; it has %s", name, strings.Join(names, ", "))
+}
