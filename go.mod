@@ -177,3 +177,5 @@ require (
 	sigs.k8s.io/yaml v1.6.0 // indirect
 	tags.cncf.io/container-device-interface v1.0.1 // indirect
 )
+
+tool github.com/onsi/ginkgo/v2/ginkgo

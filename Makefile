@@ -1,0 +1,39 @@
+# One cgo setting for everything, so that all targets share one build cache and
+# the binaries can serve as the node in a scratch container.
+export CGO_ENABLED := 0
+
+# Containers cost seconds for each case, so runs of many scenarios keep nodes in the process.
+NODES ?= $(if $(SCENARIO),auto,process)
+PROCS ?= 1
+OUT ?= out
+# The recipes read these from the environment, so that the shell never parses them.
+export SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT
+
+.PHONY: help build e2e test lint clean
+
+help: ## Show this list
+	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/mcosim and bin/mcosim-node
+	go build -o bin/ ./cmd/...
+
+e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEND=] [NODES=] [SEED=] [PROCS=]
+	@go test -c -o bin/e2e.test ./e2e
+	@set -- -root="$$PWD" -artifacts="$$OUT/records" -scenario="$$SCENARIO" \
+		-variant="$$VARIANT" -platform="$$PLATFORM" -release="$$RELEASE" -backend="$$BACKEND" -nodes="$$NODES" -seed="$${SEED:-0}"; \
+	if [ "$$PROCS" = 1 ]; then \
+		bin/e2e.test -ginkgo.succinct -ginkgo.silence-skips -ginkgo.timeout=24h -ginkgo.junit-report="$$OUT/junit.xml" "$$@"; \
+	else \
+		go tool ginkgo --procs="$$PROCS" --succinct --silence-skips --timeout=24h --output-dir="$$OUT" --junit-report=junit.xml bin/e2e.test -- "$$@"; \
+	fi
+
+test: ## Run all tests
+	go run ./cmd/mcosim setup
+	go test ./...
+
+lint: ## Run golangci-lint and go vet
+	golangci-lint run
+	go vet ./...
+
+clean: ## Remove what was built
+	rm -rf bin dist out

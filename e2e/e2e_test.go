@@ -1,0 +1,70 @@
+// Package e2e runs the scenarios as a Ginkgo suite: one spec per scenario,
+// variant and platform. `make e2e` passes its variables on as the flags below.
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2" //nolint:revive // Ginkgo's idiom
+	. "github.com/onsi/gomega"    //nolint:revive // Gomega's idiom
+
+	"github.com/mcosim/mcosim/harness"
+)
+
+var (
+	// The scenarios are read from disk, so that editing one needs no new binary.
+	root    = flag.String("root", "..", "the checkout, to which all other paths are relative")
+	names   = flag.String("scenario", "", "scenario names or files, separated by commas (default: all)")
+	options harness.Options
+)
+
+func init() {
+	flag.StringVar(&options.Variant, "variant", "", "run only this variant")
+	flag.StringVar(&options.Platform, "platform", "", "a platform, or all")
+	flag.StringVar(&options.Release, "release", "", "replace each variant's release")
+	flag.StringVar(&options.Backend, "backend", "", "envtest, kind or memory")
+	flag.StringVar(&options.Nodes, "nodes", "process", "auto, podman, docker or process")
+	flag.Uint64Var(&options.Seed, "seed", 0, "shuffle work that is due at the same moment")
+	flag.StringVar(&options.Artifacts, "artifacts", "", "the folder for the records of failures")
+}
+
+func TestScenarios(t *testing.T) {
+	t.Chdir(*root)
+	options.Progress = os.Stderr
+	cases, err := harness.Cases(os.DirFS("scenarios"), options, strings.FieldsFunc(*names, func(r rune) bool { return r == ',' })...)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	// Each parallel process has a control plane of its own.
+	var lab *harness.Harness
+	BeforeSuite(func(ctx SpecContext) {
+		lab, err = harness.Start(ctx, options)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(lab.Close)
+	})
+	for _, c := range cases {
+		It(fmt.Sprintf("%s/%s/%s", c.Scenario, c.Variant, c.Platform), Label(c.Scenario, c.Variant, c.Platform), func(ctx SpecContext) {
+			if c.SkipReason != "" {
+				Skip(c.SkipReason)
+			}
+			result, err := lab.Run(ctx, c)
+			if err != nil {
+				AbortSuite(err.Error())
+			}
+			if !result.Passed {
+				Fail(result.Report)
+			}
+			fmt.Print("\n", result.Report)
+		})
+	}
+
+	RegisterFailHandler(Fail)
+	suiteConfig, reporterConfig := GinkgoConfiguration()
+	suiteConfig.FailOnEmpty = true
+	RunSpecs(t, "mcosim", suiteConfig, reporterConfig)
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mcosim/mcosim/internal/suggest"
+)
+
+const (
+	formatText = "text"
+	formatJSON = "json"
+)
+
+// format is the value of --output.
+type format struct {
+	name    string
+	choices []string
+}
+
+// addOutputFlag offers the given formats, the default first.
+func addOutputFlag(command *cobra.Command, choices ...string) *format {
+	f := &format{name: choices[0], choices: choices}
+	command.Flags().VarP(f, "output", "o", "output format: "+strings.Join(choices, " or "))
+	complete(command, "output", choices)
+	return f
+}
+
+func (f *format) String() string { return f.name }
+
+func (*format) Type() string { return "format" }
+
+func (f *format) Set(name string) error {
+	if !slices.Contains(f.choices, name) {
+		return suggest.Unknown("format", name, f.choices)
+	}
+	f.name = name
+	return nil
+}
+
+func (f *format) isJSON() bool { return f.name == formatJSON }
+
+// complete offers a flag's values to the shell.
+func complete(command *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func writeJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// colorful reports whether w is a terminal whose user wants colour.
+func colorful(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

@@ -1,0 +1,21 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcosim",
+		Short: "Replay OpenShift's configuration drift bugs in seconds",
+		Long: `mcosim simulates an OpenShift install: a bootstrap renderer and an in-cluster
+operator, side by side, with fake nodes that run the daemon's logic.
+
+Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad input;
+3 the environment is at fault; 4 cannot tell.`,
+		Example: `  mcosim list
+  mcosim run featuregate-day0`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(a.runCommand(), a.listCommand(), a.setupCommand())
+	return root
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+type runCommand struct {
+	*app
+	all       bool
+	selection suite.Selection
+	options   suite.Options
+	shard     suite.Shard
+	reports   *reportFlags
+}
+
+func (a *app) runCommand() *cobra.Command {
+	r := &runCommand{app: a}
+	command := &cobra.Command{
+		Use:   "run NAME|FILE...",
+		Short: "Run scenarios and check their expectations",
+		Example: `  mcosim run featuregate-day0
+  mcosim run featuregate-day0 --variant bug --keep
+  mcosim run my-bug.yaml --backend memory
+  mcosim run --all --platform all --nodes process --junit junit.xml --html report.html`,
+		ValidArgsFunction: cobra.FixedCompletions(a.catalog.Names(), cobra.ShellCompDirectiveDefault),
+		RunE:              a.action(r.run),
+	}
+	flags := command.Flags()
+	flags.BoolVar(&r.all, "all", false, "run every shipped scenario")
+	flags.StringVar(&r.selection.Variant, "variant", "", "run only this variant")
+	flags.StringVar(&r.selection.Platform, "platform", "", "a platform, or all (default: the one in the bug's report)")
+	flags.StringVar(&r.selection.Release, "release", "", "replace each variant's release, keeping its values")
+	flags.StringVar(&r.options.Backend, "backend", suite.Envtest, "the API: "+strings.Join(suite.Backends(), ", "))
+	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
+	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
+	flags.Uint64Var(&r.options.Seed, "seed", 0, "shuffle work that is due at the same moment; 0 keeps name order")
+	flags.DurationVar(&r.options.Timeout, "timeout", suite.DefaultTimeout, "real time after which a case counts as hung")
+	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
+	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
+	flags.Var(&r.shard, "shard", "run only this share of the cases")
+	r.reports = addReportFlags(command)
+
+	complete(command, "platform", append(mco.Platforms(), suite.AllPlatforms))
+	complete(command, "release", release.Names())
+	complete(command, "backend", suite.Backends())
+	complete(command, "nodes", nodes.Names())
+	return command
+}
+
+func (r *runCommand) run(ctx context.Context, names []string) (err error) {
+	r.options.Progress = r.stderr
+	r.options.Timelines = r.reports.html != ""
+	cases, skipped, err := r.choose(names)
+	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped)}
+	if err != nil {
+		if len(skipped) > 0 && r.reports.output.isJSON() {
+			return errors.Join(err, report.JSON(r.stdout, outcome))
+		}
+		return err
+	}
+	if cases = share(r.shard, cases); len(cases) == 0 {
+		return r.conclude(outcome, r.reports)
+	}
+
+	lab, err := suite.Open(ctx, r.options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lab.Close()) }()
+	lines := r.linesFor(r.reports)
+	for _, c := range cases {
+		one, err := lab.Run(ctx, c)
+		if err != nil {
+			return err
+		}
+		outcome.Results = append(outcome.Results, one)
+		if err := report.Text(lines, one, colorful(lines)); err != nil {
+			return err
+		}
+	}
+	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
+		return err
+	}
+	return lab.Hold(ctx, lines)
+}
+
+func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, error) {
+	if r.all == (len(names) > 0) {
+		return nil, nil, exit.BadInput.Errorf("name the scenarios to run, or pass --all; 'mcosim list' shows them")
+	}
+	if r.all {
+		names = r.catalog.Names()
+	}
+	scenarios, err := r.catalog.Load(names...)
+	if err != nil {
+		return nil, nil, err
+	}
+	cases, err := r.selection.Cases(scenarios)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.options.Split(cases)
+}
+
+// linesFor returns where lines for people go: out of the way of JSON.
+func (a *app) linesFor(reports *reportFlags) io.Writer {
+	if reports.output.isJSON() {
+		return a.stderr
+	}
+	return a.stdout
+}
+
+func share[T any](shard suite.Shard, all []T) []T {
+	mine := []T{}
+	for i, item := range all {
+		if shard.Has(i) {
+			mine = append(mine, item)
+		}
+	}
+	return mine
+}

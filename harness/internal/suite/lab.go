@@ -1,0 +1,118 @@
+// Package suite selects cases, and runs and judges them one after another on a
+// control plane that they share. The command line, the Ginkgo suite and the
+// public API all go through it.
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mcosim/mcosim/harness/internal/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/owner"
+	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+// Lab is a control plane and a node runtime. It runs one case at a time.
+type Lab struct {
+	options Options
+	owner   *owner.Owner
+	env     run.Environment
+	// lost ends when the control plane does.
+	lost     context.Context
+	markLost context.CancelCauseFunc
+	// kept is the last case's cluster, with Options.Keep.
+	kept *run.Cluster
+	used bool
+}
+
+// Open starts what the options call for.
+func Open(ctx context.Context, options Options) (*Lab, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	lab := &Lab{options: options}
+	lab.env = run.Environment{Timeout: options.Timeout, Shared: options.Keep || options.Backend == Kind}
+	lab.lost, lab.markLost = context.WithCancelCause(context.Background())
+	if options.Backend == Memory {
+		lab.env.Nodes = nodes.InMemory()
+		return lab, nil
+	}
+	if err := lab.start(ctx); err != nil {
+		return nil, errors.Join(exit.Environment.Wrap(err), lab.Close())
+	}
+	return lab, nil
+}
+
+func (lab *Lab) start(ctx context.Context) (err error) {
+	if lab.owner, err = owner.Claim(); err != nil {
+		return err
+	}
+	if lab.env.Nodes, err = nodes.Open(ctx, lab.options.Nodes, lab.owner, lab.options.Progress); err != nil {
+		return err
+	}
+	startPlane := controlplane.StartEnvtest
+	if lab.options.Backend == Kind {
+		startPlane = controlplane.StartKind
+	}
+	plane, err := startPlane(ctx, controlplane.Options{Owner: lab.owner, Progress: lab.options.Progress, KindImage: lab.options.KindImage})
+	if err != nil {
+		return err
+	}
+	lab.env.Plane = plane
+	go func() {
+		select {
+		case err := <-plane.Lost():
+			lab.markLost(exit.Environment.Wrap(err))
+		case <-lab.lost.Done():
+		}
+	}()
+	return nil
+}
+
+// whilePlaneLives returns a context that also ends, with the reason, if the control plane dies.
+func (lab *Lab) whilePlaneLives(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(lab.lost, func() { cancel(context.Cause(lab.lost)) })
+	return ctx, func() { stop(); cancel(nil) }
+}
+
+// vacate ends the last case and empties the control plane of it.
+func (lab *Lab) vacate(ctx context.Context) error {
+	if err := lab.closeKept(); err != nil {
+		return err
+	}
+	if lab.used && lab.env.Plane != nil {
+		if err := lab.env.Plane.Reset(ctx); err != nil {
+			return fmt.Errorf("emptying the control plane: %w", err)
+		}
+	}
+	lab.used = true
+	return nil
+}
+
+func (lab *Lab) closeKept() error {
+	kept := lab.kept
+	if lab.kept = nil; kept == nil {
+		return nil
+	}
+	return kept.Close()
+}
+
+// Close removes everything that the lab started.
+func (lab *Lab) Close() error {
+	lab.markLost(errors.New("the harness is closed"))
+	err := lab.closeKept()
+	if lab.env.Nodes != nil {
+		err = errors.Join(err, lab.env.Nodes.Close())
+	}
+	if lab.env.Plane != nil {
+		err = errors.Join(err, lab.env.Plane.Close())
+	}
+	if lab.owner != nil {
+		err = errors.Join(err, lab.owner.Close())
+	}
+	return err
+}

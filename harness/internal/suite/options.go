@@ -1,0 +1,96 @@
+package suite
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/suggest"
+)
+
+// The backends.
+const (
+	Envtest = "envtest"
+	Kind    = "kind"
+	Memory  = "memory"
+)
+
+// Backends returns the names of the backends, the default first.
+func Backends() []string { return []string{Envtest, Kind, Memory} }
+
+// DefaultTimeout is the wall-clock time after which a case counts as hung.
+const DefaultTimeout = 10 * time.Minute
+
+// Options say where and how cases run. The zero value is envtest, with nodes
+// in containers if an engine works.
+type Options struct {
+	Backend, Nodes string
+	KindImage      string
+	Seed           uint64
+	Timeout        time.Duration
+	// Artifacts is a folder for the record of every case. Without it only those
+	// of failures are kept: in Failures, or else in the cache.
+	Artifacts, Failures string
+	// Timelines fills in Result.Timeline.
+	Timelines bool
+	// Keep leaves a case's cluster up after its run, for Hold.
+	Keep bool
+	// Progress gets a line for each slow step. It may be nil.
+	Progress io.Writer
+}
+
+// Validate fills in the defaults, and refuses what cannot work.
+func (o *Options) Validate() error {
+	o.Backend, o.Nodes = cmp.Or(o.Backend, Envtest), cmp.Or(o.Nodes, nodes.Auto)
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	if o.Progress == nil {
+		o.Progress = io.Discard
+	}
+	switch {
+	case !slices.Contains(Backends(), o.Backend):
+		return suggest.Unknown("backend", o.Backend, Backends())
+	case !slices.Contains(nodes.Names(), o.Nodes):
+		return suggest.Unknown("node runtime", o.Nodes, nodes.Names())
+	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
+		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
+	case o.Backend == Memory && o.Keep:
+		return exit.BadInput.Errorf("the memory backend has no API server to keep")
+	}
+	return nil
+}
+
+// SkipReason says why a case does not apply, or is empty if it does.
+func (o *Options) SkipReason(c scenario.Case) string {
+	switch {
+	case !slices.Contains(c.Platforms, c.Platform):
+		return "it applies only on " + strings.Join(c.Platforms, ", ")
+	case c.Requires != "" && c.Requires != o.Backend:
+		return "it needs the " + c.Requires + " backend"
+	}
+	return ""
+}
+
+// Split sorts cases into those that apply and those that do not. It is an
+// error if none applies.
+func (o *Options) Split(cases []scenario.Case) (apply []scenario.Case, skipped []result.Skipped, err error) {
+	if err := o.Validate(); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range cases {
+		if reason := o.SkipReason(c); reason != "" {
+			skipped = append(skipped, result.Skipped{ID: c.ID, Reason: reason})
+		} else {
+			apply = append(apply, c)
+		}
+	}
+	if len(apply) == 0 {
+		err = exit.BadInput.Errorf("nothing to run: every selected case is skipped, %s because %s", skipped[0].ID, skipped[0].Reason)
+	}
+	return apply, skipped, err
+}

@@ -1,0 +1,125 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/artifacts"
+	"github.com/mcosim/mcosim/harness/internal/assets"
+	"github.com/mcosim/mcosim/harness/internal/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/expect"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// Run plays a case, records it and judges the record. An error means that
+// there is no verdict.
+func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
+	began := time.Now()
+	rec, err := lab.Record(ctx, c)
+	if err != nil {
+		return result.Result{}, fmt.Errorf("%s: %w", c.ID, err)
+	}
+	r, err := judge(c, rec)
+	if err != nil {
+		return r, fmt.Errorf("%s: %w", c.ID, err)
+	}
+	r.Backend, r.Nodes, r.Seed = lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
+	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	if lab.options.Timelines {
+		r.Timeline = report.Events(rec)
+	}
+	r.Artifacts, err = lab.keepRecord(r, rec)
+	return r, err
+}
+
+// Record plays a case without judging it.
+func (lab *Lab) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
+	profile, err := c.Profile()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := run.PlanFor(c, profile)
+	if err != nil {
+		return nil, err
+	}
+	return lab.Play(ctx, plan)
+}
+
+// Play runs a plan on an empty control plane.
+func (lab *Lab) Play(ctx context.Context, plan run.Plan) (*record.Record, error) {
+	ctx, done := lab.whilePlaneLives(ctx)
+	defer done()
+	if err := lab.vacate(ctx); err != nil {
+		return nil, err
+	}
+	plan.Seed = lab.options.Seed
+	lab.kept = run.New(plan, lab.env)
+	rec, err := lab.kept.Play(ctx)
+	if !lab.options.Keep {
+		err = errors.Join(err, lab.closeKept())
+	}
+	return rec, err
+}
+
+func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
+	r := result.Result{
+		ID:         c.ID,
+		Release:    c.Release,
+		Subject:    "model",
+		Outcome:    expect.Classify(c, rec),
+		Failures:   expect.Judge(c, rec),
+		Conditions: expect.OperatorConditions(rec.Final.Objects),
+	}
+	r.Passed = len(r.Failures) == 0
+	for i := range r.Conditions {
+		r.Conditions[i].Message = mask.Text(r.Conditions[i].Message)
+	}
+	for _, machine := range rec.Final.Machines {
+		r.Reboots += machine.Reboots
+	}
+	mismatch, causes, err := diagnose.Install(rec.Bootstrap, rec.Final, mco.Master)
+	r.Mismatch, r.Causes = mismatch, append([]result.Cause{}, causes...)
+	return r, err
+}
+
+// keepRecord writes the record out if it is wanted, and returns its folder.
+func (lab *Lab) keepRecord(r result.Result, rec *record.Record) (string, error) {
+	if lab.options.Artifacts != "" {
+		return writeRecord(lab.options.Artifacts, r.ID, rec)
+	}
+	if r.Passed {
+		return "", nil
+	}
+	if lab.options.Failures != "" {
+		return writeRecord(lab.options.Failures, r.ID, rec)
+	}
+	dir, err := assets.CacheDir()
+	if err == nil {
+		dir, err = writeRecord(filepath.Join(dir, "records"), r.ID, rec)
+	}
+	if err != nil {
+		// Nobody asked for this record, so losing it must not cost the verdict.
+		fmt.Fprintf(lab.options.Progress, "The record was not kept: %v\n", err)
+		return "", nil
+	}
+	return dir, nil
+}
+
+// writeRecord replaces an earlier record of the same case.
+func writeRecord(root string, id result.ID, rec *record.Record) (string, error) {
+	dir := filepath.Join(root, id.Scenario+"_"+id.Variant+"_"+id.Platform)
+	if err := os.RemoveAll(dir); err != nil {
+		return "", err
+	}
+	return dir, artifacts.Write(dir, rec)
+}

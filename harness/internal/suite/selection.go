@@ -1,0 +1,92 @@
+package suite
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// AllPlatforms selects every platform.
+const AllPlatforms = "all"
+
+// Selection picks cases from scenarios. An empty field selects every variant,
+// each on its own platform and with its own release.
+type Selection struct {
+	Variant, Platform string
+	// Release replaces each case's base release and keeps its overrides.
+	Release string
+}
+
+// Cases returns the selected cases, in the order of the scenarios and their files.
+func (sel Selection) Cases(scenarios []*scenario.Scenario) ([]scenario.Case, error) {
+	platforms, err := sel.platforms()
+	if err != nil {
+		return nil, err
+	}
+	if sel.Release != "" && !slices.Contains(release.Names(), sel.Release) {
+		return nil, suggest.Unknown("release", sel.Release, release.Names())
+	}
+	var cases []scenario.Case
+	var variants []string
+	for _, s := range scenarios {
+		for _, variant := range s.VariantNames() {
+			if !slices.Contains(variants, variant) {
+				variants = append(variants, variant)
+			}
+			if sel.Variant != "" && sel.Variant != variant {
+				continue
+			}
+			for _, platform := range platforms {
+				c := s.Case(variant, platform)
+				if sel.Release != "" {
+					c.Release = sel.Release
+				}
+				cases = append(cases, c)
+			}
+		}
+	}
+	if len(cases) == 0 {
+		return nil, suggest.Unknown("variant", sel.Variant, variants)
+	}
+	return cases, nil
+}
+
+func (sel Selection) platforms() ([]string, error) {
+	switch {
+	case sel.Platform == AllPlatforms:
+		return mco.Platforms(), nil
+	case sel.Platform == "" || slices.Contains(mco.Platforms(), sel.Platform):
+		return []string{sel.Platform}, nil
+	}
+	return nil, suggest.Unknown("platform", sel.Platform, append(mco.Platforms(), AllPlatforms))
+}
+
+// Shard is one of Count equal shares of some work. It is a flag value, "I/N",
+// counted from 1. The zero value is all of the work.
+type Shard struct{ Index, Count int }
+
+// Has reports whether the nth piece of work, counted from 0, is this shard's.
+func (s Shard) Has(n int) bool { return s.Count == 0 || n%s.Count == s.Index-1 }
+
+func (s *Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// Set implements pflag.Value.
+func (s *Shard) Set(text string) error {
+	_, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count)
+	if err != nil || s.Index < 1 || s.Index > s.Count || s.String() != text {
+		return fmt.Errorf("want I/N with I from 1 to N, such as 2/4, not %q", text)
+	}
+	return nil
+}
+
+// Type implements pflag.Value.
+func (*Shard) Type() string { return "I/N" }
