@@ -46,6 +46,9 @@ type Templates struct {
 	DaemonPull bool `json:"daemonPull"`
 	// NetworkUnits adds the units that choose the node's address and set up Open vSwitch.
 	NetworkUnits bool `json:"networkUnits"`
+	// ResolverScript moves the on-premise resolver set-up, which holds the proxy
+	// variables too, from a NetworkManager hook to /usr/local/bin.
+	ResolverScript bool `json:"resolverScript"`
 	// Keepalived adds a static pod on on-premise platforms that have a virtual API address.
 	Keepalived bool `json:"keepalived"`
 	// APIServerWatcher adds a static pod to masters on azure and gcp.

@@ -1,6 +1,7 @@
 render:
   templates:
     proxyDropins: [crio, kubelet, pivot, rpm-ostreed]
+    resolverScript: true
     statusFrequency: true
     externalCloud: [openstack]
   gates:

@@ -20,5 +20,5 @@ render:
   nodeConfig: {assumedAtBootstrap: true, cgroups: always, defaultCgroupMode: v1}
   merge:
     newestIgnition: 3.4.0
-    tolerates: [unitPathConflict]
+    tolerates: []
   reconcilable: {newestIgnition: 3.4.0, allowsPassword: true}

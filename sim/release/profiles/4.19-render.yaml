@@ -8,5 +8,4 @@ render:
     ignition: 3.5.0
     newestIgnition: 3.5.0
     extensions: [ipsec, kerberos, kernel-devel, sandboxed-containers, sysstat, two-node-ha, usbguard, wasm]
-    tolerates: []
   reconcilable: {newestIgnition: 3.5.0}

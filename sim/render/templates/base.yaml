@@ -137,11 +137,17 @@
 - path: /etc/NetworkManager/dispatcher.d/30-resolv-prepender
   mode: 0755
   platforms: [baremetal, openstack, vsphere]
-  when: and .release.networkUnits .apiAddress
-  contents: |
+  when: and .release.networkUnits .apiAddress (not .release.resolverScript)
+  contents: &resolver |
     #!/bin/sh
-    {{if eq .release.proxy "units"}}{{range .proxyVariables}}export {{println .}}{{end}}{{end -}}
+    {{range .proxyVariables}}export {{println .}}{{end -}}
     echo "search {{and .spec.dns .spec.dns.spec.baseDomain | default ""}}" >>/etc/resolv.conf
+
+- path: /usr/local/bin/resolv-prepender.sh
+  mode: 0755
+  platforms: [baremetal, openstack, vsphere]
+  when: and .release.networkUnits .apiAddress .release.resolverScript
+  contents: *resolver
 
 - path: /etc/kubernetes/manifests/apiserver-watcher.yaml
   roles: [master]
