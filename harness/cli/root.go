@@ -16,6 +16,10 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.runCommand(), a.listCommand(), a.setupCommand())
+	root.AddCommand(
+		a.runCommand(),
+		a.listCommand(),
+		a.setupCommand(),
+	)
 	return root
 }
