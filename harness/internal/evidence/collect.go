@@ -51,7 +51,7 @@ func (c *collector) read(path string) error {
 	before := c.used
 	err = walk(c.visitor(path, MaxEntries, locate))
 	// Without an API server's objects or a bootstrap host's, these are files that somebody saved.
-	if c.used == before || len(c.cluster)+len(c.bootstrap) == 0 && err == nil {
+	if err == nil && (c.used == before || len(c.cluster)+len(c.bootstrap) == 0) {
 		err = walk(c.visitor(path, maxLooseFiles, locateLoose))
 	}
 	if errors.Is(err, errCutShort) && c.used > before {
