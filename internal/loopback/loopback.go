@@ -11,9 +11,11 @@ import (
 	"net/netip"
 	"net/url"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -66,5 +68,7 @@ func Connect(kubeconfig []byte) (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper()})
+	// The default logger prints a stack trace if the program has not set one up.
+	quiet := logr.New(log.NullLogSink{})
+	return client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: quiet})
 }

@@ -3,12 +3,9 @@ package controlplane
 import (
 	"context"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,20 +13,15 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
 	"github.com/mcosim/mcosim/harness/internal/assets"
 	"github.com/mcosim/mcosim/harness/internal/owner"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
-	"github.com/mcosim/mcosim/internal/mco"
 )
 
-const (
-	envtestTimeout = 3 * time.Minute
-	probeInterval  = 10 * time.Millisecond
-)
+const envtestTimeout = 3 * time.Minute
 
 // envtestPlane runs envtest's two binaries. It does not let envtest start them,
 // because those processes would survive a kill, and take seconds longer to
@@ -102,7 +94,7 @@ func (p *envtestPlane) start(ctx context.Context) (err error) {
 	if err := await(ctx, probeInterval, func() error { return p.store.seed(ctx) }); err != nil {
 		return err
 	}
-	return p.awaitKinds(ctx)
+	return awaitKinds(ctx, p.config, p.store.kinds)
 }
 
 func (p *envtestPlane) launch(name string, flags []string, abort context.CancelCauseFunc) error {
@@ -148,51 +140,6 @@ func (p *envtestPlane) configure() (port int, err error) {
 	}
 	p.config, err = loopback.Config(p.kubeconfig)
 	return listener.Addr().(*net.TCPAddr).Port, err
-}
-
-// awaitKinds waits until every kind can be listed. /readyz comes later, since
-// it also waits for housekeeping that no case needs.
-func (p *envtestPlane) awaitKinds(ctx context.Context) error {
-	client, err := rest.HTTPClientFor(p.config)
-	if err != nil {
-		return err
-	}
-	defer client.CloseIdleConnections()
-	awaitKind := func(kind *mco.Kind) error {
-		return await(ctx, probeInterval, func() error { return get(ctx, client, p.config.Host+collectionPath(kind)) })
-	}
-	if err := awaitKind(p.store.kinds[0]); err != nil {
-		return err
-	}
-	var group errgroup.Group
-	for _, kind := range p.store.kinds[1:] {
-		group.Go(func() error { return awaitKind(kind) })
-	}
-	return group.Wait()
-}
-
-func collectionPath(kind *mco.Kind) string {
-	if kind.GVK.Group == "" {
-		return path.Join("/api", kind.GVK.Version, kind.Plural)
-	}
-	return path.Join("/apis", kind.GVK.Group, kind.GVK.Version, kind.Plural)
-}
-
-func get(ctx context.Context, client *http.Client, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("GET %s: %s", url, response.Status)
-	}
-	return err
 }
 
 func (p *envtestPlane) Config() *rest.Config   { return rest.CopyConfig(p.config) }

@@ -3,9 +3,7 @@ package controlplane
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -55,22 +53,4 @@ func (o Options) progress() io.Writer {
 
 func namespaces() []string {
 	return []string{mco.Namespace, mco.ConfigNamespace, mco.ManagedConfigNamespace, mco.SystemNamespace}
-}
-
-// await repeats try until it succeeds. It is for servers that have no way to
-// announce that they are up.
-func await(ctx context.Context, interval time.Duration, try func() error) error {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		err := try()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%w\nlast attempt: %w", context.Cause(ctx), err)
-		case <-ticker.C:
-		}
-	}
 }

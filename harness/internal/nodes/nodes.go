@@ -84,7 +84,7 @@ func Open(ctx context.Context, name string, o *owner.Owner, progress io.Writer) 
 	case Podman, Docker:
 		runtime, err := openContainers(ctx, name, o, progress)
 		if err != nil {
-			return nil, exit.Environment.Errorf("cannot run nodes in %s: %w\n%s", name, err, Cure(name, err))
+			return nil, exit.Environment.Errorf("cannot run nodes in %s: %w\n%s", name, err, cureFor(name, err))
 		}
 		return runtime, nil
 	case Auto:
@@ -111,8 +111,8 @@ func openAuto(ctx context.Context, o *owner.Owner, progress io.Writer) (Runtime,
 	return Open(ctx, Process, o, progress)
 }
 
-// Cure says what to do about an error of Open for Podman or Docker.
-func Cure(name string, err error) string {
+// cureFor says what to do about an engine that does not work.
+func cureFor(name string, err error) string {
 	var cure string
 	switch text := err.Error(); {
 	case errors.Is(err, errNoNodeBinary):
