@@ -52,7 +52,7 @@ func (r *run) all(extras render.Extras, files []manifest.File, rng *rand.Rand) e
 	if err != nil {
 		return err
 	}
-	producers = slices.DeleteFunc(slices.Clone(producers), func(p render.Producer) bool { return !p.Bootstrap })
+	producers = slices.DeleteFunc(producers, func(p render.Producer) bool { return !p.Bootstrap })
 	for _, file := range slices.SortedStableFunc(slices.Values(files), byName) {
 		if err := r.read(file); err != nil {
 			return err
@@ -126,27 +126,14 @@ func (r *run) logSkipped(producers []render.Producer) {
 	for _, object := range r.objects {
 		_, isConfig := object.(*mcfgv1.MachineConfig)
 		ref := mco.RefOf(object)
-		if !isConfig && ref.Kind.Custom() && !slices.ContainsFunc(producers, func(p render.Producer) bool { return reads(p, object) }) {
+		if !isConfig && ref.Kind.Custom() && !slices.ContainsFunc(producers, func(p render.Producer) bool { return slices.Contains(p.Reads, ref.Kind) }) {
 			r.Log = append(r.Log, fmt.Sprintf("skipping %q manifest because of unhandled %s", r.Files[ref], ref.Kind.Name()))
 		}
 	}
 }
 
-func reads(producer render.Producer, object client.Object) bool {
-	switch object.(type) {
-	case *mcfgv1.ControllerConfig, *mcfgv1.MachineConfigPool:
-		return true
-	case *corev1.Secret:
-		if object.GetNamespace() == mco.ConfigNamespace && object.GetName() == mco.PullSecretName {
-			return true
-		}
-	}
-	return slices.Contains(producer.Reads, mco.KindOf(object))
-}
-
 func (r *run) produce(producer render.Producer, rng *rand.Rand) error {
-	inputs := slices.DeleteFunc(slices.Clone(r.objects), func(object client.Object) bool { return !reads(producer, object) })
-	products, err := producer.Produce(inputs, rng)
+	products, err := producer.Produce(r.objects, rng)
 	if err != nil {
 		return fmt.Errorf("producer %s: %w", producer.Name, err)
 	}

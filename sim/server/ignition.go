@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	spec2 "github.com/coreos/ignition/config/v2_2/types"
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -33,26 +34,24 @@ WantedBy=multi-user.target
 `
 )
 
-// served is a rendered config on its way to a machine. What is added here is
-// outside the config's hash, and outside what the daemon validates.
-type served struct{ ignition.Config }
+// additions is what a server adds to a rendered config. It is outside the
+// config's hash, and outside what the daemon validates.
+type additions struct {
+	files []types.File
+	units []types.Unit
+}
 
 // assemble returns the Ignition for s in this spec, or in its own if spec is "".
 func assemble(p *release.Profile, s source, kubeconfig []byte, spec string) ([]byte, error) {
 	config := *s.config
 	config.SetGroupVersionKind(mco.KindOf(&config).GVK)
-	shared, err := ignition.Parse(config.Spec.Config.Raw)
-	if err != nil {
-		return nil, err
-	}
 	own, err := ignition.Version(config.Spec.Config.Raw)
 	if err != nil {
 		return nil, err
 	}
 	spec = cmp.Or(spec, own)
 
-	out := served{shared}
-	out.Storage.Files, out.Systemd.Units = slices.Clone(shared.Storage.Files), slices.Clone(shared.Systemd.Units)
+	var out additions
 	out.add(mco.KubeconfigPath, kubeconfig)
 	out.add(mco.FirstBootReleasePath, p.DaemonJSON())
 	if p.Server.PivotFile && config.Spec.OSImageURL != "" {
@@ -66,46 +65,78 @@ func assemble(p *release.Profile, s source, kubeconfig []byte, spec string) ([]b
 	if err := out.addRecords(config, p.Server.ContentFile, inner[p.Server.Encapsulated]); err != nil {
 		return nil, err
 	}
-	// Converting is slow, and a config is valid as it is in any later spec 3.
-	if versions := ignition.Versions(); !ignition.IsSpec2(own) && slices.Index(versions, spec) >= slices.Index(versions, own) {
-		return ignition.Marshal(out.Config, spec)
+	if ignition.IsSpec2(own) && ignition.IsSpec2(spec) {
+		return out.appendTo(config.Spec.Config.Raw)
 	}
-	return ignition.Encode(out.Config, spec)
+	return out.mergeInto(config.Spec.Config.Raw, own, spec)
 }
 
-// add puts a file in the place of any with its path. It skips an empty one.
-func (s *served) add(path string, contents []byte) {
+// appendTo follows spec 2, in which a path may repeat and the last one wins.
+func (a *additions) appendTo(raw []byte) ([]byte, error) {
+	var config spec2.Config
+	if err := json.Unmarshal(raw, &config); err != nil {
+		return nil, err
+	}
+	for _, file := range a.files {
+		config.Storage.Files = append(config.Storage.Files, spec2.File{
+			Node:          spec2.Node{Filesystem: "root", Path: file.Path},
+			FileEmbedded1: spec2.FileEmbedded1{Mode: file.Mode, Contents: spec2.FileContents{Source: *file.Contents.Source}},
+		})
+	}
+	for _, unit := range a.units {
+		config.Systemd.Units = append(config.Systemd.Units, spec2.Unit{Name: unit.Name, Enabled: unit.Enabled, Contents: *unit.Contents})
+	}
+	return json.Marshal(config)
+}
+
+func (a *additions) mergeInto(raw []byte, own, spec string) ([]byte, error) {
+	config, err := ignition.Parse(raw)
+	if err != nil {
+		return nil, err
+	}
+	kept := slices.DeleteFunc(slices.Clone(config.Storage.Files), func(file types.File) bool {
+		return slices.ContainsFunc(a.files, func(added types.File) bool { return added.Path == file.Path })
+	})
+	config.Storage.Files, config.Systemd.Units = slices.Concat(kept, a.files), slices.Concat(config.Systemd.Units, a.units)
+	// Converting is slow, and a config is valid as it is in any later spec.
+	if versions := ignition.Versions(); slices.Index(versions, spec) >= slices.Index(versions, own) {
+		return ignition.Marshal(config, spec)
+	}
+	return ignition.Encode(config, spec)
+}
+
+// add skips an empty file.
+func (a *additions) add(path string, contents []byte) {
 	if len(contents) > 0 {
-		s.Storage.Files = slices.DeleteFunc(s.Storage.Files, func(file types.File) bool { return file.Path == path })
-		s.Storage.Files = append(s.Storage.Files, ignition.NewFile(path, contents))
+		a.files = append(a.files, ignition.NewFile(path, contents))
 	}
 }
 
-func (s *served) addPivot(image string) {
-	s.add(mco.PivotImagePath, []byte(image+"\n"))
-	s.Systemd.Units = append(s.Systemd.Units, types.Unit{Name: pivotRebootUnit, Enabled: new(true), Contents: new(pivotRebootContents)})
+func (a *additions) addPivot(image string) {
+	a.add(mco.PivotImagePath, []byte(image+"\n"))
+	a.units = append(a.units, types.Unit{Name: pivotRebootUnit, Enabled: new(true), Contents: new(pivotRebootContents)})
 }
 
 // addRecords adds the files that tell the machine which config it got. The
 // encapsulated one carries what Ignition cannot apply, such as kernel arguments.
-func (s *served) addRecords(config mcfgv1.MachineConfig, whole bool, encapsulatedSpec string) error {
+func (a *additions) addRecords(config mcfgv1.MachineConfig, whole bool, encapsulatedSpec string) error {
 	data, err := json.Marshal(map[string]string{mco.CurrentConfig: config.Name, mco.DesiredConfig: config.Name, mco.State: mco.StateDone})
 	if err != nil {
 		return err
 	}
-	s.add(mco.NodeAnnotationsPath, data)
+	a.add(mco.NodeAnnotationsPath, data)
 	if whole {
 		if data, err = json.MarshalIndent(config, "", "    "); err != nil {
 			return err
 		}
-		s.add(mco.ServedConfigPath, data)
+		a.add(mco.ServedConfigPath, data)
 	}
 	if encapsulatedSpec != "" {
 		config.Spec.Config = runtime.RawExtension{Raw: ignition.Empty(encapsulatedSpec)}
 		if data, err = json.Marshal(config); err != nil {
 			return err
 		}
-		s.add(mco.EncapsulatedPath, data)
+		a.add(mco.EncapsulatedPath, data)
 	}
 	return nil
 }
