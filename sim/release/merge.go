@@ -9,6 +9,9 @@ type Merge struct {
 	NewestIgnition string `json:"newestIgnition" jsonschema:"enum=2.2.0,enum=3.0.0,enum=3.1.0,enum=3.2.0,enum=3.3.0,enum=3.4.0,enum=3.5.0"`
 	// TypedIgnition holds spec 2 as a Go struct, whose empty sections are hashed too.
 	TypedIgnition bool `json:"typedIgnition"`
+	// TriesSpec3First decodes every config as spec 3 before it looks at the version,
+	// and so refuses a spec 2 file that sets append.
+	TriesSpec3First bool `json:"triesSpec3First"`
 	// Fields lists what a MachineConfig has besides config and osImageURL. All
 	// of it is hashed, even when empty.
 	Fields []SpecField `json:"fields" jsonschema:"enum=kernelArguments,enum=fips,enum=kernelType,enum=extensions,enum=baseOSExtensionsContainerImage"`

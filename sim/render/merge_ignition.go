@@ -144,6 +144,11 @@ func translateSpec2(rules *release.Merge, raw []byte) (ignition.Config, error) {
 	if err != nil {
 		return ignition.Config{}, err
 	}
+	if rules.TriesSpec3First {
+		if err := json.Unmarshal(raw, &ignition.Config{}); err != nil {
+			return ignition.Config{}, fmt.Errorf("this release decodes even spec 2 as spec 3 first: %w", err)
+		}
+	}
 	for _, file := range old.Storage.Files {
 		if err := checkMode(rules, file.Path, file.Mode); err != nil {
 			return ignition.Config{}, err

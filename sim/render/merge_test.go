@@ -103,6 +103,16 @@ func TestNewerSpecIsTranslatedOrBlamed(t *testing.T) {
 	}
 }
 
+func TestSpec2Append(t *testing.T) {
+	config := withFile("a", "/etc/a", nil)
+	config.Spec.Config.Raw = []byte(strings.Replace(string(config.Spec.Config.Raw), `"path"`, `"append":true,"path"`, 1))
+	for name, wantRefusal := range map[string]bool{"4.5": false, "4.6": true, "4.12": true, "4.13": false} {
+		if _, err := mergeForWorkers(profile(name), config); (err != nil) != wantRefusal {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func FuzzUnfoldedYAML(f *testing.F) {
 	for _, seed := range []string{"word ", "a: 'b' ", "tab\t  \\ ", "line\n "} {
 		f.Add(strings.Repeat(seed, 40))

@@ -20,5 +20,6 @@ render:
   nodeConfig: {assumedAtBootstrap: true, cgroups: always, defaultCgroupMode: v1}
   merge:
     newestIgnition: 3.4.0
+    triesSpec3First: false
     tolerates: []
   reconcilable: {newestIgnition: 3.4.0, allowsPassword: true}

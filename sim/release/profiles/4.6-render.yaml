@@ -17,6 +17,7 @@ render:
   merge:
     ignition: 3.1.0
     newestIgnition: 3.1.0
+    triesSpec3First: true
     fields: [kernelArguments, fips, kernelType, extensions]
     # 4.6 and 4.7 were built with the one yaml.v2 version that does not fold.
     foldsLongLines: false
