@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -177,12 +176,11 @@ func describeEncoding(file object) string {
 }
 
 func describeMode(file object) string {
-	number, _ := file["mode"].(json.Number)
-	mode, err := number.Int64()
-	if err != nil {
+	mode, set := file["mode"].(float64)
+	if !set {
 		return "unset"
 	}
-	return fmt.Sprintf("%04o", mode)
+	return fmt.Sprintf("%04o", int64(mode))
 }
 
 // compareRedacted compares what mco-sanitize leaves, which is the length.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/term"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mask/masktest"
 )
@@ -73,7 +74,7 @@ func TestCompare(t *testing.T) {
 		want          []result.Cause
 	}{
 		"equal":           {file("a"), file("a"), nil},
-		"layout of JSON":  {raw(`{"a":1,"b":2}`), raw(`{ "b": 2, "a": 1 }`), nil},
+		"layout of JSON":  {raw(`{"a":1,"b":2}`), raw(`{ "b": 2.0, "a": 1 }`), nil},
 		"lines":           {file("a\nb\nc\n"), file("a\nx\nc\n"), one("/f", result.Content, "-b", "+x")},
 		"added":           {withFiles(), file("a\n"), one("/f", result.Added, "+a")},
 		"removed, empty":  {file(""), withFiles(), one("/f", result.Removed, " it is empty")},
@@ -118,6 +119,14 @@ func TestCompare(t *testing.T) {
 				t.Errorf("error %v, causes (-want +got):\n%s", err, diff)
 			}
 		})
+	}
+}
+
+func TestCompareRefusesWhatIsNoIgnition(t *testing.T) {
+	for _, bad := range []*mcfgv1.MachineConfig{raw(`[1]`), withFiles(`{"path":"/f","mode":"420"}`)} {
+		if _, err := Compare(Side{Rendered: file("a")}, Side{Rendered: bad}); exit.CodeOf(err) != exit.BadInput {
+			t.Errorf("%s: got %v, want bad input", bad.Spec.Config.Raw, err)
+		}
 	}
 }
 

@@ -51,6 +51,7 @@ var routes = []route{
 	{key: pattern(`(?i)(^|\W)no_proxy$`), via: "spec.proxy.noProxy", from: singleton("Proxy", "status.noProxy")},
 	{key: pattern(`(?i)(^|\W)http_proxy$`), via: "spec.proxy.httpProxy", from: singleton("Proxy", "status.httpProxy")},
 	{key: pattern(`(?i)(^|\W)https_proxy$`), via: "spec.proxy.httpsProxy", from: singleton("Proxy", "status.httpsProxy")},
+	{key: pattern(`/proxy\.env$`), via: "spec.proxy", from: singleton("Proxy", "status")},
 
 	{path: rootCAFile, key: pattern("^" + firstCertificateKey), via: "spec.rootCAData", from: append(rootCA[:1:1], kubeCA...)},
 	{path: rootCAFile, via: "spec.rootCAData", from: append(kubeCA[:len(kubeCA):len(kubeCA)], rootCA...)},

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -39,7 +40,7 @@ type list struct {
 func parseSpec(config *mcfgv1.MachineConfig) (*spec, error) {
 	s := &spec{MachineConfigSpec: config.Spec}
 	if raw := config.Spec.Config.Raw; len(raw) > 0 {
-		if err := decodeJSON(raw, &s.config); err != nil {
+		if err := json.Unmarshal(raw, &s.config); err != nil {
 			return nil, exit.BadInput.Errorf("MachineConfig %s: spec.config is not an Ignition config: %w", config.Name, err)
 		}
 	}
@@ -47,6 +48,11 @@ func parseSpec(config *mcfgv1.MachineConfig) (*spec, error) {
 		files: newList(lookup(s.config, files), "path"),
 		units: newList(lookup(s.config, units), "name"),
 		users: newList(lookup(s.config, users), "name"),
+	}
+	for _, path := range s.lists[files].keys {
+		if mode, isText := s.lists[files].last(path)["mode"].(string); isText {
+			return nil, exit.BadInput.Errorf("MachineConfig %s: the mode of %s is the text %q; want a number", config.Name, path, mode)
+		}
 	}
 	// Insights sets these two to null, which no renderer does.
 	for _, section := range []string{files, users} {

@@ -79,7 +79,12 @@ func (c *collector) readNamedFile(path string) error {
 	if err != nil {
 		return err
 	}
-	return c.keep(location{role: given}, documents)
+	before := c.used
+	if err = c.keep(location{role: given}, documents); err == nil && c.used == before && len(documents) > 0 {
+		gvk := documents[0].GVK
+		return fmt.Errorf("%s: want a MachineConfig, but the kind is %q and the apiVersion %q", documents[0].Where(), gvk.Kind, gvk.GroupVersion())
+	}
+	return err
 }
 
 func (c *collector) visitor(source string, limit int, locate func(string) location) func(entry) error {

@@ -196,6 +196,7 @@ func TestRefusals(t *testing.T) {
 		return save(t, out.Bytes())
 	}
 	for want, path := range map[string]string{
+		`the kind is "Machine"`:   save(t, []byte("kind: Machine\n")),
 		"no such file":            filepath.Join(t.TempDir(), "absent"),
 		"found no MachineConfig":  t.TempDir(),
 		":2: not valid YAML":      save(t, []byte("a: 1\nb: c: d\n")),
