@@ -1,0 +1,145 @@
+package check
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
+)
+
+const (
+	noBearing  = "no bearing on MachineConfigs"
+	notAnInput = "this comes from a running cluster, not an install; try mcosim explain"
+)
+
+// classify files a document under Manifests, NotModelled or Ignored.
+func (l *loader) classify(file string, d manifest.Document) error {
+	if d.GVK.Kind == "" {
+		return d.Errorf("kind", "a manifest needs one, and an install-config needs a baseDomain and a platform")
+	}
+	what := describe(d.GVK.Kind, d.Name, file)
+	object, err := d.Object()
+	switch {
+	case err != nil:
+		return err
+	case object == nil:
+		if why := bearing(d); why != "" {
+			l.notModelled(what, why)
+		} else {
+			l.ignore(what, noBearing)
+		}
+	case isEvidence(object):
+		l.notModelled(what, notAnInput)
+	case !isInput(object):
+		l.ignore(what, noBearing)
+	case d.Name == "":
+		return d.Errorf("metadata.name", "a %s needs a name", d.GVK.Kind)
+	case isUnusablePullSecret(object):
+		l.Assumed = append(l.Assumed, what+" is not JSON, so a sample pull secret stands in")
+	default:
+		l.Manifests = append(l.Manifests, installer.Manifest{File: file, Object: asManifest(object)})
+	}
+	return nil
+}
+
+func describe(kind, name, file string) string {
+	return fmt.Sprintf("%s (%s)", strings.TrimSuffix(kind+"/"+name, "/"), file)
+}
+
+func describeManifest(m installer.Manifest) string {
+	return describe(mco.KindOf(m.Object).GVK.Kind, m.Object.GetName(), m.File)
+}
+
+func isEvidence(object client.Object) bool {
+	switch object.(type) {
+	case *corev1.Node, *configv1.ClusterOperator, *mcfgv1.ControllerConfig:
+		return true
+	case *mcfgv1.MachineConfig:
+		return strings.HasPrefix(object.GetName(), "rendered-") && len(object.GetLabels()) == 0
+	}
+	return false
+}
+
+func isInput(object client.Object) bool {
+	switch object.(type) {
+	case *corev1.Pod, *policyv1.PodDisruptionBudget:
+		return false
+	case *corev1.Secret:
+		return installer.FixedFile(object) != ""
+	case *corev1.ConfigMap:
+		// A Proxy or an Infrastructure can name any ConfigMap in openshift-config.
+		_, stored := installer.StoredConfig(object)
+		return stored || object.GetNamespace() == mco.ConfigNamespace || installer.FixedFile(object) != ""
+	}
+	return true
+}
+
+func isUnusablePullSecret(object client.Object) bool {
+	secret, ok := object.(*corev1.Secret)
+	return ok && !json.Valid(secret.Data[corev1.DockerConfigJsonKey]) && !json.Valid([]byte(secret.StringData[corev1.DockerConfigJsonKey]))
+}
+
+// asManifest drops what an object picks up by living in a cluster.
+func asManifest(object client.Object) client.Object {
+	object.SetUID("")
+	object.SetResourceVersion("")
+	object.SetGeneration(0)
+	object.SetCreationTimestamp(metav1.Time{})
+	if pool, ok := object.(*mcfgv1.MachineConfigPool); ok {
+		pool.Spec.Configuration, pool.Status = mcfgv1.MachineConfigPoolStatusConfiguration{}, mcfgv1.MachineConfigPoolStatus{}
+	}
+	return object
+}
+
+// bearing says how a kind outside the model may reach MachineConfigs, or ""
+// if it is known not to. Only what is listed here is given that benefit.
+func bearing(d manifest.Document) string {
+	switch d.GVK.GroupKind().String() {
+	case "PerformanceProfile.performance.openshift.io", "Tuned.tuned.openshift.io":
+		return "the node tuning operator makes MachineConfigs from it"
+	case "ClusterImagePolicy.config.openshift.io", "ImagePolicy.config.openshift.io":
+		return "it changes the nodes' signature policy"
+	case "MachineOSConfig.machineconfiguration.openshift.io":
+		return "it changes the nodes' OS image"
+	case "Network.operator.openshift.io":
+		if bytes.Contains(d.JSON, []byte(`"ipsecConfig"`)) {
+			return "the network operator makes MachineConfigs for IPsec"
+		}
+		return ""
+	}
+	if harmless(d.GVK.Group, d.GVK.Kind) {
+		return ""
+	}
+	return fmt.Sprintf("mcosim does not know this kind in %q, nor what reads it", d.GVK.GroupVersion())
+}
+
+func harmless(group, kind string) bool {
+	oneOf := func(kinds string) bool { return slices.Contains(strings.Fields(kinds), kind) }
+	switch group {
+	case "":
+		return oneOf("Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim ResourceQuota Service ServiceAccount")
+	case "config.openshift.io":
+		return oneOf("Authentication Build Console Ingress InsightsDataGather OAuth OperatorHub Project")
+	case "operator.openshift.io":
+		return oneOf("CloudCredential ClusterCSIDriver Console DNS Etcd IngressController KubeAPIServer Storage")
+	case "apps", "autoscaling", "batch", "policy",
+		"autoscaling.openshift.io", "cloudcredential.openshift.io", "image.openshift.io", "imageregistry.operator.openshift.io",
+		"machine.openshift.io", "project.openshift.io", "route.openshift.io", "samples.operator.openshift.io", "security.openshift.io",
+		"k8s.cni.cncf.io", "k8s.ovn.org", "metal3.io", "metallb.io", "monitoring.coreos.com", "nmstate.io", "operators.coreos.com":
+		return true
+	}
+	// A KubeletConfiguration is most likely a KubeletConfig gone wrong.
+	return group != "kubelet.config.k8s.io" && (strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".x-k8s.io"))
+}
