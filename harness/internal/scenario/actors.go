@@ -1,8 +1,12 @@
 package scenario
 
 import (
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // BuiltInControllers returns the names of the controllers that some release has.
@@ -31,4 +35,17 @@ func MachineNames(pool string, replicas int) []string {
 		names[i] = pool + "-" + strconv.Itoa(i)
 	}
 	return names
+}
+
+var roleLabel = regexp.MustCompile(regexp.QuoteMeta(mco.NodeRolePrefix) + `([\w.-]+)`)
+
+// possibleRoles returns every node role that the case speaks of. A check on any
+// other would select nothing, and inside never it could not fail.
+func (c Case) possibleRoles() []string {
+	roles := []string{mco.Master, mco.Worker}
+	text, _ := json.Marshal(Setup{Install: c.Install, Steps: c.Steps, Producers: c.Extras.Producers})
+	for _, match := range roleLabel.FindAllSubmatch(text, -1) {
+		roles = append(roles, string(match[1]))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(roles)))
 }

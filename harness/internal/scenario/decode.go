@@ -147,18 +147,21 @@ func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 	}
 	fields := fieldsOf(t)
 	values := map[string]any{}
+	misspelt := false
 	for _, pair := range d.pairs(node) {
 		name := pair.key.Value
 		field, known := fields[name]
 		if !known {
 			d.add(pair.key.Line, "%v", suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
+			d.misspelt[node.Line], misspelt = true, true
 			continue
 		}
 		values[name] = d.value(pair.value, field.Type)
+		d.lines[fieldAt{node.Line, name}] = pair.key.Line
 		d.checkChoices(resolveAlias(pair.value), name, field)
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if _, given := values[name]; !given && slices.Contains(schemaTags(fields[name]), "required") {
+		if _, given := values[name]; !given && !misspelt && slices.Contains(schemaTags(fields[name]), "required") {
 			d.add(node.Line, "%s is missing", name)
 		}
 	}

@@ -45,6 +45,16 @@ func (ps Problems) Error() string {
 type problems struct {
 	file  string
 	found Problems
+	// lines has the line of each field, and misspelt the lines of the mappings
+	// that have an unknown one.
+	lines    map[fieldAt]int
+	misspelt map[int]bool
+}
+
+// fieldAt is a field of the mapping that starts on a line.
+type fieldAt struct {
+	line int
+	name string
 }
 
 func (p *problems) add(line int, format string, args ...any) {
@@ -64,7 +74,7 @@ func (p *problems) err() error {
 
 // Parse reads one scenario from YAML or JSON. Its error wraps Problems.
 func Parse(file string, data []byte) (*Scenario, error) {
-	d := &decoder{problems: problems{file: file}}
+	d := &decoder{problems: problems{file: file, lines: map[fieldAt]int{}, misspelt: map[int]bool{}}}
 	root := d.document(data)
 	if root == nil {
 		return nil, d.err()

@@ -76,20 +76,20 @@ type Setup struct {
 	// first of `platforms`.
 	Platform string `json:"platform,omitempty"`
 	// Platforms are those on which the case applies. The default is all.
-	Platforms []string `json:"platforms,omitempty"`
+	Platforms []string `json:"platforms,omitzero"`
 	// Requires names a backend without which the case is skipped.
 	Requires string `json:"requires,omitempty" jsonschema:"enum=kind"`
 	// BootImage is what machines first boot from. The default is the release's
 	// own; an upgrade does not change it.
 	BootImage *BootImage `json:"bootImage,omitempty"`
 	// Templates are added to the template producer's, on both sides.
-	Templates []render.Template `json:"templates,omitempty"`
+	Templates []render.Template `json:"templates,omitzero"`
 	// Producers are added to the release's own.
-	Producers []render.CustomProducer `json:"producers,omitempty"`
+	Producers []render.CustomProducer `json:"producers,omitzero"`
 	// Install is day 0.
 	Install Install `json:"install,omitzero"`
 	// Steps are day 2: they run in order once the install has settled.
-	Steps []Step `json:"steps,omitempty"`
+	Steps []Step `json:"steps,omitzero"`
 }
 
 // BootImage is a boot image profile.
@@ -107,10 +107,10 @@ type Install struct {
 	Config Raw `json:"config,omitempty"`
 	// Manifests are day-0 objects, each in a file of its own. One replaces the
 	// installer's object of the same kind and name.
-	Manifests []Object `json:"manifests,omitempty"`
+	Manifests []Object `json:"manifests,omitzero"`
 	// Files are day-0 objects by file name, such as `openshift/99_extra.yaml`,
 	// for when the name or the sharing of a file matters.
-	Files map[string][]Object `json:"files,omitempty"`
+	Files map[string][]Object `json:"files,omitzero"`
 	// Bootstrap changes what the bootstrap host alone sees.
 	Bootstrap *View `json:"bootstrap,omitempty"`
 	// Cluster changes what the cluster alone gets.
@@ -120,7 +120,7 @@ type Install struct {
 	EarlyWorkers *bool `json:"earlyWorkers,omitempty"`
 	// Steps run before any machine or controller does, with no waiting between
 	// them. Holds, faults and steps with `at` go here to catch the install.
-	Steps []Step `json:"steps,omitempty"`
+	Steps []Step `json:"steps,omitzero"`
 }
 
 // View is one side's departure from what the installer made.

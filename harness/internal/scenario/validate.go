@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // validate finds the mistakes that the types alone do not rule out.
 func validate(s *Scenario, p *problems) {
 	if s.Name != "" && len(validation.IsDNS1123Label(s.Name)) > 0 {
-		p.add(s.Line, "name %q must be at most 63 lower-case letters, digits and dashes", s.Name)
+		p.add(p.lines[fieldAt{s.Line, "name"}], "name %q must be at most 63 lower-case letters, digits and dashes", s.Name)
 	}
 	if s.Variants != nil && len(s.Variants) == 0 {
 		p.add(s.Line, "there are no variants, so nothing would run")
@@ -36,8 +37,9 @@ func validate(s *Scenario, p *problems) {
 type caseValidator struct {
 	*problems
 	Case
-	// machines and snapshots are those that exist at the step in hand.
-	machines, snapshots []string
+	machines, roles []string
+	// snapshots are those that were taken before the step in hand.
+	snapshots []string
 }
 
 func (v *caseValidator) check(line int, err error) {
@@ -46,9 +48,15 @@ func (v *caseValidator) check(line int, err error) {
 	}
 }
 
+// lineOf returns where a field of the setup is written: in the variant, or else in the scenario.
+func (v *caseValidator) lineOf(field string) int {
+	return cmp.Or(v.lines[fieldAt{v.Line, field}], v.lines[fieldAt{v.Source.Line, field}], v.Line)
+}
+
 func (v *caseValidator) validate() {
 	v.validateSetup()
 	steps := slices.Concat(v.Install.Steps, v.Steps)
+	v.roles = v.possibleRoles()
 	for _, step := range steps {
 		if step.AddMachine != nil {
 			v.validateNewMachine(step)
@@ -68,7 +76,7 @@ func (v *caseValidator) validate() {
 		v.validateExpectation(e, false)
 	}
 	for _, platform := range v.Platforms {
-		if !slices.ContainsFunc(all, func(e Expectation) bool { return e.AppliesOn(platform) }) {
+		if !v.misspelt[v.Line] && !slices.ContainsFunc(all, func(e Expectation) bool { return e.AppliesOn(platform) }) {
 			v.add(v.Line, "variant %s expects nothing on %s, so it could not fail", v.Variant, platform)
 			break
 		}
@@ -76,7 +84,8 @@ func (v *caseValidator) validate() {
 }
 
 func (v *caseValidator) validateSetup() {
-	v.validatePlatforms(v.Line, append([]string{v.Platform, v.Source.Platform}, v.Platforms...))
+	v.validatePlatforms(v.lineOf("platform"), []string{cmp.Or(v.Source.Variants[v.Variant].Platform, v.Source.Platform)})
+	v.validatePlatforms(v.lineOf("platforms"), v.Platforms)
 	for _, view := range []*View{v.Install.Bootstrap, v.Install.Cluster} {
 		if view != nil {
 			for _, patch := range view.Patch {
@@ -84,10 +93,10 @@ func (v *caseValidator) validateSetup() {
 			}
 		}
 	}
-	v.validateObjects(v.Line, v.Install.Manifests)
+	v.validateObjects(v.lineOf("install"), v.Install.Manifests)
 	if slices.Contains(mco.Platforms(), v.Platform) {
 		config, err := v.InstallConfig()
-		v.check(v.Line, err)
+		v.check(v.lineOf("install"), err)
 		if err == nil {
 			masters, workers := config.Replicas()
 			v.machines = slices.Concat(MachineNames(mco.Master, masters), MachineNames(mco.Worker, workers))
@@ -98,13 +107,15 @@ func (v *caseValidator) validateSetup() {
 		return
 	}
 	profile, err := v.Profile()
-	if v.check(v.Line, err); err != nil {
+	if v.check(v.lineOf("release"), err); err != nil {
 		return
 	}
-	_, err = render.Producers(profile, v.Extras)
-	v.check(v.Line, err)
+	_, err = render.Producers(profile, render.Extras{Templates: v.Extras.Templates})
+	v.check(v.lineOf("templates"), err)
+	_, err = render.Producers(profile, render.Extras{Producers: v.Extras.Producers})
+	v.check(v.lineOf("producers"), err)
 	_, err = v.BootImage.Load(v.Release)
-	v.check(v.Line, err)
+	v.check(v.lineOf("bootImage"), err)
 }
 
 func (v *caseValidator) validatePlatforms(line int, platforms []string) {
@@ -147,7 +158,7 @@ func (v *caseValidator) validateStep(step Step) {
 	switch {
 	case len(set) > 1:
 		v.add(line, "a step does one thing, not %s; give each its own list item", strings.Join(set, " and "))
-	case len(set) == 0 && (step.Wait == nil || step.At != nil):
+	case len(set) == 0 && (step.Wait == nil || step.At != nil) && !v.misspelt[line]:
 		v.add(line, "this step does nothing; give it one of %s", strings.Join(all, ", "))
 	}
 	if step.Wait != nil && (step.Wait.Duration < 0 || step.At != nil || step.Expect != nil) {
@@ -193,6 +204,10 @@ func (v *caseValidator) validatePoint(step Step) {
 		v.add(step.Line, "at needs either before or after")
 	case !slices.Contains(points, at.Name()):
 		v.check(step.Line, suggest.Unknown("point", at.Name(), points))
+	case at.Node != "" && !slices.Contains(fakenode.Steps(), at.Name()):
+		v.add(step.Line, "node goes with a machine step, and %s is a controller", at.Name())
+	case at.Pool != "" && at.Name() != "render" && at.Name() != "rollout":
+		v.add(step.Line, "pool goes with render and rollout only")
 	case at.Nth < 0:
 		v.add(step.Line, "nth counts from 1")
 	case step.Expect != nil:

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +14,9 @@ import (
 func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	all, set := choices(e)
 	if len(set) != 1 {
-		v.add(e.Line, "an expectation is exactly one of %s; for the opposite of one, use not", strings.Join(all, ", "))
+		if !v.misspelt[e.Line] {
+			v.add(e.Line, "an expectation is exactly one of %s; for the opposite of one, use not", strings.Join(all, ", "))
+		}
 		return
 	}
 	if onPath && !slices.Contains([]string{"nodes", "pool", "operator", "object"}, set[0]) {
@@ -26,13 +27,16 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	switch {
 	case e.Nodes != nil:
 		v.validateNames(e.Line, "machine", v.machines, e.Nodes.Name)
+		v.validateNames(e.Line, "pool", v.roles, e.Nodes.Pool)
 		if onPath && e.Nodes.ReadsMachine() {
 			v.add(e.Line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
 		}
 	case e.Pool != nil:
 		v.validateConditions(e.Line, e.Pool.Conditions, "Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded")
+	case e.Operator != nil && len(e.Operator) == 0:
+		v.add(e.Line, "operator names no condition, so it could not fail")
 	case e.Operator != nil:
-		v.validateConditions(e.Line, e.Operator, "Available", "Progressing", "Degraded", "Upgradeable", "Failing")
+		v.validateConditions(e.Line, e.Operator, "Available", "Progressing", "Degraded", "Upgradeable")
 	case e.Object != nil:
 		v.validateObjectCheck(e.Line, e.Object)
 	case e.Log != nil:
@@ -55,7 +59,7 @@ func (v *caseValidator) validateInner(e Expectation, onPath bool) {
 }
 
 func (v *caseValidator) validateConditions(line int, checks map[string]ConditionCheck, types ...string) {
-	for name := range maps.Keys(checks) {
+	for name := range checks {
 		if !slices.Contains(types, name) {
 			v.check(line, suggest.Unknown("condition", name, types))
 		}
