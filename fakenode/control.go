@@ -79,6 +79,7 @@ const (
 )
 
 // Edit is a change made by hand. Its parts apply in the order of the fields.
+// After RestartDaemon or Reboot, one call of Step runs no step and only names the next.
 type Edit struct {
 	Write  map[string]File `json:"write,omitempty"`
 	Remove []string        `json:"remove,omitempty"`

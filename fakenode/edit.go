@@ -44,14 +44,30 @@ func (m *machine) edit(edit Edit) error {
 			return err
 		}
 	}
-	switch {
-	case m.shuttingDown || m.requested == stepFinalize:
-	case edit.Reboot:
-		m.requested = stepFinalize
-	case edit.RestartDaemon && m.daemon.build != "":
-		m.requested = stepAwaitDaemon
-	}
+	m.requested.reboot = m.requested.reboot || edit.Reboot
+	m.requested.restart = m.requested.restart || edit.RestartDaemon
 	return nil
+}
+
+type interruption struct{ reboot, restart bool }
+
+// interrupt takes the place of a step, even where the request changes nothing,
+// so that the harness always knows which step a call runs.
+func (m *machine) interrupt() StepResult {
+	requested := m.requested
+	m.requested = interruption{}
+	switch {
+	case m.shuttingDown:
+	case requested.reboot:
+		m.update, m.daemon = nil, daemon{}
+		return m.shutDown()
+	case m.daemon.build != "":
+		m.update, m.daemon = nil, daemon{}
+		return then(stepAwaitDaemon)
+	case m.last.Wait == WaitHalted:
+		return m.last
+	}
+	return then(m.last.Next)
 }
 
 func (m *machine) Inspect(context.Context) (Snapshot, error) {

@@ -49,8 +49,8 @@ type machine struct {
 	shuttingDown bool
 	// failures counts the attempts that have failed in a row.
 	failures int
-	// requested is the step to which an Edit has sent the machine.
-	requested string
+	// requested is what Edits have asked for since the last Step.
+	requested interruption
 
 	// release is that of the first-boot tool, and later of the daemon.
 	release *release.Daemon
@@ -89,12 +89,8 @@ func (m *machine) run(ctx context.Context, injected string) StepResult {
 	if m.last.Wait == WaitReboot {
 		return m.last
 	}
-	if next := m.requested; next != "" {
-		m.requested, m.update, m.daemon = "", nil, daemon{}
-		if next == stepFinalize {
-			return m.shutDown()
-		}
-		return then(next)
+	if m.requested != (interruption{}) {
+		return m.interrupt()
 	}
 	if m.last.Wait == WaitHalted {
 		return m.last

@@ -1,0 +1,38 @@
+package fakenode
+
+import (
+	"testing"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
+	for name, tc := range map[string]struct {
+		before string
+		edit   Edit
+		next   string
+	}{
+		"a reboot":                    {"write-files", Edit{Reboot: true}, stepFinalize},
+		"a restart":                   {"write-files", Edit{RestartDaemon: true}, stepAwaitDaemon},
+		"both":                        {"write-files", Edit{Reboot: true, RestartDaemon: true}, stepFinalize},
+		"a reboot during a shutdown":  {stepFinalize, Edit{Reboot: true}, stepFinalize},
+		"a restart before any daemon": {stepKubelet, Edit{RestartDaemon: true}, stepKubelet},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "4.9")
+			r.join(r.render("a", ""))
+			target := r.render("b", "nosmt")
+			r.annotate(mco.DesiredConfig, target.Name)
+			r.runTo(tc.before)
+
+			check(t, r.machine.Edit(t.Context(), tc.edit))
+			got := must(r.machine.Step(t.Context(), StepRequest{Now: r.now, Fail: "no step is to run"}))
+			if got.Next != tc.next || got.Wait != WaitBusy || len(got.Log) > 0 {
+				r.failf("got %+v, want just %s next", got, tc.next)
+			}
+			r.last = got
+			r.settle()
+			r.wantDone(target)
+		})
+	}
+}
