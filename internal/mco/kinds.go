@@ -52,7 +52,7 @@ var kinds = []*Kind{
 	newKind[configv1.Node](configv1.GroupVersion, "nodes", status),
 	newKind[configv1.Proxy](configv1.GroupVersion, "proxies", status),
 	newKind[configv1.Scheduler](configv1.GroupVersion, "schedulers", status),
-	newKind[operatorv1alpha1.ImageContentSourcePolicy](operatorv1alpha1.GroupVersion, "imagecontentsourcepolicies", status),
+	newKind[operatorv1alpha1.ImageContentSourcePolicy](operatorv1alpha1.GroupVersion, "imagecontentsourcepolicies", 0),
 
 	newKind[corev1.ConfigMap](corev1.SchemeGroupVersion, "configmaps", namespaced),
 	newKind[corev1.Secret](corev1.SchemeGroupVersion, "secrets", namespaced),

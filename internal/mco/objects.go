@@ -2,8 +2,10 @@ package mco
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -58,4 +60,10 @@ func CompareNames(a, b client.Object) int {
 func Copy[T client.Object](object T) T {
 	copied, _ := object.DeepCopyObject().(T)
 	return copied
+}
+
+// Equal compares parts of API objects as an API server does, for which nil is
+// empty. The plain comparison goes first, being far faster on equal byte slices.
+func Equal[T any](a, b T) bool {
+	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
 }

@@ -8,7 +8,6 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -45,13 +44,13 @@ func satisfies(stored, wanted client.Object) bool {
 	want, _ := wanted.(*mcfgv1.MachineConfig)
 	if have == nil || want == nil {
 		updated, err := overlay(stored, wanted)
-		return err == nil && equality.Semantic.DeepEqual(updated, stored)
+		return err == nil && mco.Equal(updated, stored)
 	}
 	haveSpec, wantSpec := have.Spec, want.Spec
 	haveSpec.Config, wantSpec.Config = runtime.RawExtension{}, runtime.RawExtension{}
 	return includes(have.Labels, want.Labels) && includes(have.Annotations, want.Annotations) &&
-		equality.Semantic.DeepEqual(have.OwnerReferences, storedOwners(want)) &&
-		equality.Semantic.DeepEqual(&haveSpec, &wantSpec) && sameJSON(have.Spec.Config.Raw, want.Spec.Config.Raw)
+		mco.Equal(have.OwnerReferences, storedOwners(want)) &&
+		mco.Equal(&haveSpec, &wantSpec) && sameJSON(have.Spec.Config.Raw, want.Spec.Config.Raw)
 }
 
 // overlay returns stored with wanted laid over it. A MachineConfig's spec is

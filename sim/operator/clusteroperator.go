@@ -9,7 +9,6 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -69,7 +68,7 @@ func (o *operator) publish(ctx context.Context, co *configv1.ClusterOperator, r 
 	if !sameJSON(extension, r.status.Extension.Raw) {
 		r.status.Extension.Raw = extension
 	}
-	if equality.Semantic.DeepEqual(&co.Status, &r.status) {
+	if mco.Equal(&co.Status, &r.status) {
 		return nil
 	}
 	old := report{status: co.Status}

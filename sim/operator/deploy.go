@@ -10,7 +10,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -83,7 +82,7 @@ func (o *operator) updateControllerConfig(ctx context.Context, cc, wanted *mcfgv
 			return err
 		}
 	}
-	if includes(cc.Annotations, wanted.Annotations) && equality.Semantic.DeepEqual(&cc.Spec, &spec) {
+	if includes(cc.Annotations, wanted.Annotations) && mco.Equal(&cc.Spec, &spec) {
 		return nil
 	}
 	cc.Annotations = labels.Merge(cc.Annotations, wanted.Annotations)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	configv1 "github.com/openshift/api/config/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -33,7 +32,7 @@ func watchGateSpec(_ context.Context, before, after client.Object) []reconcile.R
 		return nil
 	}
 	old, existed := before.(*configv1.FeatureGate)
-	if existed && equality.Semantic.DeepEqual(old.Spec, gate.Spec) || !existed && len(gate.Status.FeatureGates) > 0 {
+	if existed && mco.Equal(old.Spec, gate.Spec) || !existed && len(gate.Status.FeatureGates) > 0 {
 		return nil
 	}
 	return request(gate.Name)
@@ -45,7 +44,7 @@ func (g *gateObserver) Reconcile(ctx context.Context, req reconcile.Request) (re
 		return reconcile.Result{}, err
 	}
 	observed, err := render.ObservedGates(g.profile, gate.Spec)
-	if err != nil || len(observed.FeatureGates) == 0 || equality.Semantic.DeepEqual(observed.FeatureGates, gate.Status.FeatureGates) {
+	if err != nil || len(observed.FeatureGates) == 0 || mco.Equal(observed.FeatureGates, gate.Status.FeatureGates) {
 		return reconcile.Result{}, err
 	}
 	gate.Status.FeatureGates = observed.FeatureGates

@@ -8,7 +8,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -17,7 +16,7 @@ import (
 
 func (r *rollout) writeStatus(ctx context.Context, pool *mcfgv1.MachineConfigPool, members []member) error {
 	status := poolStatus(r.rules, pool, members, r.Clock.Now())
-	if equality.Semantic.DeepEqual(status, &pool.Status) {
+	if mco.Equal(status, &pool.Status) {
 		return nil
 	}
 	if status.Configuration.Name != pool.Status.Configuration.Name {

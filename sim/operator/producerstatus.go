@@ -9,7 +9,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -58,7 +57,7 @@ func (r *producerRunner) reportTemplates(ctx context.Context, stored *mcfgv1.Con
 		condition(mcfgv1.TemplateControllerCompleted, completed),
 		condition(mcfgv1.TemplateControllerFailing, failing),
 	}
-	if equality.Semantic.DeepEqual(&cc.Status, &stored.Status) {
+	if mco.Equal(&cc.Status, &stored.Status) {
 		return nil
 	}
 	return r.Client.Status().Update(ctx, cc)

@@ -10,7 +10,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -35,7 +34,7 @@ func newRollout(env control.Env, p *release.Profile) control.Controller {
 func (r *rollout) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
 	switch object := latest(before, after).(type) {
 	case *mcfgv1.MachineConfigPool:
-		if old, ok := before.(*mcfgv1.MachineConfigPool); ok && after != nil && equality.Semantic.DeepEqual(old.Spec.NodeSelector, object.Spec.NodeSelector) {
+		if old, ok := before.(*mcfgv1.MachineConfigPool); ok && after != nil && mco.Equal(old.Spec.NodeSelector, object.Spec.NodeSelector) {
 			return request(object.Name)
 		}
 		// One pool's gain of a node is another's loss.

@@ -9,7 +9,6 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -169,7 +168,7 @@ func (o *operator) await(report *report, task string, wait *waitError) time.Dura
 	// The next pass follows at once, and takes back what the failure made of Progressing.
 	timedOut.begin(o.bringUp)
 
-	if !equality.Semantic.DeepEqual(timedOut.status, report.status) {
+	if !mco.Equal(timedOut.status, report.status) {
 		if o.waitingFor != task {
 			o.waitingFor, o.waitingSince = task, o.Clock.Now()
 		}

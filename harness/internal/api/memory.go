@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,7 +96,7 @@ func (m *Memory) Update(_ context.Context, object client.Object, part Part) erro
 			continue
 		}
 		sent := reflect.ValueOf(object).Elem().FieldByIndex(fieldType.Index)
-		if !equality.Semantic.DeepEqual(value.Interface(), sent.Interface()) {
+		if !mco.Equal(value.Interface(), sent.Interface()) {
 			value.Set(sent)
 			changed = true
 		}
@@ -117,9 +116,9 @@ func (m *Memory) Update(_ context.Context, object client.Object, part Part) erro
 
 // copyMetadata copies the metadata that a client may set, and reports whether it differed.
 func copyMetadata(dst, src client.Object) bool {
-	same := equality.Semantic.DeepEqual(dst.GetLabels(), src.GetLabels()) &&
-		equality.Semantic.DeepEqual(dst.GetAnnotations(), src.GetAnnotations()) &&
-		equality.Semantic.DeepEqual(dst.GetOwnerReferences(), src.GetOwnerReferences())
+	same := mco.Equal(dst.GetLabels(), src.GetLabels()) &&
+		mco.Equal(dst.GetAnnotations(), src.GetAnnotations()) &&
+		mco.Equal(dst.GetOwnerReferences(), src.GetOwnerReferences())
 	dst.SetLabels(src.GetLabels())
 	dst.SetAnnotations(src.GetAnnotations())
 	dst.SetOwnerReferences(src.GetOwnerReferences())

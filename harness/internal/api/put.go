@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -38,7 +37,7 @@ func (c *Cache) upsert(ctx context.Context, wanted client.Object, withStatus boo
 		return err
 	}
 	status := statusOf(mco.Copy(wanted))
-	if equality.Semantic.DeepEqual(status.Interface(), statusOf(object).Interface()) {
+	if mco.Equal(status.Interface(), statusOf(object).Interface()) {
 		return nil
 	}
 	statusOf(object).Set(status)
