@@ -3,10 +3,12 @@ package api
 import (
 	"context"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/mcosim/mcosim/harness/internal/controlplane"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -19,7 +21,7 @@ type Remote struct{ client client.WithWatch }
 func Dial(config *rest.Config) (Remote, error) {
 	config = rest.CopyConfig(config)
 	config.WarningHandler = rest.NoWarnings{}
-	c, err := client.NewWithWatch(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper()})
+	c, err := client.NewWithWatch(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{})})
 	return Remote{c}, err
 }
 

@@ -154,6 +154,10 @@ func (c *Cluster) edit(ctx context.Context, pattern string, edit fakenode.Edit) 
 		if err := m.Edit(ctx, edit); err != nil {
 			return err
 		}
+		m.diverted = m.diverted || edit.Reboot || edit.RestartDaemon
+		if edit.Reboot && m.wait == fakenode.WaitHalted {
+			m.wait = fakenode.WaitIdle
+		}
 		c.notifyMachine(m)
 		return nil
 	})

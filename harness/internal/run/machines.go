@@ -41,8 +41,11 @@ type machine struct {
 	missedEvent bool
 	// announced says that the point before the next step has been passed.
 	announced bool
-	faults    []*scenario.Fault
-	reboots   int
+	// diverted says that an edit has changed what comes next. The machine answers
+	// its next call with the new step's name, and runs nothing.
+	diverted bool
+	faults   []*scenario.Fault
+	reboots  int
 }
 
 func (c *Cluster) addMachine(ctx context.Context, name, pool string, powerOnAfter time.Duration) error {
@@ -85,28 +88,33 @@ func (c *Cluster) connectNode(kubeconfig []byte) (client.Client, error) {
 	return c.cache.Client(), nil
 }
 
-func (c *Cluster) stepMachine(ctx context.Context, m *machine) error {
-	name := m.actor.Name
-	if !m.announced {
+// announce passes the point before a machine's next step, and reports whether
+// the machine is still to run: a step at that point may cut its power or hold it.
+func (c *Cluster) announce(ctx context.Context, m *machine) (bool, error) {
+	if !m.announced && !m.diverted {
 		m.announced = true
-		if err := c.reach(ctx, point{name: m.next, node: name}); err != nil {
-			return err
+		if err := c.reach(ctx, point{name: m.next, node: m.actor.Name}); err != nil || !m.announced {
+			return false, err
 		}
-	}
-	// A step at that point may have cut the power, or held the machine.
-	if !m.announced {
-		return nil
 	}
 	if m.actor.Held() {
 		c.scheduler.Continue(m.actor, "", 0)
-		return nil
 	}
+	return !m.actor.Held(), nil
+}
 
-	step := m.next
+func (c *Cluster) stepMachine(ctx context.Context, m *machine) error {
+	if proceed, err := c.announce(ctx, m); !proceed {
+		return err
+	}
+	name, step := m.actor.Name, m.next
+	if m.diverted {
+		step = ""
+	}
 	if m.wait != fakenode.WaitBusy {
 		m.missedEvent = false
 	}
-	m.announced, m.wait = false, fakenode.WaitBusy
+	m.announced, m.diverted, m.wait = false, false, fakenode.WaitBusy
 	c.scheduler.Cancel(m.actor)
 	c.journal.actAs(name)
 	done, err := m.Step(ctx, fakenode.StepRequest{Now: c.scheduler.Now(), Fail: c.takeFault(m, step)})
@@ -155,7 +163,7 @@ func (c *Cluster) scheduleNext(ctx context.Context, m *machine, done fakenode.St
 func (c *Cluster) powerCycle(ctx context.Context, m *machine, why string, downFor time.Duration) error {
 	c.journal.add(record.Entry{Actor: m.actor.Name, Type: record.Reboot, Message: why})
 	m.next, m.wait = fakenode.FirstStep, fakenode.WaitBusy
-	m.announced, m.missedEvent = false, false
+	m.announced, m.diverted, m.missedEvent = false, false, false
 	c.scheduler.Changed("the boot of " + m.actor.Name)
 	c.scheduler.Cancel(m.actor)
 	c.scheduler.Wake(m.actor, "", downFor)

@@ -37,7 +37,7 @@ func validate(s *Scenario, p *problems) {
 type caseValidator struct {
 	*problems
 	Case
-	machines, roles []string
+	machines []string
 	// snapshots are those that were taken before the step in hand.
 	snapshots []string
 }
@@ -56,7 +56,6 @@ func (v *caseValidator) lineOf(field string) int {
 func (v *caseValidator) validate() {
 	v.validateSetup()
 	steps := slices.Concat(v.Install.Steps, v.Steps)
-	v.roles = v.possibleRoles()
 	for _, step := range steps {
 		if step.AddMachine != nil {
 			v.validateNewMachine(step)

@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/suggest"
 )
 
@@ -27,7 +28,9 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	switch {
 	case e.Nodes != nil:
 		v.validateNames(e.Line, "machine", v.machines, e.Nodes.Name)
-		v.validateNames(e.Line, "pool", v.roles, e.Nodes.Pool)
+		if pool := e.Nodes.Pool; pool != "" && pool != mco.Master && pool != mco.Worker && !slices.Contains(v.possibleRoles(), pool) {
+			v.check(e.Line, suggest.Unknown("pool", pool, v.possibleRoles()))
+		}
 		if onPath && e.Nodes.ReadsMachine() {
 			v.add(e.Line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
 		}

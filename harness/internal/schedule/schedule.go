@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,7 +34,7 @@ type Scheduler struct {
 	// runs in real time, and reports whether that brought any change.
 	CatchUp func(ctx context.Context) (bool, error)
 
-	now     time.Duration
+	now     atomic.Int64
 	queue   queue
 	shuffle *rand.Rand
 	actors  int
@@ -51,12 +52,12 @@ func New(shuffle *rand.Rand) *Scheduler {
 	return &Scheduler{shuffle: shuffle, changes: map[string]int{}}
 }
 
-// Elapsed is the virtual time since the start.
-func (s *Scheduler) Elapsed() time.Duration { return s.now }
+// Elapsed is the virtual time since the start. Any goroutine may ask.
+func (s *Scheduler) Elapsed() time.Duration { return time.Duration(s.now.Load()) }
 
 // Now implements clock.PassiveClock.
 func (s *Scheduler) Now() time.Time {
-	return time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).Add(s.now)
+	return time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC).Add(s.Elapsed())
 }
 
 // Since implements clock.PassiveClock.
@@ -71,7 +72,7 @@ func (s *Scheduler) Add(actor *Actor) {
 
 // Wake runs a task after delay, unless it is due sooner already.
 func (s *Scheduler) Wake(actor *Actor, key string, delay time.Duration) {
-	s.enqueue(actor.task(key), s.now+delay)
+	s.enqueue(actor.task(key), s.Elapsed()+delay)
 }
 
 // Continue is Wake for the next step of an attempt that takes several runs.
@@ -85,7 +86,7 @@ func (s *Scheduler) Continue(actor *Actor, key string, delay time.Duration) {
 func (s *Scheduler) Retry(actor *Actor, key string, delay time.Duration) {
 	t := actor.task(key)
 	if t.startedIn != s.epoch {
-		s.enqueue(t, s.now+delay)
+		s.enqueue(t, s.Elapsed()+delay)
 		return
 	}
 	if !t.dormant {
@@ -100,7 +101,7 @@ func (s *Scheduler) Changed(subject string) {
 	s.changes[subject]++
 	for _, t := range s.dormant {
 		if t.dormant {
-			s.enqueue(t, s.now+t.backOff)
+			s.enqueue(t, s.Elapsed()+t.backOff)
 		}
 	}
 	s.dormant = s.dormant[:0]
@@ -124,7 +125,7 @@ func (s *Scheduler) Hold(actor *Actor) { actor.held = true }
 func (s *Scheduler) Resume(actor *Actor) {
 	actor.held = false
 	for _, t := range actor.parked {
-		s.enqueue(t, s.now)
+		s.enqueue(t, s.Elapsed())
 	}
 	actor.parked = nil
 }
@@ -160,7 +161,7 @@ func (s *Scheduler) enqueue(t *task, due time.Duration) {
 func (s *Scheduler) Pending() []string {
 	var pending []string
 	for _, t := range slices.SortedFunc(slices.Values(s.queue), compare) {
-		pending = append(pending, fmt.Sprintf("%s is due in %s", t, t.due-s.now))
+		pending = append(pending, fmt.Sprintf("%s is due in %s", t, t.due-s.Elapsed()))
 	}
 	return pending
 }

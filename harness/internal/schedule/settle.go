@@ -28,12 +28,12 @@ func (s *Scheduler) Settle(ctx context.Context) (busy []string, err error) {
 
 // RunFor is Settle that stops after d, with the clock moved on by just that much.
 func (s *Scheduler) RunFor(ctx context.Context, d time.Duration) (busy []string, err error) {
-	end := s.now + d
+	end := s.Elapsed() + d
 	if d > 0 {
 		busy, err = s.runUntil(ctx, end)
 	}
 	if len(busy) == 0 {
-		s.now = end
+		s.now.Store(int64(end))
 	}
 	return busy, err
 }
@@ -71,7 +71,7 @@ func (s *Scheduler) runUntil(ctx context.Context, end time.Duration) ([]string, 
 // nil if none is due by end.
 func (s *Scheduler) next(ctx context.Context, end time.Duration) (*task, error) {
 	for ctx.Err() == nil {
-		if s.CatchUp != nil && (len(s.queue) == 0 || s.queue[0].due > s.now) {
+		if s.CatchUp != nil && (len(s.queue) == 0 || s.queue[0].due > s.Elapsed()) {
 			changed, err := s.CatchUp(ctx)
 			if err != nil {
 				return nil, err
@@ -88,7 +88,7 @@ func (s *Scheduler) next(ctx context.Context, end time.Duration) (*task, error) 
 			t.actor.parked = append(t.actor.parked, t)
 			continue
 		}
-		s.now = max(s.now, t.due)
+		s.now.Store(int64(t.due))
 		return t, nil
 	}
 	return nil, context.Cause(ctx)
