@@ -19,6 +19,7 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 	root.AddCommand(
 		a.runCommand(),
 		a.listCommand(),
+		a.exploreCommand(),
 		a.setupCommand(),
 	)
 	return root

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mcosim/mcosim/harness/internal/explore"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+func (a *app) exploreCommand() *cobra.Command {
+	var options explore.Options
+	var out string
+	command := &cobra.Command{
+		Use:   "explore --release R",
+		Short: "Search a release for failures, and shrink each to a scenario",
+		Long: `explore generates installs, day-2 steps, orders and faults from a seed, plays them in
+memory on all cores, and checks four invariants: masters-config-exists,
+done-matches-config, max-unavailable-holds and pools-converge. It shrinks each failure
+to a minimal case, and exits 1 if there is one.`,
+		Example: `  mcosim explore --release 4.6 --out findings
+  mcosim explore --release 4.20 --seed 7 --runs 10000 --shard 2/4 -o json > shard-2.json`,
+		Args: cobra.NoArgs,
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Release, "release", "", "the release to explore, such as 4.20")
+	flags.Uint64Var(&options.Seed, "seed", 1, "the same seed gives the same runs")
+	flags.IntVar(&options.Runs, "runs", 500, "how many runs to generate, in all shards together")
+	flags.StringVar(&out, "out", "", "write each finding to this `folder`, as a scenario file")
+	flags.Var(&options.Shard, "shard", "play only this share of the runs")
+	output := addOutputFlag(command, formatText, formatJSON)
+	cobra.CheckErr(command.MarkFlagRequired("release"))
+	complete(command, "release", release.Names())
+
+	command.RunE = a.action(func(ctx context.Context, _ []string) error {
+		// A folder that cannot be made should not cost a night's search.
+		if out != "" {
+			if err := os.MkdirAll(out, 0o755); err != nil {
+				return exit.BadInput.Errorf("--out: %w", err)
+			}
+		}
+		options.Progress = exploreProgress(a.stderr)
+		report, err := explore.Search(ctx, options)
+		if err != nil {
+			return err
+		}
+		return a.concludeExplore(report, out, output.isJSON())
+	})
+	return command
+}
+
+// concludeExplore prints a report, writes its scenarios to out unless that is empty, and sets the exit code.
+func (a *app) concludeExplore(report explore.Report, out string, asJSON bool) error {
+	a.code = report.Code()
+	if out != "" {
+		if err := report.WriteScenarios(out); err != nil {
+			return err
+		}
+	}
+	if asJSON {
+		return writeJSON(a.stdout, report)
+	}
+	return report.Text(a.stdout, out, colorful(a.stdout))
+}
+
+// exploreProgress keeps one line up to date on a terminal. A log gets a line for each tenth.
+func exploreProgress(w io.Writer) func(done, total, findings int) {
+	const eraseLine = "\r\x1b[K"
+	file, isFile := w.(*os.File)
+	live := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return func(done, total, findings int) {
+		line := fmt.Sprintf("Explored %d of %d, found %d", done, total, findings)
+		switch {
+		case live && done == total:
+			fmt.Fprint(w, eraseLine)
+		case live:
+			fmt.Fprint(w, eraseLine+line)
+		case 10*done/total > 10*(done-1)/total:
+			fmt.Fprintln(w, line)
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package explore
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1alpha1 "github.com/openshift/api/operator/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// input is an object that a user gives, at install or later.
+type input struct {
+	client.Object
+	// detail sums up its spec.
+	detail string
+	// feature tells apart objects of one kind that work by different mechanisms.
+	feature string
+	// final says that a real cluster refuses to change it once it is set.
+	final bool
+	// parts are the same object with less in it.
+	parts []input
+}
+
+func (in input) ref() scenario.Reference { return scenario.Reference(mco.RefOf(in.Object).String()) }
+
+func (in input) class() string {
+	if in.feature == "" {
+		return mco.KindOf(in.Object).Name()
+	}
+	return mco.KindOf(in.Object).Name() + " with " + in.feature
+}
+
+func (in input) atInstall() piece {
+	p := piece{
+		class:     "day-0 " + in.class(),
+		text:      fmt.Sprintf("install with %s (%s)", in.ref(), in.detail),
+		manifests: []scenario.Object{{Object: in.Object}},
+	}
+	for _, part := range in.parts {
+		p.simpler = append(p.simpler, part.atInstall())
+	}
+	return p
+}
+
+func (in input) onDay2() piece {
+	p := piece{
+		class:   in.class(),
+		text:    fmt.Sprintf("apply %s (%s)", in.ref(), in.detail),
+		steps:   []scenario.Step{{Apply: []scenario.Object{{Object: in.Object}}}},
+		changes: true,
+	}
+	for _, part := range in.parts {
+		p.simpler = append(p.simpler, part.onDay2())
+	}
+	return p
+}
+
+// input draws a MachineConfig, or an object of a kind that a producer of the release reads.
+func (g *generator) input(pool string) input {
+	if g.chance(50) {
+		return g.machineConfig(pool, pick(g, "a", "b"), g.contents())
+	}
+	makers := map[string]func() input{
+		"FeatureGate":              g.featureGate,
+		"KubeletConfig":            func() input { return g.kubeletConfig(pool) },
+		"ContainerRuntimeConfig":   func() input { return g.runtimeConfig(pool) },
+		"Node.config":              g.nodeConfig,
+		"Image":                    g.imageConfig,
+		"APIServer":                g.apiServer,
+		"ImageContentSourcePolicy": contentSourcePolicy,
+		"ImageTagMirrorSet":        tagMirrorSet,
+	}
+	var kinds []string
+	for _, producer := range g.producers() {
+		kinds = append(kinds, producer.Reads...)
+	}
+	// Mirror sets replace the policy, and a cluster should not have both.
+	hasMirrorSets := slices.Contains(kinds, "ImageTagMirrorSet")
+	maps.DeleteFunc(makers, func(kind string, _ func() input) bool {
+		return !slices.Contains(kinds, kind) || kind == "ImageContentSourcePolicy" && hasMirrorSets
+	})
+	return makers[pick(g, slices.Sorted(maps.Keys(makers))...)]()
+}
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
+
+func (g *generator) featureGate() input {
+	gates := g.profile.Render.Gates
+	sets := slices.Sorted(maps.Keys(gates.Sets))
+	if gates.Custom {
+		sets = append(sets, string(configv1.CustomNoUpgrade))
+	}
+	return featureGate(configv1.FeatureSet(pick(g, sets...)))
+}
+
+func featureGate(set configv1.FeatureSet) input {
+	gate := &configv1.FeatureGate{ObjectMeta: named(mco.Singleton)}
+	if gate.Spec.FeatureSet = set; set == configv1.CustomNoUpgrade {
+		gate.Spec.CustomNoUpgrade = &configv1.CustomFeatureGates{Enabled: []configv1.FeatureGateName{"CPUManager"}}
+	}
+	return input{Object: gate, detail: string(set), final: true}
+}
+
+// poolSelector makes do with the labels that the release gives its pools.
+func (g *generator) poolSelector(pool string) *metav1.LabelSelector {
+	switch {
+	case g.profile.Render.Pools.NameLabel:
+		return &metav1.LabelSelector{MatchLabels: map[string]string{mco.PoolLabelPrefix + pool: ""}}
+	case pool == mco.Master:
+		return &metav1.LabelSelector{MatchLabels: map[string]string{mco.RequiredForUpgradeLabel: ""}}
+	}
+	optional := metav1.LabelSelectorRequirement{Key: mco.RequiredForUpgradeLabel, Operator: metav1.LabelSelectorOpDoesNotExist}
+	return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{optional}}
+}
+
+// configName allows a pool a second config only where it does not overwrite the first.
+func (g *generator) configName(pool string) string {
+	if g.profile.Render.Producers.NamesHaveSuffix {
+		return pool + pick(g, "-a", "-b")
+	}
+	return pool + "-a"
+}
+
+func (g *generator) kubeletConfig(pool string) input {
+	fields := pick(g, `{"maxPods":500}`, `{"podsPerCore":10}`, `{"systemReserved":{"memory":"2Gi"}}`)
+	spec := mcfgv1.KubeletConfigSpec{MachineConfigPoolSelector: g.poolSelector(pool), KubeletConfig: new(raw([]byte(fields)))}
+	return input{Object: &mcfgv1.KubeletConfig{ObjectMeta: named(g.configName(pool)), Spec: spec}, detail: fields}
+}
+
+func (g *generator) runtimeConfig(pool string) input {
+	fields := pick(g, mcfgv1.ContainerRuntimeConfiguration{PidsLimit: new(int64(2048))}, mcfgv1.ContainerRuntimeConfiguration{LogLevel: "debug"})
+	spec := mcfgv1.ContainerRuntimeConfigSpec{MachineConfigPoolSelector: g.poolSelector(pool), ContainerRuntimeConfig: &fields}
+	return input{Object: &mcfgv1.ContainerRuntimeConfig{ObjectMeta: named(g.configName(pool)), Spec: spec}, detail: string(mustJSON(fields))}
+}
+
+func (g *generator) nodeConfig() input {
+	spec := configv1.NodeSpec{WorkerLatencyProfile: configv1.MediumUpdateAverageReaction}
+	if rules := g.profile.Render.NodeConfig; rules.Cgroups != release.CgroupsNever && g.chance(50) {
+		spec = configv1.NodeSpec{CgroupMode: configv1.CgroupMode(pick(g, slices.Sorted(maps.Keys(rules.CgroupArguments))...))}
+	}
+	detail := string(spec.WorkerLatencyProfile) + string(spec.CgroupMode)
+	return input{Object: &configv1.Node{ObjectMeta: named(mco.Singleton), Spec: spec}, detail: detail}
+}
+
+func (g *generator) imageConfig() input {
+	image := &configv1.Image{ObjectMeta: named(mco.Singleton)}
+	if g.chance(50) {
+		image.Spec.RegistrySources.InsecureRegistries = []string{"insecure.example.com"}
+		return input{Object: image, detail: "an insecure registry"}
+	}
+	image.Spec.RegistrySources.BlockedRegistries = []string{"blocked.example.com"}
+	return input{Object: image, detail: "a blocked registry"}
+}
+
+func (g *generator) apiServer() input {
+	profile := pick(g,
+		configv1.TLSSecurityProfile{Type: configv1.TLSProfileOldType, Old: &configv1.OldTLSProfile{}},
+		configv1.TLSSecurityProfile{Type: configv1.TLSProfileIntermediateType, Intermediate: &configv1.IntermediateTLSProfile{}})
+	server := &configv1.APIServer{ObjectMeta: named(mco.Singleton), Spec: configv1.APIServerSpec{TLSSecurityProfile: &profile}}
+	return input{Object: server, detail: "TLS profile " + string(profile.Type)}
+}
+
+const mirrorSource, mirror = "registry.example.com/apps", "mirror.example.com/apps"
+
+func contentSourcePolicy() input {
+	policy := &operatorv1alpha1.ImageContentSourcePolicy{ObjectMeta: named("apps")}
+	policy.Spec.RepositoryDigestMirrors = []operatorv1alpha1.RepositoryDigestMirrors{{Source: mirrorSource, Mirrors: []string{mirror}}}
+	return input{Object: policy, detail: "one mirror"}
+}
+
+func tagMirrorSet() input {
+	set := &configv1.ImageTagMirrorSet{ObjectMeta: named("apps")}
+	set.Spec.ImageTagMirrors = []configv1.ImageTagMirrors{{Source: mirrorSource, Mirrors: []configv1.ImageMirror{mirror}}}
+	return input{Object: set, detail: "one mirror"}
+}
+
+// infraPool makes a custom pool, as the documentation does, and moves a worker to it.
+func infraPool(node string) piece {
+	const name = "infra"
+	roles := metav1.LabelSelectorRequirement{Key: mco.RoleLabel, Operator: metav1.LabelSelectorOpIn, Values: []string{mco.Worker, name}}
+	pool := &mcfgv1.MachineConfigPool{ObjectMeta: named(name), Spec: mcfgv1.MachineConfigPoolSpec{
+		MachineConfigSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{roles}},
+		NodeSelector:          &metav1.LabelSelector{MatchLabels: map[string]string{mco.NodeRolePrefix + name: ""}},
+	}}
+	label := &scenario.Patch{Object: scenario.Reference("Node/" + node), Merge: fmt.Appendf(nil, `{"metadata":{"labels":{%q:""}}}`, mco.NodeRolePrefix+name)}
+	return piece{
+		class: "custom pool",
+		text:  "move " + node + " to a new pool " + name,
+		steps: []scenario.Step{{Apply: []scenario.Object{{Object: pool}}}, {Patch: label}},
+	}
+}
