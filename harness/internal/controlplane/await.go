@@ -28,7 +28,10 @@ func await(ctx context.Context, interval time.Duration, try func() error) error 
 		}
 		select {
 		case <-ctx.Done():
-			return fmt.Errorf("%w\nlast attempt: %w", context.Cause(ctx), err)
+			if ctx.Err() == context.Canceled {
+				return context.Cause(ctx)
+			}
+			return fmt.Errorf("%w; the last attempt gave: %w", context.Cause(ctx), err)
 		case <-ticker.C:
 		}
 	}

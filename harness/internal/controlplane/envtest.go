@@ -23,6 +23,10 @@ import (
 
 const envtestTimeout = 3 * time.Minute
 
+// EnvtestMegabytes is the room that StartEnvtest needs in the owner's folder,
+// mostly for the log files that etcd allocates ahead.
+const EnvtestMegabytes = 150
+
 // envtestPlane runs envtest's two binaries. It does not let envtest start them,
 // because those processes would survive a kill, and take seconds longer to
 // start and to stop.
@@ -68,7 +72,7 @@ func mentions(err error, errno syscall.Errno) bool {
 
 func failure(what string, err error) error {
 	if mentions(err, syscall.ENOSPC) {
-		return exit.Environment.Errorf("%s: %w\nThe disk is full: free 200 MB in %s, or set TMPDIR to another folder", what, err, os.TempDir())
+		return exit.Environment.Errorf("%s: %w\nThe disk is full: free %d MB in %s, or set TMPDIR to another folder", what, err, EnvtestMegabytes, os.TempDir())
 	}
 	return exit.Environment.Errorf("%s: %w", what, err)
 }
@@ -76,6 +80,9 @@ func failure(what string, err error) error {
 func (p *envtestPlane) start(ctx context.Context) (err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
+	if free, err := assets.FreeMegabytes(p.options.Owner.Dir()); err == nil && free < EnvtestMegabytes {
+		return fmt.Errorf("%w (%d MB free)", syscall.ENOSPC, free)
+	}
 	if p.dir, err = os.MkdirTemp(p.options.Owner.Dir(), "envtest"); err != nil {
 		return err
 	}

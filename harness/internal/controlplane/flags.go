@@ -16,7 +16,7 @@ func etcdFlags() []string {
 		"--initial-advertise-peer-urls=unix://" + etcdPeerSocket,
 		"--initial-cluster=default=unix://" + etcdPeerSocket,
 		"--logger=zap",
-		"--log-level=warn",
+		"--log-level=error",
 		"--unsafe-no-fsync",
 		// A lone member still waits for an election before it serves.
 		"--heartbeat-interval=10",

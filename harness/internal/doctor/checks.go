@@ -29,7 +29,7 @@ func examine(ctx context.Context, o *owner.Owner, kindImage string) []Check {
 }
 
 func checkSpace(dir string) Check {
-	const name, needed = "temporary folder", 200
+	const name, needed = "temporary folder", controlplane.EnvtestMegabytes
 	free, err := assets.FreeMegabytes(dir)
 	detail := fmt.Sprintf("%s has %d MB free", filepath.Dir(dir), free)
 	if err != nil || free < needed {

@@ -183,6 +183,11 @@ func TestRun(t *testing.T) {
 		t.Errorf("got %q, want the last lines", text)
 	}
 
+	err = Run(t.Context(), exec.Command(shell, "-c", "seq 100; echo 'panic: why'; seq 100; exit 2"))
+	if err == nil || !strings.Contains(err.Error(), "panic: why") {
+		t.Errorf("got %v, want the reason for the crash", err)
+	}
+
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := Run(ctx, exec.Command("sleep", "600")); !errors.Is(err, context.Canceled) {

@@ -1,7 +1,6 @@
 package owner
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -9,8 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -164,35 +161,3 @@ func (p *Process) Exit() error {
 // Tail returns the last lines of the process's output, indented. Standard
 // output is among them unless the command sends it elsewhere.
 func (p *Process) Tail() string { return p.tail.String() }
-
-// tail keeps the end of a stream in memory, where a full disk cannot lose it.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-const (
-	tailBytes = 16 << 10
-	tailLines = 15
-)
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, data...)
-	if len(t.data) > 2*tailBytes {
-		t.data = bytes.Clone(t.data[len(t.data)-tailBytes:])
-	}
-	return len(data), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	text := strings.TrimSpace(string(t.data))
-	if text == "" {
-		return ""
-	}
-	lines := strings.Split(text, "\n")
-	return "    " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n    ")
-}

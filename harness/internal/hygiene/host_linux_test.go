@@ -1,0 +1,136 @@
+package hygiene
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+)
+
+// unshare returns a wrapper that runs a set-up script in new namespaces, and
+// then its arguments.
+func unshare(t *testing.T, namespace, setUp string) []string {
+	wrapper := []string{"unshare", "--map-root-user", namespace, "sh", "-c", setUp + ` && exec "$@"`, "sh"}
+	if out, err := exec.Command(wrapper[0], append(wrapper[1:], "true")...).CombinedOutput(); err != nil {
+		t.Skipf("needs user namespaces, unshare and ip: %v: %s", err, out)
+	}
+	return wrapper
+}
+
+func TestOnlyLoopbackIsUsed(t *testing.T) {
+	h := newHost(t)
+	if interfaces, _ := net.Interfaces(); slices.ContainsFunc(interfaces, leadsOut) {
+		rerunWithoutNetwork(t)
+		return
+	}
+	decoy, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	must(t, err)
+	defer decoy.Close()
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	must(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, `
+current-context: decoy
+contexts: [{name: decoy, context: {cluster: decoy}}]
+clusters: [{name: decoy, cluster: {server: "https://%s"}}]`, decoy.Addr()), 0o600))
+	h.env = append(h.env, "KUBECONFIG="+kubeconfig, "USE_EXISTING_CLUSTER=true", "NO_PROXY=", "no_proxy=")
+	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy"} {
+		h.env = append(h.env, name+"=http://"+decoy.Addr().String())
+	}
+
+	h.start("run", "--nodes", "process",
+		"featuregate-day0", "installer-ca-skew", "proxy-noproxy-skew", "techpreview-node-config", "kargs-scaleup").wantExit(0)
+
+	// Connections queue in order, so the first must be this one.
+	own, err := net.Dial("tcp", decoy.Addr().String())
+	must(t, err)
+	defer own.Close()
+	first, err := decoy.Accept()
+	must(t, err)
+	defer first.Close()
+	if first.RemoteAddr().String() != own.LocalAddr().String() {
+		t.Errorf("the decoy had a connection from %s", first.RemoteAddr())
+	}
+}
+
+func leadsOut(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }
+
+func rerunWithoutNetwork(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	argv := append(unshare(t, "--net", "ip link set lo up"), self, "-test.run=^"+t.Name()+"$")
+	if out, err := exec.CommandContext(t.Context(), argv[0], argv[1:]...).CombinedOutput(); err != nil {
+		t.Errorf("in a network namespace: %v\n%s", err, out)
+	}
+}
+
+func TestKilledServerIsTheHostsFault(t *testing.T) {
+	for _, server := range []string{"kube-apiserver", "etcd"} {
+		for stage, args := range map[string][]string{
+			"running": {"run", "featuregate-day0", "--platform", "all", "--nodes", "process"},
+			"holding": oneCase("--keep"),
+		} {
+			t.Run(server+"/"+stage, func(t *testing.T) {
+				h := newHost(t)
+				r := h.start(args...)
+				r.reach(func() bool { return r.holds() || stage == "running" && r.said("featuregate-day0") })
+				pid := h.pidOf("/" + server + " ")
+				if pid == 0 {
+					t.Fatalf("no %s among %v", server, h.processes())
+				}
+				must(t, syscall.Kill(pid, syscall.SIGKILL))
+				// A request in flight may fail before the harness has seen the process end.
+				if r.wantExit(3); !r.said(server+" ended (signal: killed)") && !r.said("the API server failed") {
+					t.Errorf("the output does not blame the server:\n%s", r)
+				}
+				h.wantNothingLeft()
+			})
+		}
+	}
+}
+
+func TestFullDisk(t *testing.T) {
+	onTmpfs := func(t *testing.T, size string) *host {
+		h := newHost(t)
+		h.wrapper = unshare(t, "--mount", fmt.Sprintf("mount -t tmpfs -o size=%s tmpfs %q", size, h.tmp))
+		return h
+	}
+	t.Run("from the start", func(t *testing.T) {
+		h := onTmpfs(t, "1m")
+		h.start(oneCase()...).wantExit(3, "no space left", "TMPDIR")
+		h.wantNoProcesses()
+	})
+	t.Run("in mid-run", func(t *testing.T) {
+		h := onTmpfs(t, "160m")
+		r := h.start("run", "featuregate-day0", "--platform", "all", "--nodes", "process")
+		r.reach(func() bool { return r.said("featuregate-day0") })
+		// This path leads into the run's mount namespace.
+		filler, err := os.Create(fmt.Sprintf("/proc/%d/root%s/filler", r.cmd.Process.Pid, h.tmp))
+		must(t, err)
+		defer filler.Close()
+		// The run frees a case's disks as it ends, so the filling goes on.
+		becomes(func() bool {
+			for block := make([]byte, 4096); ; {
+				if _, err := filler.Write(block); err != nil {
+					return false
+				}
+			}
+		}, r.ended)
+		r.wantExit(3, "no space left")
+		h.wantNoProcesses()
+	})
+}
+
+func TestUnusableCache(t *testing.T) {
+	for options, want := range map[string]string{"ro": "read-only file system", "size=1m": "no space left"} {
+		t.Run(options, func(t *testing.T) {
+			h, cache := newHost(t), t.TempDir()
+			h.wrapper = append(unshare(t, "--mount", fmt.Sprintf("mount -t tmpfs -o %s tmpfs %q", options, cache)),
+				"env", "KUBEBUILDER_ASSETS=", "PATH=", "MCOSIM_CACHE="+cache)
+			h.start(oneCase()...).wantExit(3, want, "MCOSIM_CACHE")
+			h.wantNothingLeft()
+		})
+	}
+}
