@@ -1,0 +1,46 @@
+apiVersion: mcosim/v1
+kind: Scenario
+name: paused-pool-misses-ca-rotation
+summary: The nodes of a paused pool keep the old kubelet CA after a rotation, so the API server soon cannot reach their kubelets.
+mechanism: A change is paused, refused or ignored
+cause: The bundle travels inside the rendered config, which a paused pool does not roll out.
+fix: From 4.13 the daemon copies the bundle from the ControllerConfig, and does not validate the file.
+sources:
+  - https://issues.redhat.com/browse/OCPBUGS-8446
+  - https://github.com/openshift/machine-config-operator/pull/2802
+  - https://github.com/openshift/machine-config-operator/pull/3575
+
+release: "4.12"
+steps:
+  - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: true}}}
+  # The rotation. A real operator merges the new signer into this bundle from another ConfigMap.
+  - patch:
+      object: ConfigMap/openshift-config/initial-kube-apiserver-server-ca
+      merge: {data: {ca-bundle.crt: "the rotated signer\n"}}
+
+variants:
+  bug:
+    expect:
+      - nodes: {pool: master, file: &rotated {path: /etc/kubernetes/kubelet-ca.crt, matches: the rotated signer}}
+      - nodes: {pool: worker, state: Done, file: {path: /etc/kubernetes/kubelet-ca.crt, lacks: the rotated signer}}
+      - pool:
+          name: worker
+          conditions:
+            Updating: {status: "False", message: ^Pool is paused; will not update to rendered-worker-}
+            Degraded: False
+
+  unpause:
+    summary: The runbook's repair. Converges, with no reboot.
+    then:
+      - &unpause {patch: {object: MachineConfigPool/worker, merge: {spec: {paused: false}}}}
+    expect: &allRotated
+      - healthy
+      - nodes: {count: 6, file: *rotated, reboots: 0}
+
+  fixed:
+    summary: The bundle arrives while the pool is paused.
+    values: {node: {certificates: {kubeletCA: true}, validation: {exempt: [/etc/kubernetes/kubelet-ca.crt]}}}
+    then:
+      - expect: [nodes: {pool: worker, updated: false, file: *rotated}]
+      - *unpause
+    expect: *allRotated
