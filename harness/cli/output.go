@@ -2,20 +2,24 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+	tty "golang.org/x/term"
 
+	"github.com/mcosim/mcosim/harness/internal/term"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/suggest"
 )
 
 const (
 	formatText = "text"
 	formatJSON = "json"
+	formatYAML = "yaml"
 )
 
 // format is the value of --output.
@@ -58,8 +62,21 @@ func writeJSON[T any](w io.Writer, value T) error {
 	return encoder.Encode(value)
 }
 
+// show writes a command's outcome to stdout: as JSON, or for people by way of forPeople.
+func show[T any](a *app, output *format, value T, forPeople func(w io.Writer, color bool) error) error {
+	if output.isJSON() {
+		return writeJSON(a.stdout, value)
+	}
+	return forPeople(a.stdout, colorful(a.stdout))
+}
+
+// note tells the user something on stderr, out of the way of the data.
+func (a *app) note(format string, args ...any) {
+	fmt.Fprintln(a.stderr, term.Escape(mask.Text(fmt.Sprintf(format, args...))))
+}
+
 // colorful reports whether w is a terminal whose user wants colour.
 func colorful(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return ok && tty.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

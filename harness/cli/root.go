@@ -21,6 +21,13 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 		a.listCommand(),
 		a.exploreCommand(),
 		a.setupCommand(),
+		a.doctorCommand(),
+		a.checkCommand(),
+		a.explainCommand(),
+		a.renderCommand(),
+		a.lintCommand(),
+		a.mergeCommand(),
+		a.versionCommand(),
 	)
 	return root
 }

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/harness/internal/explain"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain PATH...",
+		Short: "Say why two configs differ, or why a cluster is degraded",
+		Long: `Explain takes two MachineConfig files, or a must-gather or log bundle as a folder or
+an archive, with or without a node's /etc/mcs-machine-config-content.json. It gives
+every cause: the path, the decoded lines, the MachineConfig and the input behind it.
+Secrets are masked.
+
+Exit codes: 0 no difference; 1 drift; 4 a side is missing or redacted.`,
+		Example: `  mcosim explain mcs-machine-config-content.json rendered-master.yaml
+  mcosim explain must-gather.tar.gz
+  mcosim explain log-bundle.tar.gz mcs-machine-config-content.json -o json`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	output := addOutputFlag(command, formatText, formatJSON)
+	command.RunE = a.action(func(_ context.Context, paths []string) error {
+		scenarios, err := a.catalog.All()
+		if err != nil {
+			return err
+		}
+		explanation, err := explain.Paths(paths, explain.Signatures(scenarios))
+		if err != nil {
+			return err
+		}
+		a.code = explanation.Code()
+		return show(a, output, explanation, explanation.Text)
+	})
+	return command
+}

@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+func addReleaseFlag(command *cobra.Command, name *string, usage string) {
+	command.Flags().StringVar(name, "release", "", usage)
+	complete(command, "release", release.Names())
+}
+
+func require(command *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		cobra.CheckErr(command.MarkFlagRequired(flag))
+	}
+}
+
+// filesEndingIn completes a command's arguments to files with these extensions.
+func filesEndingIn(extensions ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
+}

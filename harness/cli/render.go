@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/yaml"
+
+	"github.com/mcosim/mcosim/harness/internal/rendered"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+type renderCommand struct {
+	*app
+	release     string
+	request     rendered.Request
+	showSecrets bool
+	output      *format
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	r := &renderCommand{app: a}
+	command := &cobra.Command{
+		Use:   "render --release R --pool NAME PATH...",
+		Short: "Merge MachineConfigs and print the rendered one",
+		Long: `Render merges the MachineConfigs in files and folders as the release's own renderer
+does, and gives the result the same name.
+
+A pool of that name among the inputs supplies the selector; otherwise the role label
+does. An image comes from its flag, or else from a ControllerConfig among the inputs,
+or else is empty. No template or producer runs.`,
+		Example: `  mcosim render --release 4.12 --pool worker machineconfigs/
+  oc get controllerconfig,mcp,mc -o yaml > all.yaml
+  mcosim render --release 4.20 --pool master all.yaml -o json`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: a.action(r.run),
+	}
+	addReleaseFlag(command, &r.release, "the release whose renderer to follow, such as 4.12")
+	flags := command.Flags()
+	flags.StringVar(&r.request.Pool, "pool", "", "the `name` of the pool to render")
+	flags.StringVar(&r.request.OSImage, "os-image", "", "the release's OS image, as a `URL`")
+	flags.StringVar(&r.request.ExtensionsImage, "extensions-image", "", "the release's extensions image, as a `URL`")
+	flags.BoolVar(&r.showSecrets, "show-secrets", false, "do not mask secrets")
+	r.output = addOutputFlag(command, formatYAML, formatJSON)
+	require(command, "release", "pool")
+	complete(command, "pool", []string{mco.Master, mco.Worker})
+	return command
+}
+
+func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
+	if r.request.Profile, err = release.Load(r.release); err != nil {
+		return err
+	}
+	result, err := rendered.Files(r.request, paths...)
+	if err != nil {
+		return err
+	}
+	r.note("Merged %s.", strings.Join(result.Sources, ", "))
+	for _, object := range result.Unmerged {
+		r.note("Left out %s: only MachineConfigs are merged.", object)
+	}
+	config := result.Config
+	if masked := mask.Object(config); !r.showSecrets && !equality.Semantic.DeepEqual(masked.Spec, config.Spec) {
+		config.Spec = masked.Spec
+		r.note("Secrets are masked. The name is that of the real spec, which --show-secrets prints.")
+	}
+	document := rendered.DocumentOf(r.request.Profile, config)
+	if r.output.isJSON() {
+		return writeJSON(r.stdout, document)
+	}
+	text, err := yaml.Marshal(document)
+	if err == nil {
+		_, err = r.stdout.Write(text)
+	}
+	return err
+}

@@ -1,0 +1,41 @@
+package explain
+
+import (
+	"regexp"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+)
+
+// Signatures returns what the `bug` variant of each scenario expects at its end,
+// on each of its platforms.
+func Signatures(scenarios []*scenario.Scenario) []Signature {
+	var signatures []Signature
+	for _, s := range scenarios {
+		bug := s.Case(scenario.BugVariant, "")
+		for _, platform := range bug.Platforms {
+			signatures = append(signatures, signatureOf(bug, platform))
+		}
+	}
+	return signatures
+}
+
+func signatureOf(c scenario.Case, platform string) Signature {
+	signature := Signature{Scenario: c.Scenario}
+	for _, e := range c.Expect {
+		switch {
+		case !e.AppliesOn(platform):
+		case e.Drift != nil:
+			if e.Drift.Path != "" {
+				signature.Paths = append(signature.Paths, e.Drift.Path)
+			}
+			if e.Drift.Input != "" {
+				signature.Inputs = append(signature.Inputs, e.Drift.Input)
+			}
+		case e.Nodes != nil && e.Nodes.Reason != "":
+			if reason, err := regexp.Compile(string(e.Nodes.Reason)); err == nil {
+				signature.Reasons = append(signature.Reasons, reason)
+			}
+		}
+	}
+	return signature
+}
