@@ -155,10 +155,7 @@ func (p *envtestPlane) NodeKubeconfig() []byte { return p.nodeKubeconfig }
 func (p *envtestPlane) Lost() <-chan error     { return p.lost }
 
 func (p *envtestPlane) Reset(ctx context.Context) error {
-	if err := p.store.empty(ctx); err != nil {
-		return failure("empty the control plane", err)
-	}
-	return nil
+	return exit.Environment.Wrap(p.store.empty(ctx))
 }
 
 // Close kills the servers: they hold nothing worth a graceful stop.

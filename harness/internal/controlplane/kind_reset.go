@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -24,10 +25,7 @@ func (p *kindPlane) Reset(ctx context.Context) error {
 		// A real controller leaves its leader's lease.
 		return p.core.CoordinationV1().Leases(mco.Namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})
 	})
-	if err := group.Wait(); err != nil {
-		return failure("empty the kind cluster", err)
-	}
-	return nil
+	return exit.Environment.Wrap(group.Wait())
 }
 
 func (p *kindPlane) empty(ctx context.Context, kind *mco.Kind) error {

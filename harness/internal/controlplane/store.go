@@ -89,11 +89,11 @@ func (s *store) transact(ctx context.Context, operations []operation) ([]string,
 	}
 	response, err := s.client.Do(request)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("etcd failed: %w", err)
 	}
 	defer response.Body.Close()
 	if body, err = io.ReadAll(response.Body); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("etcd failed: %w", err)
 	}
 	var reply struct {
 		Responses []struct {
@@ -101,7 +101,7 @@ func (s *store) transact(ctx context.Context, operations []operation) ([]string,
 		}
 	}
 	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &reply) != nil {
-		return nil, fmt.Errorf("etcd answered %s: %s", response.Status, bytes.TrimSpace(body))
+		return nil, fmt.Errorf("etcd failed: %s: %s", response.Status, bytes.TrimSpace(body))
 	}
 	var keys []string
 	for _, response := range reply.Responses {

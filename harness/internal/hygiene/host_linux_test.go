@@ -82,7 +82,7 @@ func TestKilledServerIsTheHostsFault(t *testing.T) {
 				}
 				must(t, syscall.Kill(pid, syscall.SIGKILL))
 				// A request in flight may fail before the harness has seen the process end.
-				if r.wantExit(3); !r.said(server+" ended (signal: killed)") && !r.said("the API server failed") {
+				if r.wantExit(3); !r.said(server+" ended (signal: killed)") && !r.said("API server failed") && !r.said("etcd failed") {
 					t.Errorf("the output does not blame the server:\n%s", r)
 				}
 				h.wantNothingLeft()

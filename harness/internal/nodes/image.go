@@ -140,6 +140,10 @@ func (i image) load(ctx context.Context, into engine.Engine, progress io.Writer)
 
 func (i image) archive(to io.Writer) error {
 	archive := tar.NewWriter(to)
+	// Some packages that the executable may link make a temporary folder as they load.
+	if err := archive.WriteHeader(&tar.Header{Name: "tmp/", Typeflag: tar.TypeDir, Mode: 0o1777}); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(i)) {
 		if err := addFile(archive, name, i[name]); err != nil {
 			return err
