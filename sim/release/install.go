@@ -132,8 +132,9 @@ type Server struct {
 	// choose from. With none, a config is served in the spec that it has.
 	IgnitionVersions []string `json:"ignitionVersions"`
 	// Encapsulated is the Ignition spec stated in
-	// /etc/ignition-machine-config-encapsulated.json: that of the "rendered"
-	// config, or the "requested" one. With "omitted" there is no such file.
+	// /etc/ignition-machine-config-encapsulated.json: "rendered" is the spec
+	// that the release renders, even around an older config, and "requested" the
+	// one that the machine asked for. With "omitted" there is no such file.
 	Encapsulated EncapsulatedSpec `json:"encapsulated" jsonschema:"enum=omitted,enum=rendered,enum=requested"`
 	// PivotFile adds /etc/pivot/image-pullspec and the unit that asks for a reboot after it.
 	PivotFile bool `json:"pivotFile"`

@@ -61,7 +61,10 @@ func assemble(p *release.Profile, s source, kubeconfig []byte, spec string) ([]b
 		out.add(kubeletCAPath, s.controllerConfig.Spec.KubeAPIServerServingCAData)
 		out.add(cloudCAPath, s.controllerConfig.Spec.CloudProviderCAData)
 	}
-	inner := map[release.EncapsulatedSpec]string{release.EncapsulatedRendered: own, release.EncapsulatedRequested: spec}
+	inner := map[release.EncapsulatedSpec]string{
+		release.EncapsulatedRendered:  p.Render.Merge.Ignition,
+		release.EncapsulatedRequested: spec,
+	}
 	if err := out.addRecords(config, p.Server.ContentFile, inner[p.Server.Encapsulated]); err != nil {
 		return nil, err
 	}

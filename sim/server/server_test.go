@@ -117,6 +117,15 @@ func TestSpecFollowsTheAcceptHeader(t *testing.T) {
 	}
 }
 
+func TestAnOlderConfigIsEncapsulatedInTheServersOwnSpec(t *testing.T) {
+	_, older := bootstrapped(t, "4.5", "")
+	p, _ := bootstrapped(t, "4.6", "server: {encapsulated: rendered}")
+	body := ask(server.Bootstrap(p, older, []byte(kubeconfig), t.Logf), "GET", "/config/master", "2.2.0").Body.Bytes()
+	if stub := files(body)[mco.EncapsulatedPath]; !strings.Contains(stub, string(ignition.Empty("3.1.0"))) {
+		t.Errorf("got %s", stub)
+	}
+}
+
 func TestStatusCodes(t *testing.T) {
 	for _, test := range []struct {
 		release, method, path, spec string
