@@ -20,6 +20,7 @@ variants:
   bug:
     summary: The template controller lags. All comes right in the end, by way of a config with no kubelet in it.
     expect:
+      - healthy
       - log: {from: render, matches: 'Generated machineconfig rendered-worker-\w+ from 2 configs: \[99-worker-\S+ 99-worker-ssh\]'}
       - pool: {name: worker, renders: 2}
       - nodes: {pool: worker, reboots: 1}

@@ -4,15 +4,14 @@ name: perfprofile-cgroup-race
 summary: With a PerformanceProfile among the install manifests, the switch to cgroup v1 races the first render.
 mechanism: An input changes, or a controller lags, around a render
 cause: The tuning operator renders its MachineConfig at bootstrap, but sets the cgroup mode only once it runs in the cluster.
-fix: Its bootstrap render also writes the Node config.
+fix: At bootstrap it also adds a Node config to the manifests, which both sides read.
 sources:
   - https://issues.redhat.com/browse/OCPBUGS-18640
   - https://github.com/openshift/cluster-node-tuning-operator/pull/854
 
 release: "4.14"
 producers:
-  - &tuning
-    name: tuning
+  - name: tuning
     reads: [ConfigMap]
     template: |
       {{with get "ConfigMap/openshift-config/performance-profile"}}
@@ -21,8 +20,7 @@ producers:
       metadata: {name: 50-performance, labels: {machineconfiguration.openshift.io/role: master}}
       spec: {kernelArguments: ["isolcpus={{.data.isolated}}"]}
       {{end}}
-  - &cgroups
-    name: tuning-cgroups
+  - name: tuning-cgroups
     sides: [cluster]
     reads: [ConfigMap]
     template: |
@@ -35,7 +33,11 @@ producers:
 install:
   manifests:
     # The model has no PerformanceProfile, so this stands in for one.
-    - {apiVersion: v1, kind: ConfigMap, metadata: {name: performance-profile, namespace: openshift-config}, data: {isolated: 2-7}}
+    - &profile
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: performance-profile, namespace: openshift-config}
+      data: {isolated: 2-7}
   steps: [hold: tuning-cgroups]
 steps:
   - resume: tuning-cgroups
@@ -56,9 +58,10 @@ variants:
       - drift: {path: kernelArguments, diff: '\+systemd\.unified_cgroup_hierarchy=0', input: Node/cluster}
 
   fixed:
-    producers: [*tuning, {<<: *cgroups, sides: [bootstrap, cluster]}]
-    install: {steps: []}
-    steps: []
+    install:
+      manifests:
+        - *profile
+        - {apiVersion: config.openshift.io/v1, kind: Node, metadata: {name: cluster}, spec: {cgroupMode: v1}}
     expect:
       - healthy
       - nodes: {count: 6, reboots: 0, cmdline: *v1}
