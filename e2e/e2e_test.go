@@ -28,6 +28,10 @@ func init() {
 	flag.StringVar(&options.Release, "release", "", "replace each variant's release")
 	flag.StringVar(&options.Backend, "backend", "", "envtest, kind or memory")
 	flag.StringVar(&options.Nodes, "nodes", "process", "auto, podman, docker or process")
+	flag.StringVar(&options.MCO, "mco", "", "a machine-config-controller to test in place of the model's")
+	flag.StringVar(&options.MCOTemplates, "mco-templates", "", "the templates folder of its commit")
+	flag.StringVar(&options.MCOBootstrap, "mco-bootstrap", "", "another build for the bootstrap host")
+	flag.StringVar(&options.MCOBootstrapTemplates, "mco-bootstrap-templates", "", "the templates folder of that build")
 	flag.Uint64Var(&options.Seed, "seed", 0, "shuffle work that is due at the same moment")
 	flag.StringVar(&options.Artifacts, "artifacts", "", "the folder for the records of failures")
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/mcosim/mcosim/harness/internal/realmco"
 	"github.com/mcosim/mcosim/harness/internal/report"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
@@ -23,6 +24,11 @@ type Options struct {
 	Backend string
 	// Nodes is "auto", "podman", "docker" or "process".
 	Nodes string
+	// MCO is a machine-config-controller to test in place of the model's, and
+	// MCOTemplates the templates folder of its commit.
+	MCO, MCOTemplates string
+	// MCOBootstrap and MCOBootstrapTemplates give the bootstrap host another build.
+	MCOBootstrap, MCOBootstrapTemplates string
 	// Seed, unless 0, shuffles work that is due at the same moment.
 	Seed uint64
 	// Artifacts is a folder for the records of failed cases. The default is in the cache.
@@ -31,8 +37,11 @@ type Options struct {
 	Progress io.Writer
 }
 
-func (o Options) internal() suite.Options {
-	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Failures: o.Artifacts, Progress: o.Progress}
+func (o Options) internal(ctx context.Context) (suite.Options, error) {
+	subject, err := realmco.Open(ctx, realmco.Options{
+		Binary: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
+	})
+	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Subject: subject, Failures: o.Artifacts, Progress: o.Progress}, err
 }
 
 // Case is one variant of a scenario on one platform.
@@ -62,7 +71,10 @@ func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	where := options.internal()
+	where, err := options.internal(context.Background())
+	if err != nil {
+		return nil, err
+	}
 	if _, _, err := where.Split(selected); err != nil {
 		return nil, err
 	}
@@ -78,7 +90,11 @@ type Harness struct{ lab *suite.Lab }
 
 // Start brings a harness up, and gets kube-apiserver and etcd first if need be.
 func Start(ctx context.Context, options Options) (*Harness, error) {
-	lab, err := suite.Open(ctx, options.internal())
+	where, err := options.internal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lab, err := suite.Open(ctx, where)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/realmco"
 	"github.com/mcosim/mcosim/harness/internal/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
@@ -25,6 +26,7 @@ type runCommand struct {
 	options   suite.Options
 	shard     suite.Shard
 	reports   *reportFlags
+	mco       *realmco.Options
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -35,6 +37,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  mcosim run featuregate-day0
   mcosim run featuregate-day0 --variant bug --keep
   mcosim run my-bug.yaml --backend memory
+  mcosim run parity --mco ./machine-config-controller --mco-templates ./templates
   mcosim run --all --platform all --nodes process --junit junit.xml --html report.html`,
 		ValidArgsFunction: cobra.FixedCompletions(a.catalog.Names(), cobra.ShellCompDirectiveDefault),
 		RunE:              a.action(r.run),
@@ -43,7 +46,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&r.all, "all", false, "run every shipped scenario")
 	flags.StringVar(&r.selection.Variant, "variant", "", "run only this variant")
 	flags.StringVar(&r.selection.Platform, "platform", "", "a platform, or all (default: the one in the bug's report)")
-	flags.StringVar(&r.selection.Release, "release", "", "replace each variant's release, keeping its values")
+	flags.StringVar(&r.selection.Release, "release", "", "replace each variant's release, keeping its values (with --mco, default: the binary's)")
 	flags.StringVar(&r.options.Backend, "backend", suite.Envtest, "the API: "+strings.Join(suite.Backends(), ", "))
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
 	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
@@ -52,6 +55,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
 	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
 	flags.Var(&r.shard, "shard", "run only this share of the cases")
+	r.mco = addMCOFlags(command)
 	r.reports = addReportFlags(command)
 
 	complete(command, "platform", append(mco.Platforms(), suite.AllPlatforms))
@@ -64,6 +68,10 @@ func (a *app) runCommand() *cobra.Command {
 func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
+	r.mco.Release = r.selection.Release
+	if r.options.Subject, err = realmco.Open(ctx, *r.mco); err != nil {
+		return err
+	}
 	cases, skipped, err := r.choose(names)
 	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped)}
 	if err != nil {
@@ -92,7 +100,10 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 			return err
 		}
 	}
-	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
+	if err := r.conclude(outcome, r.reports); err != nil {
+		return err
+	}
+	if err := answerForBuild(lines, outcome.Results); err != nil || !r.options.Keep {
 		return err
 	}
 	return lab.Hold(ctx, lines)

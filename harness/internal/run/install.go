@@ -61,7 +61,7 @@ func (c *Cluster) install(ctx context.Context) error {
 	}
 
 	c.serveFromCluster()
-	if err := c.startSubject(ctx); err != nil {
+	if err := c.deploySubject(); err != nil {
 		return err
 	}
 	for _, controller := range c.controllers {
@@ -99,15 +99,13 @@ func (c *Cluster) renderOnBootstrapHost(ctx context.Context) (out bootstrap.Outp
 	if err != nil {
 		return out, exit.BadInput.Wrap(err)
 	}
-	files, refusal := bootstrap.Prepare(c.profile, files)
-	switch {
-	case refusal != nil:
-	case c.env.Subject == nil:
-		out, refusal = bootstrap.Render(c.profile, c.plan.Extras, files, c.rand)
-	default:
-		if out, refusal, err = c.env.Subject.Bootstrap(ctx, files); err != nil {
+	var refusal error
+	if c.env.Subject != nil {
+		if out, refusal, err = c.env.Subject.Bootstrap(ctx, c.profile, files); err != nil {
 			return out, err
 		}
+	} else if files, refusal = bootstrap.Prepare(c.profile, files); refusal == nil {
+		out, refusal = bootstrap.Render(c.profile, c.plan.Extras, files, c.rand)
 	}
 
 	log := c.journal.logger(record.ActorBootstrap)

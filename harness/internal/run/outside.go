@@ -9,19 +9,23 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/api"
 	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
+	"github.com/mcosim/mcosim/sim/release"
 )
 
 // Subject is a controller that takes the place of the model's bootstrap
 // renderer, producers, render, rollout and drain.
 type Subject interface {
-	// Bootstrap renders from files. refusal is the controller's own failure to
-	// render them, and err the environment's.
-	Bootstrap(ctx context.Context, files []manifest.File) (out bootstrap.Output, refusal, err error)
-	// Start runs the controller against a cluster. logf may be called from any goroutine.
-	Start(ctx context.Context, kubeconfig []byte, logf func(format string, args ...any)) (Outside, error)
+	// Stamp returns p with the operator and controller versions of this build.
+	Stamp(p *release.Profile) *release.Profile
+	// Bootstrap renders from the installer's files. refusal is the controller's
+	// own failure to render them, and err the environment's.
+	Bootstrap(ctx context.Context, p *release.Profile, files []manifest.File) (out bootstrap.Output, refusal, err error)
+	// Deploy puts the controller in a cluster, where it starts once it has a ControllerConfig.
+	Deploy(p *release.Profile, kubeconfig []byte, logf func(format string, args ...any)) (Outside, error)
 }
 
 // Outside is a controller that runs in real time.
@@ -35,15 +39,31 @@ type Outside interface {
 // subjectActor is the name under which a Subject's log is recorded.
 const subjectActor = "controller"
 
-func (c *Cluster) startSubject(ctx context.Context) (err error) {
+// adopt makes p the present release.
+func (c *Cluster) adopt(p *release.Profile) {
+	if c.profile = p; c.env.Subject != nil {
+		c.profile = c.env.Subject.Stamp(p)
+	}
+}
+
+// deploySubject also replaces the subject's process after an upgrade.
+func (c *Cluster) deploySubject() (err error) {
 	if c.env.Subject == nil {
 		return nil
 	}
-	if c.outside, err = c.env.Subject.Start(ctx, c.env.Plane.Kubeconfig(), c.journal.logger(subjectActor)); err != nil {
+	if err := c.stopSubject(); err != nil {
 		return err
 	}
-	c.onClose(c.outside.Stop)
-	return nil
+	c.outside, err = c.env.Subject.Deploy(c.profile, c.env.Plane.Kubeconfig(), c.journal.logger(subjectActor))
+	return exit.Environment.Wrap(err)
+}
+
+func (c *Cluster) stopSubject() error {
+	outside := c.outside
+	if c.outside = nil; outside == nil {
+		return nil
+	}
+	return exit.Environment.Wrap(outside.Stop())
 }
 
 // catchUp holds the clock for everything that runs in real time.

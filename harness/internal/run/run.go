@@ -90,7 +90,6 @@ func New(plan Plan, env Environment) *Cluster {
 	c := &Cluster{
 		plan:      plan,
 		env:       env,
-		profile:   plan.Profile,
 		bootImage: plan.BootImage,
 		scheduler: schedule.New(shuffle),
 		rand:      rand.New(rand.NewPCG(plan.Seed, modelStream)),
@@ -98,6 +97,7 @@ func New(plan Plan, env Environment) *Cluster {
 		snapshots: map[string]mco.Objects{},
 	}
 	c.journal.clock = c.scheduler
+	c.adopt(plan.Profile)
 	return c
 }
 
@@ -193,7 +193,7 @@ func (c *Cluster) onClose(cleanup func() error) { c.cleanups = append(c.cleanups
 // Close ends the machines and all else that the run started. The control plane
 // keeps the run's objects.
 func (c *Cluster) Close() error {
-	err := c.closeMachines()
+	err := errors.Join(c.stopSubject(), c.closeMachines())
 	for _, cleanup := range slices.Backward(c.cleanups) {
 		err = errors.Join(err, cleanup())
 	}

@@ -181,7 +181,7 @@ func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
 	if err != nil {
 		return err
 	}
-	c.profile = profile
+	c.adopt(profile)
 	if err := c.buildControllers(); err != nil {
 		return err
 	}
@@ -194,5 +194,5 @@ func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
 	for _, k := range c.controllers {
 		c.startController(ctx, k)
 	}
-	return nil
+	return c.deploySubject()
 }

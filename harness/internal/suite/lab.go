@@ -57,7 +57,13 @@ func (lab *Lab) start(ctx context.Context) (err error) {
 	if lab.options.Backend == Kind {
 		startPlane = controlplane.StartKind
 	}
-	plane, err := startPlane(ctx, controlplane.Options{Owner: lab.owner, Progress: lab.options.Progress, KindImage: lab.options.KindImage})
+	if subject := lab.options.Subject; subject != nil {
+		fmt.Fprintf(lab.options.Progress, "Testing %s\n", subject)
+		lab.env.Subject = subject.OwnedBy(lab.owner)
+	}
+	plane, err := startPlane(ctx, controlplane.Options{
+		Owner: lab.owner, Progress: lab.options.Progress, KindImage: lab.options.KindImage, RealController: lab.env.Subject != nil,
+	})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/realmco"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -34,6 +35,8 @@ type Options struct {
 	KindImage      string
 	Seed           uint64
 	Timeout        time.Duration
+	// Subject is a real controller to test, or nil for the model.
+	Subject *realmco.Subject
 	// Artifacts is a folder for the record of every case. Without it only those
 	// of failures are kept: in Failures, or else in the cache.
 	Artifacts, Failures string
@@ -59,6 +62,8 @@ func (o *Options) Validate() error {
 		return suggest.Unknown("node runtime", o.Nodes, nodes.Names())
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
+	case o.Backend == Memory && o.Subject != nil:
+		return exit.BadInput.Errorf("a real controller needs an API server, which the memory backend does not have")
 	case o.Backend == Memory && o.Keep:
 		return exit.BadInput.Errorf("the memory backend has no API server to keep")
 	}
@@ -72,6 +77,8 @@ func (o *Options) SkipReason(c scenario.Case) string {
 		return "it applies only on " + strings.Join(c.Platforms, ", ")
 	case c.Requires != "" && c.Requires != o.Backend:
 		return "it needs the " + c.Requires + " backend"
+	case o.Subject != nil:
+		return whyNotReal(c, o.Subject.Release())
 	}
 	return ""
 }

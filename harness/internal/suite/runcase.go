@@ -24,7 +24,10 @@ import (
 // Run plays a case, records it and judges the record. An error means that
 // there is no verdict.
 func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
-	began := time.Now()
+	began, subject := time.Now(), "model"
+	if lab.options.Subject != nil {
+		c, subject = forRealController(c, lab.options.Subject.Release()), "mco"
+	}
 	rec, err := lab.Record(ctx, c)
 	if err != nil {
 		return result.Result{}, fmt.Errorf("%s: %w", c.ID, err)
@@ -33,7 +36,7 @@ func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error)
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", c.ID, err)
 	}
-	r.Backend, r.Nodes, r.Seed = lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
+	r.Subject, r.Backend, r.Nodes, r.Seed = subject, lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if lab.options.Timelines {
 		r.Timeline = report.Events(rec)
@@ -42,7 +45,7 @@ func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error)
 	return r, err
 }
 
-// Record plays a case without judging it.
+// Record plays a case as it is, without judging it.
 func (lab *Lab) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
 	profile, err := c.Profile()
 	if err != nil {
@@ -55,7 +58,8 @@ func (lab *Lab) Record(ctx context.Context, c scenario.Case) (*record.Record, er
 	return lab.Play(ctx, plan)
 }
 
-// Play runs a plan on an empty control plane.
+// Play runs a plan on an empty control plane. With Options.Subject, the plan's
+// profile should be that of its Release.
 func (lab *Lab) Play(ctx context.Context, plan run.Plan) (*record.Record, error) {
 	ctx, done := lab.whilePlaneLives(ctx)
 	defer done()
@@ -75,7 +79,6 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	r := result.Result{
 		ID:         c.ID,
 		Release:    c.Release,
-		Subject:    "model",
 		Outcome:    expect.Classify(c, rec),
 		Failures:   expect.Judge(c, rec),
 		Conditions: expect.OperatorConditions(rec.Final.Objects),

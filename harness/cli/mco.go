@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/harness/internal/realmco"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+)
+
+// addMCOFlags adds the flags that name a real controller, for realmco.Open.
+func addMCOFlags(command *cobra.Command) *realmco.Options {
+	o, flags := &realmco.Options{}, command.Flags()
+	flags.StringVar(&o.Binary, "mco", "", "test this machine-config-controller `binary` in place of the model's")
+	flags.StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of that binary's commit")
+	flags.StringVar(&o.BootstrapBinary, "mco-bootstrap", "", "another `binary` for the bootstrap host alone, as from a mismatched installer")
+	flags.StringVar(&o.BootstrapTemplates, "mco-bootstrap-templates", "", "the templates `folder` of the bootstrap host's binary")
+	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))
+	cobra.CheckErr(command.MarkFlagDirname("mco-bootstrap-templates"))
+	return o
+}
+
+// answerForBuild says whether a real controller shows each bug. The verdicts
+// alone mislead: on a sound build, it is the `bug` variant that fails.
+func answerForBuild(w io.Writer, results []result.Result) error {
+	answers := map[result.Outcome]string{
+		result.Reproduces:    "yes, it reproduces",
+		result.Healthy:       "no, it is healthy",
+		result.SomethingElse: "something else goes wrong",
+	}
+	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
+		return r.Subject != "mco" || r.Variant != scenario.BugVariant
+	})
+	if len(results) == 0 {
+		return nil
+	}
+	var text strings.Builder
+	text.WriteString("\nDoes this build show the bug?\n")
+	for _, r := range results {
+		fmt.Fprintf(&text, "  %s on %s: %s\n", r.Scenario, r.Platform, answers[r.Outcome])
+	}
+	text.WriteString("The variant `bug` passes only where the bug shows. To gate a build on being healthy, pass --variant fixed.\n")
+	_, err := io.WriteString(w, text.String())
+	return err
+}
