@@ -48,8 +48,12 @@ func (m *machine) startKubelet(ctx context.Context) (StepResult, error) {
 
 func (m *machine) register(ctx context.Context) error {
 	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: m.spec.Name, Labels: maps.Clone(m.spec.Labels)},
-		Spec:       corev1.NodeSpec{Taints: []corev1.Taint{{Key: fakeNodeTaint, Effect: corev1.TaintEffectNoSchedule}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: m.spec.Name, Labels: maps.Clone(m.spec.Labels),
+			// Every kubelet sets this, and the real node controller crashes on a Node with no annotations.
+			Annotations: map[string]string{"volumes.kubernetes.io/controller-managed-attach-detach": "true"},
+		},
+		Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: fakeNodeTaint, Effect: corev1.TaintEffectNoSchedule}}},
 	}
 	if err := m.wrote(node, m.api.Create(ctx, node)); err != nil {
 		return fmt.Errorf("unable to register node: %w", err)

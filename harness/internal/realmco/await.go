@@ -41,7 +41,7 @@ func (c *controller) Await(ctx context.Context, cache *api.Cache) (news bool, er
 		switch waited := !time.Now().Before(until); {
 		case waited && len(owed) > 0:
 			return false, exit.Environment.Errorf("the controller has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
-				c.patience, strings.Join(owed, "\n    "), c.process.Tail())
+				c.patience, strings.Join(owed, "\n    "), c.activity.logTail())
 		case waited:
 			c.inputs.answered, c.anything.answered = true, true
 			return false, nil

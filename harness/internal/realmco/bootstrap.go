@@ -52,7 +52,7 @@ func (s ownedSubject) Bootstrap(ctx context.Context, p *release.Profile, files [
 		return out, refusal, err
 	}
 	if err := readOutput(filepath.Join(dir, outputDir), &out); err != nil {
-		return out, nil, exit.Environment.Errorf("`%s bootstrap` succeeded, but %s", s.bootstrap.binary, err.Error())
+		return out, nil, exit.Environment.Errorf("`%s bootstrap` succeeded, but %w", s.bootstrap.binary, err)
 	}
 	return out, nil, nil
 }
@@ -117,7 +117,9 @@ func (b *build) render(ctx context.Context, dir string, p *release.Profile) (log
 	confine(cmd, dir, p)
 	err = owner.Run(ctx, cmd)
 
+	var end tail
 	for line := range strings.Lines(stderr.String()) {
+		end.add(strings.TrimSuffix(line, "\n"))
 		// Other lines continue a dump of a whole object or of every goroutine.
 		if _, message, ok := splitLogLine(strings.TrimSpace(line)); ok {
 			log = append(log, message)
@@ -131,8 +133,10 @@ func (b *build) render(ctx context.Context, dir string, p *release.Profile) (log
 		return log, nil, err
 	case cmd.Path != b.binary && (cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == mountFailed):
 		return log, nil, b.noNamespace(err)
+	case cmd.ProcessState == nil:
+		return log, nil, exit.Environment.Wrap(err)
 	}
-	return log, nil, exit.Environment.Errorf("the controller crashed in bootstrap: %w", err)
+	return log, nil, exit.Environment.Errorf("the controller died in bootstrap (%s). The end of its log:\n%s", cmd.ProcessState, &end)
 }
 
 func (b *build) bootstrapCommand(args ...string) (*exec.Cmd, error) {
@@ -154,14 +158,17 @@ func (b *build) noNamespace(err error) error {
 		"Allow unprivileged user namespaces, or copy %[3]s to %[1]s and name that folder instead", fixedTemplates, err, b.templates)
 }
 
+// unreadable drops the code of err: this is no input of the user's.
+func unreadable(err error) error { return errors.New("its output cannot be read: " + err.Error()) }
+
 func readOutput(dir string, out *bootstrap.Output) error {
 	documents, _, err := manifest.Read(filepath.Join(dir, "machine-pools"), filepath.Join(dir, "machine-configs"))
 	if err != nil {
-		return fmt.Errorf("its output cannot be read: %w", err)
+		return unreadable(err)
 	}
 	objects, err := typed(documents)
 	if err != nil {
-		return fmt.Errorf("its output cannot be read: %w", err)
+		return unreadable(err)
 	}
 	out.Pools, out.Rendered = mco.All[*mcfgv1.MachineConfigPool](objects), mco.All[*mcfgv1.MachineConfig](objects)
 	for _, input := range mco.All[*mcfgv1.MachineConfigPool](out.Inputs) {

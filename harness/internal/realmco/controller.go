@@ -40,6 +40,7 @@ type controller struct {
 
 	// process is nil until the operator has made a ControllerConfig.
 	process  *owner.Process
+	cmd      *exec.Cmd
 	activity *activity
 	// gates is the FeatureGate that the process started with.
 	gates *configv1.FeatureGate
@@ -76,9 +77,8 @@ func (c *controller) keepRunning(ctx context.Context, objects mco.Objects) error
 	default:
 		return nil
 	}
-	err := c.process.Exit()
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || gates == c.gates {
-		return exit.Environment.Errorf("the controller died: %w", err)
+	if end := c.cmd.ProcessState; !end.Success() || gates == c.gates {
+		return exit.Environment.Errorf("the controller died (%s). The end of its log:\n%s", end, c.activity.logTail())
 	}
 	return c.launch(ctx, gates)
 }
@@ -98,6 +98,7 @@ func (c *controller) launch(ctx context.Context, gates *configv1.FeatureGate) (e
 	}
 	confine(cmd, c.dir, c.profile)
 	cmd.Stderr = c.activity
+	c.cmd = cmd
 	c.process, err = c.owner.Start(cmd)
 	return err
 }

@@ -46,6 +46,7 @@ type activity struct {
 	mu       sync.Mutex
 	partial  []byte
 	unread   []string
+	tail     tail
 	started  map[string]bool
 	unserved map[string]bool
 	items    map[string]*workItem
@@ -86,6 +87,7 @@ func (a *activity) Write(data []byte) (int, error) {
 }
 
 func (a *activity) note(line string, now time.Time) {
+	a.tail.add(line)
 	file, message, _ := splitLogLine(line)
 	if found := syncLine.FindStringSubmatch(message); found != nil {
 		if item := a.item(file, found[2]); found[1] == "Started" {
@@ -126,6 +128,13 @@ func (a *activity) take() []string {
 	unread := a.unread
 	a.unread = nil
 	return unread
+}
+
+// logTail returns the end of the log, indented.
+func (a *activity) logTail() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.tail.String()
 }
 
 // owed says what is under way, and when a sync was last seen. A failed sync is
