@@ -94,7 +94,7 @@ func TestCompare(t *testing.T) {
 		"YAML comment":    {file("a: 1\n"), file("# note\na: 1\n"), one("/f", result.Content, "+# note")},
 		"YAML as JSON": {
 			file("gates:\n  A: true\nwait: 1m\n"), file(`{"gates":{"A":true,"B":false},"wait":"1m0s","sync":"0s","log":{"level":0}}`),
-			one("/f", result.Content, "+gates.B: false", " YAML on one side, JSON on the other; 3 zero or respelled values not shown, such as log.level"),
+			one("/f", result.Content, "+gates.B: false", " YAML on one side, JSON on the other; 3 zero or respelled values not shown"),
 		},
 		"drop-in": {
 			unit(`"dropins":[{"name":"10.conf","contents":"A=1"}]`), unit(`"enabled":true,"dropins":[{"name":"10.conf","contents":"A=2"}]`),

@@ -102,7 +102,7 @@ type treeWalk struct {
 	delta
 	// ignoreZeros sets aside what re-encoding through a Go struct adds or respells.
 	ignoreZeros bool
-	zeros       []string
+	zeros       int
 }
 
 func compareTrees(path string, a, b any) delta {
@@ -129,7 +129,7 @@ func (w *treeWalk) compare(path string, a, b any) {
 		w.compareLists(path, listA, listB)
 	case reflect.DeepEqual(a, b):
 	case w.ignoreZeros && (isZero(a) && isZero(b) || sameDuration(a, b)):
-		w.zeros = append(w.zeros, path)
+		w.zeros++
 	default:
 		w.compareLeaves(path, a, b)
 	}
@@ -175,10 +175,10 @@ func (w *treeWalk) compareLeaves(path string, a, b any) {
 }
 
 func (w *treeWalk) zerosRemark() string {
-	if len(w.zeros) == 0 {
+	if w.zeros == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; %d zero or respelled values not shown, such as %s", len(w.zeros), w.zeros[0])
+	return fmt.Sprintf("; %d zero or respelled values not shown", w.zeros)
 }
 
 // isZero leaves out false, since a gate that is off is not a gate that is unset.

@@ -67,8 +67,11 @@ function drawTimeline(box, packed) {
     };
     lanes.get(event.actor).lastChild.append(mark);
   }
-  box.append(axis(end), element("div", "lanes", ...lanes.values()), key(), list);
-  select();
+  // Controllers come first, in the order in which they acted. Machines have numbers.
+  const rank = (actor) => (/\d$/.test(actor) ? actor : "");
+  const actors = [...lanes.keys()].sort((a, b) => rank(a).localeCompare(rank(b), "en", { numeric: true }));
+  box.append(axis(end), element("div", "lanes", ...actors.map((actor) => lanes.get(actor))), key(), list);
+  select(undefined, events.find((event) => event.kind === "bad"));
 }
 
 function show() {
