@@ -97,10 +97,14 @@ func compareEntries(key string, a, b list, compare func(key string, a, b object)
 	return d
 }
 
-// compareOrder compares the order of the keys that both lists have.
+// compareOrder compares the order of the entries that both lists have.
 func compareOrder(a, b list) delta {
 	shared := func(l, other list) []string {
-		return slices.DeleteFunc(slices.Clone(l.keys), func(key string) bool { return other.entries[key] == nil })
+		seen := map[string]int{}
+		return slices.DeleteFunc(slices.Clone(l.written), func(key string) bool {
+			seen[key]++
+			return seen[key] > len(other.entries[key])
+		})
 	}
 	return compareLists("", shared(a, b), shared(b, a))
 }

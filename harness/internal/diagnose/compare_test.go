@@ -85,6 +85,10 @@ func TestCompare(t *testing.T) {
 		"mode":            {file("a"), withFiles(strings.Replace(entry("/f", "a"), "420", "384", 1)), one("/f", result.Mode, "-mode: 0644", "+mode: 0600")},
 		"order of files":  {withFiles(entry("/a", ""), entry("/b", "")), withFiles(entry("/b", ""), entry("/a", "")), one("storage.files", result.Order, "-/a, /b", "+/b, /a")},
 		"spec 2 override": {withFiles(entry("/f", "x"), entry("/f", "a")), file("a"), one("/f", result.Encoding, " listed 2 and 1 times; the last entries agree, but overridden ones count too")},
+		"an override moves": {
+			withFiles(entry("/a", "x"), entry("/a", ""), entry("/b", "")), withFiles(entry("/a", "x"), entry("/b", ""), entry("/a", "")),
+			one("storage.files", result.Order, "-/a, /b", "+/b, /a"),
+		},
 		"comma list":      {file("Environment=NO_PROXY=a,c\n"), file("Environment=NO_PROXY=a,b,c\n"), one("/f", result.Content, "+NO_PROXY: b")},
 		"order of a list": {file("NO_PROXY=a,b,c"), file("NO_PROXY=a,c,b"), one("/f", result.Order, "-NO_PROXY: b, c", "+NO_PROXY: c, b")},
 		"certificate":     {file(pem("AAAA")), file(pem("AAAA", "AAAB")), one("/f", result.Content, "+certificate sha256:cf7605ed1bc735f6")},

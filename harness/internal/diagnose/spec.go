@@ -31,8 +31,9 @@ type spec struct {
 
 // A list is the entries of one section by key. Spec 2 allows a key to recur.
 type list struct {
-	keys    []string
-	entries map[string][]object
+	// keys has each key once, and written as often as it occurs.
+	keys, written []string
+	entries       map[string][]object
 	// withheld says that a collector removed the whole list.
 	withheld bool
 }
@@ -100,6 +101,7 @@ func newList(value any, keyName string) list {
 		if l.entries[key] == nil {
 			l.keys = append(l.keys, key)
 		}
+		l.written = append(l.written, key)
 		l.entries[key] = append(l.entries[key], entry)
 	}
 	return l
