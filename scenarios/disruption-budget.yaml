@@ -7,7 +7,7 @@ cause: An update drains the node first, and the API server refuses to evict a po
 fix: This is by design; relax or delete the budget, and the drain goes on.
 sources:
   - https://kubernetes.io/docs/concepts/workloads/pods/disruptions/
-  - https://github.com/openshift/machine-config-operator/blob/release-4.12/docs/MachineConfigDaemon.md
+  - https://github.com/openshift/machine-config-operator/blob/release-4.12/docs/MachineConfigController.md
 
 requires: kind
 release: "4.12"

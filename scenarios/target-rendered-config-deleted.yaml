@@ -10,7 +10,7 @@ sources:
   - https://github.com/openshift/machine-config-operator/pull/4594
 
 release: "4.16"
-values: {operator: {render: {regenerateDeleted: false}}}
+values: {operator: {render: {regenerateDeleted: false}}} # before the fix was backported
 steps:
   - {at: {before: prepare, node: worker-0}, delete: MachineConfig/$(pool.worker.target)}
   - &addMotd
