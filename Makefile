@@ -9,7 +9,7 @@ OUT ?= out
 # The recipes read these from the environment, so that the shell never parses them.
 export SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
 
-.PHONY: help build e2e test lint clean
+.PHONY: help build e2e test race soak fuzz bench lint generate dist clean
 
 help: ## Show this list
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -28,13 +28,35 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 		go tool ginkgo --procs="$$PROCS" --succinct --silence-skips --timeout=24h --output-dir="$$OUT" --junit-report=junit.xml bin/e2e.test -- "$$@"; \
 	fi
 
-test: ## Run all tests
-	go run ./cmd/mcosim setup
-	go test ./...
+test: ## Run the tests; those that need containers or kind skip
+	@go run ./cmd/mcosim setup >/dev/null
+	go test $$(go list ./... | grep -v '/e2e$$')
 
-lint: ## Run golangci-lint and go vet
+race: ## Run SCENARIO, by default featuregate-day0, under the race detector
+	CGO_ENABLED=1 go run -race ./cmd/mcosim run "$${SCENARIO:-featuregate-day0}" --nodes process
+
+soak: ## Run each race under many seeds, and the whole corpus 20 times
+	go test ./harness/internal/corpus -v -timeout 0 -run 'Races|Rounds' -memory-seeds 100 -envtest-seeds 10 -rounds 20
+
+fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
+	@git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|(.*)/[^/]*:func (Fuzz[A-Za-z0-9]*).*|\1 \2|' | while read -r dir target; do \
+		go test "./$$dir" -run '^$$' -fuzz "^$$target$$" -fuzztime "$${FUZZTIME:-2m}" || exit; \
+	done
+
+bench: ## Measure each speed target beside its baseline
+	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench Rollout -benchtime 1x
+	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench . -skip Rollout -benchtime 3x
+
+lint: ## Run golangci-lint, go vet and actionlint
 	golangci-lint run
 	go vet ./...
+	actionlint
+
+generate: ## Rewrite the schema and the generated docs
+	go generate ./...
+
+dist: ## Build the release archives in dist/: [VERSION=]
+	hack/dist.sh
 
 clean: ## Remove what was built
 	rm -rf bin dist out

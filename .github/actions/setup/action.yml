@@ -1,0 +1,16 @@
+name: Set up
+description: Go, and kube-apiserver and etcd from the cache if they are there.
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: go.mod
+    - uses: actions/cache@v4
+      with:
+        path: |
+          ~/.cache/mcosim/*
+          !~/.cache/mcosim/records
+        key: mcosim-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('harness/internal/assets/**') }}
+    - run: make build && bin/mcosim setup
+      shell: bash

@@ -1,0 +1,86 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  CGO_ENABLED: "0"
+
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: golangci/golangci-lint-action@v8
+        with:
+          version: v2.12.2
+      - run: go vet ./...
+      - run: go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/setup
+      - run: make test
+      - run: make race
+
+  platform:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        platform: [aws, azure, gcp, openstack, vsphere, baremetal, none]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/setup
+      - run: make e2e PLATFORM=${{ matrix.platform }} PROCS=2
+      - name: Upload JUnit and the records of failures
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: e2e-${{ matrix.platform }}
+          path: out/
+
+  containers:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        engine: [podman, docker]
+    env:
+      MCOSIM_TEST_REQUIRE: ${{ matrix.engine }}
+      SCENARIO: featuregate-day0,installer-ca-skew,proxy-noproxy-skew,techpreview-node-config,kargs-scaleup
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/setup
+      - run: go test ./harness/internal/{nodes,doctor,hygiene}
+      - run: make e2e NODES=${{ matrix.engine }}
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: e2e-${{ matrix.engine }}
+          path: out/
+
+  kind:
+    runs-on: ubuntu-latest
+    env:
+      MCOSIM_TEST_REQUIRE: kind
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/setup
+      - run: go test ./harness/internal/controlplane
+      - run: make e2e SCENARIO=featuregate-day0,kargs-scaleup,disruption-budget BACKEND=kind NODES=process
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: e2e-kind
+          path: out/
