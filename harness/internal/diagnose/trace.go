@@ -31,6 +31,9 @@ func (t *tracer) trace(d difference) (machineConfig string, input *result.Input)
 	if writer != nil {
 		machineConfig = writer.Name
 	}
+	if d.change == result.Order && slices.Contains([]string{files, units, users}, d.path) {
+		return machineConfig, nil // the names of the sources decide this order, not an input
+	}
 	generator, isGenerated := generatorOf(writer)
 	if writer != nil && !isGenerated {
 		return machineConfig, t.authored(writer, d)
