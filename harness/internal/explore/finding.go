@@ -61,11 +61,10 @@ func (s *search) writeUp(ctx context.Context, t trial, violation expect.Violatio
 	}
 	insistOnPoints(written.Install.Steps)
 	insistOnPoints(written.Steps)
-	text, err := scenario.Marshal(written)
-	if err != nil {
+	var err error
+	if f.Scenario, err = marshal(written); err != nil {
 		return f, err
 	}
-	f.Scenario = string(text)
 	return f, s.replay(ctx, f)
 }
 

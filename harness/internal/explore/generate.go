@@ -31,6 +31,10 @@ func generate(profile *release.Profile, seed uint64, run int) trial {
 	for range g.IntN(maxEpisodes + 1) {
 		g.episode()
 	}
+	// A new machine has to reach in one boot what the others reached step by step.
+	if g.chance(30) {
+		g.add(g.scaleUp())
+	}
 	return g.trial
 }
 
@@ -133,9 +137,7 @@ func (g *generator) change(pool string) piece {
 	removable := slices.DeleteFunc(slices.Clone(g.given), func(in input) bool { return in.GetName() == mco.Singleton })
 	switch roll := g.IntN(100); {
 	case roll < 25 && pool == mco.Worker:
-		name := fmt.Sprintf("worker-new-%d", g.scaleUps)
-		g.scaleUps++
-		return piece{class: "scale-up", text: "add machine " + name, steps: []scenario.Step{{AddMachine: &scenario.NewMachine{Name: name}}}}
+		return g.scaleUp()
 	case roll < 40 && len(removable) > 0:
 		ref := pick(g, removable...).ref()
 		g.given = slices.DeleteFunc(g.given, func(in input) bool { return in.ref() == ref })
@@ -149,6 +151,12 @@ func (g *generator) change(pool string) piece {
 			return g.orPlainChange(in.onDay2())
 		}
 	}
+}
+
+func (g *generator) scaleUp() piece {
+	name := fmt.Sprintf("worker-new-%d", g.scaleUps)
+	g.scaleUps++
+	return piece{class: "scale-up", text: "add machine " + name, steps: []scenario.Step{{AddMachine: &scenario.NewMachine{Name: name}}}}
 }
 
 // orPlainChange lets a trial that needs just any rollout shrink to the same one.
