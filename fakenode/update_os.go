@@ -21,6 +21,10 @@ func (m *machine) restoreStaged() undoFunc {
 
 // stageOSImage goes by the two configs: if they agree, it does not ask what is booted.
 func (m *machine) stageOSImage(u *update) (undoFunc, error) {
+	changesOS := u.to.Spec.OSImageURL != u.from.Spec.OSImageURL || !slices.Equal(u.from.Spec.KernelArguments, u.to.Spec.KernelArguments)
+	if changesOS && m.release.Node.Update.DiscardsStaged {
+		m.staged = nil
+	}
 	undo, next, image := m.restoreStaged(), m.nextDeployment(), u.to.Spec.OSImageURL
 	if image != "" && image != u.from.Spec.OSImageURL && image != next.Image {
 		m.logf("Updating OS to %s", image)

@@ -219,3 +219,15 @@ func TestAnUpdateWritesTheNodeFiveTimes(t *testing.T) {
 		t.Errorf("states at each write: %v", r.states)
 	}
 }
+
+func TestDaemonRestartWithArgumentsStaged(t *testing.T) {
+	for name, disagreements := range map[string][]string{"4.12": {"kernel argument demo is doubled"}, "4.13": nil} {
+		r := newRig(t, name)
+		r.join(r.render("a", ""))
+		b := r.render("b", "demo")
+		r.annotate(mco.DesiredConfig, b.Name)
+		r.runTo("store-config")
+		r.edit(Edit{RestartDaemon: true})
+		r.wantDone(b, disagreements...)
+	}
+}

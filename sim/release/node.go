@@ -122,6 +122,9 @@ type NodeUpdate struct {
 	// a reboot: "none", "reload-crio", "restart-crio" or "drain-and-reload-crio". If it is empty every
 	// update reboots, even one that changes only SSH keys, or nothing.
 	WithoutReboot map[string]ChangeAction `json:"withoutReboot"`
+	// DiscardsStaged starts a change of OS image or kernel arguments from the booted deployment.
+	// Otherwise it builds on whatever is staged already, by hand or by an interrupted attempt.
+	DiscardsStaged bool `json:"discardsStaged"`
 	// SyncsWhileRebooting lets one more sync run between the reboot request and the end of shutdown.
 	SyncsWhileRebooting bool `json:"syncsWhileRebooting"`
 }

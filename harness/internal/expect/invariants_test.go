@@ -11,6 +11,7 @@ const (
 	argsConfig = `{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfig, metadata: {name: extra, labels: {machineconfiguration.openshift.io/role: worker}}, spec: {kernelArguments: [demo]}}`
 	gateAtDay0 = "install: {manifests: [{apiVersion: config.openshift.io/v1, kind: FeatureGate, metadata: {name: cluster}, spec: {featureSet: LatencySensitive}}]}\n"
 	addArgs    = "  - apply: [" + argsConfig + "]\n"
+	rebootLoop = "  - {at: {after: validate, node: worker-0, every: true}, reboot: worker-0}\n  - reboot: worker-0\n"
 	onDay2     = "release: \"4.12\"\nsteps:\n"
 )
 
@@ -49,7 +50,7 @@ func TestEachInvariantCatchesABrokenModel(t *testing.T) {
 		},
 		{"the rollout never runs", onDay2 + "  - hold: rollout\n" + addArgs, expect.PoolsConverge, "worker-0 is Done (on target: false", ""},
 		{"a daemon hangs", onDay2 + "  - {at: {before: write-files}, hold: worker-0}\n" + addArgs, expect.PoolsConverge, "worker-0 is Working", ""},
-		{"a node reboots for ever", restless, expect.PoolsConverge, "did not settle", ""},
+		{"a node reboots for ever", onDay2 + rebootLoop, expect.PoolsConverge, "did not settle", ""},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

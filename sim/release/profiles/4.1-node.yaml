@@ -28,6 +28,7 @@ node:
     steps: [write-files, ssh-keys, store-config, os-image, tuning-file, record-pending, drain]
     drain: five-tries
     withoutReboot: {}
+    discardsStaged: false
     syncsWhileRebooting: false
   kernelArgs:
     strategy: difference

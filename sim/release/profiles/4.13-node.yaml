@@ -1,4 +1,5 @@
 node:
   validation:
     exempt: [/etc/kubernetes/kubelet-ca.crt]
+  update: {discardsStaged: true}
   certificates: {kubeletCA: true}
