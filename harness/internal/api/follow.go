@@ -51,7 +51,8 @@ func (c *Cache) Follow(ctx context.Context, r Remote) (stop func(), err error) {
 	if err != nil {
 		return nil, c.noteFailure(err)
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	// The watches outlast the call that began them: a kept cluster still needs them.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var watchers sync.WaitGroup
 	for _, list := range lists {
 		watchers.Go(func() { c.follow(ctx, r, list) })
