@@ -48,7 +48,7 @@ func (c *controller) Await(ctx context.Context, cache *api.Cache) (news bool, er
 		}
 		select {
 		case <-ctx.Done():
-			return false, context.Cause(ctx)
+			return false, fmt.Errorf("%w; the end of the controller's log:\n%s", context.Cause(ctx), c.activity.logTail())
 		case <-cache.Arrived():
 		case <-c.activity.arrived:
 		case <-c.process.Done():
@@ -66,16 +66,18 @@ func (c *controller) outstanding(objects mco.Objects) (owed []string, until time
 	if c.anything.answered {
 		return nil, until
 	}
-	owed, lastSync := c.activity.owed(c.inputs.at)
 	evidence := weigh(objects)
-	switch {
-	case evidence.likely:
-		until = later(c.anything.at.Add(quietPeriod), lastSync.Add(watchLag))
-	case !c.inputs.answered:
-		// An input may change no output, or only a config's content: neither shows.
-		until = later(c.inputs.at.Add(quietPeriod), lastSync.Add(watchLag))
+	// An input may change no output, or only a config's content. Neither shows
+	// in the API, so there the log and a quiet period have to tell.
+	unproven := c.inputs
+	if evidence.likely {
+		unproven = c.anything
 	}
-	return append(owed, evidence.owed...), until
+	if unproven.answered {
+		return evidence.owed, until
+	}
+	owed, lastSync := c.activity.owed(c.inputs.at)
+	return append(owed, evidence.owed...), later(unproven.at.Add(quietPeriod), lastSync.Add(watchLag))
 }
 
 func later(a, b time.Time) time.Time {

@@ -100,7 +100,10 @@ func (a *activity) note(line string, now time.Time) {
 	}
 	a.unread = append(a.unread, message)
 	if found := failureLine.FindStringSubmatch(message); found != nil {
-		a.item(file, found[1]).retries++
+		// Some such lines have other words where the key would be.
+		if item := a.item(file, found[1]); !item.began.IsZero() {
+			item.retries++
+		}
 	} else if found := startedLine.FindStringSubmatch(message); found != nil {
 		a.started[found[1]] = true
 	} else if found := unservedLine.FindStringSubmatch(message); found != nil {

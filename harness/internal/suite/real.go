@@ -6,10 +6,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // ownedValues are the release values that a real controller decides for itself.
@@ -130,6 +134,22 @@ func newPayload(upgrade scenario.Upgrade, release string, patch int) *scenario.U
 	}
 	upgrade.Release, upgrade.Values = release, values
 	return &upgrade
+}
+
+// healthyByLuck reports that the masters' config exists only because a real
+// controller's render overtook one of its producers. The clock holds until the
+// controller has finished, so both renders then bear the same time.
+func healthyByLuck(rec *record.Record) bool {
+	served := rec.Bootstrap.Rendered[mco.Master]
+	var first time.Duration
+	var targets []string
+	for _, entry := range rec.Timeline {
+		pool, ok := entry.After.(*mcfgv1.MachineConfigPool)
+		if ok && pool.Name == mco.Master && pool.Spec.Configuration.Name != "" && (targets == nil || entry.At == first) {
+			first, targets = entry.At, append(targets, pool.Spec.Configuration.Name)
+		}
+	}
+	return served != nil && slices.Contains(targets, served.Name) && targets[len(targets)-1] != served.Name
 }
 
 // portable returns expectations that can be asked of a real controller. It logs
