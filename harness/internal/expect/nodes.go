@@ -168,7 +168,7 @@ func checkFile(machine record.Machine, check *scenario.FileCheck) verdict {
 	text := string(file.Contents)
 	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
 	// Masking comes first: half a secret is not recognised as one.
-	return holdsIf(holds, "%s holds %.300q", check.Path, mask.Text(text))
+	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
 }
 
 func firstFew(items []string) string {

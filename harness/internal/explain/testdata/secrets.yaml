@@ -61,6 +61,7 @@ variants:
     expect:
       - nodes: {pool: master, args: [other]}
       - nodes: {pool: master, cmdline: nothing like it}
+      - nodes: {pool: master, file: {path: /etc/agent/token, matches: nothing like it}}
       - nodes: {pool: master, file: {path: /var/lib/kubelet/config.json, matches: nothing like it}}
       - nodes: {pool: master, log: nothing like it}
       - object: {name: Secret/kube-system/cloud-creds, field: data.anything, equals: other}
