@@ -31,7 +31,7 @@ variants:
   bug:
     expect:
       - nodes: {pool: master, count: 3, state: Degraded, reason: '"rendered-master-[0-9a-f]{32}" not found'}
-      - drift: {diff: /etc/(chrony|containers/registries)\.conf}
+      - drift: {change: order, diff: /etc/(chrony|containers/registries)\.conf}
       - not: {drift: {change: content}}
       - not: {drift: {change: added}}
 
