@@ -2,16 +2,21 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/check"
+	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/realmco"
+	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
 type checkCommand struct {
 	*app
 	release string
+	mco     *realmco.Options
 	output  *format
 }
 
@@ -28,19 +33,32 @@ PATH is an install-config, an installer directory, a folder of manifests or a
 bootstrap.ign. What a partial manifests/ lacks is derived from an install-config.yaml
 beside it.
 
+The verdict comes from mcosim's model, with no API server. With --mco it comes from a
+real controller, whose release is then the default.
+
 Exit codes: 0 match; 1 drift; 4 something that matters is not modelled.`,
 		Example: `  mcosim check install-config.yaml --release 4.12
-  mcosim check my-cluster/ --release 4.6 -o json`,
+  mcosim check my-cluster/ --release 4.6 -o json
+  mcosim check my-cluster/ --mco ./machine-config-controller --mco-templates ./templates`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(c.run),
 	}
 	addReleaseFlag(command, &c.release, "the release to be installed, such as 4.12")
-	require(command, "release")
+	c.mco = addMCOFlags(command)
+	command.MarkFlagsOneRequired("release", "mco")
 	c.output = addOutputFlag(command, formatText, formatJSON)
 	return command
 }
 
-func (c *checkCommand) run(ctx context.Context, args []string) error {
+func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
+	c.mco.Release = c.release
+	subject, err := realmco.Open(ctx, *c.mco)
+	if err != nil {
+		return err
+	}
+	if subject != nil {
+		c.release = subject.Release()
+	}
 	profile, err := release.Load(c.release)
 	if err != nil {
 		return err
@@ -49,7 +67,16 @@ func (c *checkCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	report, err := check.Check(ctx, install, profile, nil)
+	var controller check.Runner
+	if subject != nil {
+		lab, openErr := suite.Open(ctx, suite.Options{Subject: subject, Nodes: nodes.Process, Progress: c.stderr})
+		if openErr != nil {
+			return openErr
+		}
+		defer func() { err = errors.Join(err, lab.Close()) }()
+		controller = lab.Play
+	}
+	report, err := check.Check(ctx, install, profile, controller)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ Exit codes: 0 no difference; 1 drift; 4 a side is missing or redacted.`,
 		if err != nil {
 			return err
 		}
-		a.code = explanation.Code()
+		a.code = explanation.Verdict.Code()
 		return show(a, output, explanation, explanation.Text)
 	})
 	return command

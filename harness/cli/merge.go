@@ -5,21 +5,31 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcosim/mcosim/harness/internal/explore"
 	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/internal/exit"
 )
 
 func (a *app) mergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge FILE...",
 		Short: "Join the JSON reports of shards into one",
-		Long: `Merge reads what 'run --shard I/N -o json' printed in each job, and reports and exits
-as one run of all the cases would have.`,
-		Example:           "  mcosim merge shard-*.json --junit junit.xml --html report.html",
+		Long: `Merge reads what 'run' or 'explore' printed with --shard I/N -o json in each job, and
+reports and exits as one unsharded job would have.`,
+		Example: `  mcosim merge run-*.json --junit junit.xml --html report.html
+  mcosim merge explore-*.json --out findings`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: filesEndingIn("json"),
 	}
 	reports := addReportFlags(command)
+	out := command.Flags().String("out", "", "write each finding of explore to this `folder`, as a scenario file")
 	command.RunE = a.action(func(_ context.Context, files []string) error {
+		if _, err := explore.Read(files[0]); err == nil {
+			return a.mergeSearches(files, *out, reports)
+		}
+		if *out != "" {
+			return exit.BadInput.Errorf("--out is for reports of explore, and %s is not one", files[0])
+		}
 		return a.mergeRuns(files, reports)
 	})
 	return command
@@ -37,4 +47,22 @@ func (a *app) mergeRuns(files []string, reports *reportFlags) error {
 		}
 	}
 	return a.conclude(outcome, reports)
+}
+
+func (a *app) mergeSearches(files []string, out string, reports *reportFlags) error {
+	if reports.junit+reports.html+reports.summary != "" {
+		return exit.BadInput.Errorf("--junit, --html and --summary are for reports of run, and %s is one of explore", files[0])
+	}
+	shards := make([]explore.Report, len(files))
+	for i, file := range files {
+		var err error
+		if shards[i], err = explore.Read(file); err != nil {
+			return err
+		}
+	}
+	whole, err := explore.Merge(shards...)
+	if err != nil {
+		return err
+	}
+	return a.concludeExplore(whole, out, reports.output.isJSON())
 }

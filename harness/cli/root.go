@@ -25,7 +25,9 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 		a.checkCommand(),
 		a.explainCommand(),
 		a.renderCommand(),
+		a.newCommand(),
 		a.lintCommand(),
+		a.schemaCommand(),
 		a.mergeCommand(),
 		a.versionCommand(),
 	)

@@ -18,27 +18,6 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-// Verdict answers "will this install drift?".
-type Verdict string
-
-// The verdicts.
-const (
-	Match   Verdict = "match"
-	Drift   Verdict = "drift"
-	Unknown Verdict = "unknown"
-)
-
-// Code returns the exit code for the verdict.
-func (v Verdict) Code() exit.Code {
-	switch v {
-	case Match:
-		return exit.OK
-	case Drift:
-		return exit.Finding
-	}
-	return exit.CannotTell
-}
-
 const (
 	subjectModel = "model"
 	subjectMCO   = "mco"
@@ -46,9 +25,9 @@ const (
 
 // Report is the shape of `mcosim check -o json`. Its text is already masked.
 type Report struct {
-	Verdict  Verdict `json:"verdict"`
-	Release  string  `json:"release"`
-	Platform string  `json:"platform"`
+	Verdict  result.Verdict `json:"verdict"`
+	Release  string         `json:"release"`
+	Platform string         `json:"platform"`
 	// Subject is "model", or "mco" for a real controller.
 	Subject string `json:"subject"`
 
@@ -93,15 +72,15 @@ func Check(ctx context.Context, install *Install, p *release.Profile, controller
 	case played.failure() != "":
 		notModelled = append(notModelled, played.failure())
 	case played.mismatch != nil:
-		report.Verdict, report.Mismatch = Drift, played.mismatch
+		report.Verdict, report.Mismatch = result.Drift, played.mismatch
 		report.Causes = append(report.Causes, install.locate(played.causes)...)
 	case len(notModelled) == 0:
-		report.Verdict = Match
+		report.Verdict = result.Match
 	}
-	report.Verdict = cmp.Or(report.Verdict, Unknown)
+	report.Verdict = cmp.Or(report.Verdict, result.Unknown)
 	report.NotModelled, report.Assumed = masked(notModelled), masked(install.Assumed)
 	report.Ignored = masked(slices.Concat(install.Ignored, ignoredFields(install, p)))
-	if report.Verdict != Drift {
+	if report.Verdict != result.Drift {
 		report.Harmless = played.otherPools()
 		return report, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/check"
 	"github.com/mcosim/mcosim/harness/internal/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -93,53 +94,53 @@ func TestVerdicts(t *testing.T) {
 	for name, test := range map[string]struct {
 		release string
 		files   files
-		verdict check.Verdict
+		verdict result.Verdict
 		// input is that of the first cause; advice and notModelled are parts of their lists.
 		input, stopsIn, advice, notModelled string
 	}{
-		"a plain install":        {release: "4.20", files: files{configName: onAWS + proxy}, verdict: check.Match},
-		"a generated directory":  {release: "4.16", files: generated("4.16", onAWS+proxy), verdict: check.Match},
-		"a change for workers":   {release: "4.9", files: files{"k.yaml": maxPods("worker")}, verdict: check.Match},
-		"a kind with no bearing": {release: "4.9", files: files{"n.yaml": namespace}, verdict: check.Match},
+		"a plain install":        {release: "4.20", files: files{configName: onAWS + proxy}, verdict: result.Match},
+		"a generated directory":  {release: "4.16", files: generated("4.16", onAWS+proxy), verdict: result.Match},
+		"a change for workers":   {release: "4.9", files: files{"k.yaml": maxPods("worker")}, verdict: result.Match},
+		"a kind with no bearing": {release: "4.9", files: files{"n.yaml": namespace}, verdict: result.Match},
 		"a FeatureGate": {
-			release: "4.6", files: files{configName: onAWS, "manifests/gate.yaml": featureGate}, verdict: check.Drift,
+			release: "4.6", files: files{configName: onAWS, "manifests/gate.yaml": featureGate}, verdict: result.Drift,
 			input: "FeatureGate/cluster spec.featureSet (manifests/gate.yaml)", stopsIn: "4.9", advice: "Leave FeatureGate/cluster (manifests/gate.yaml) out",
 		},
 		"one input behind another": {
-			release: "4.6", files: files{"k.yaml": maxPods("master"), "gate.yaml": featureGate}, verdict: check.Drift,
+			release: "4.6", files: files{"k.yaml": maxPods("master"), "gate.yaml": featureGate}, verdict: result.Drift,
 			stopsIn: "4.10", advice: "Leave KubeletConfig/pods (k.yaml) out",
 		},
 		"noProxy on bare metal": {
-			release: "4.3", files: files{configName: cluster + proxy + "platform: {baremetal: {apiVIP: 10.0.0.5, ingressVIP: 10.0.0.7}}"}, verdict: check.Drift,
+			release: "4.3", files: files{configName: cluster + proxy + "platform: {baremetal: {apiVIP: 10.0.0.5, ingressVIP: 10.0.0.7}}"}, verdict: result.Drift,
 			input: "Proxy/cluster status.noProxy (install-config.yaml)", stopsIn: "4.4", advice: "Add 169.254.169.254 to proxy.noProxy",
 		},
 		"a Proxy edited by hand": {
-			release: "4.18", files: generated("4.18", onAWS+proxy).edited(proxyFile, ".svc,", ""), verdict: check.Drift,
+			release: "4.18", files: generated("4.18", onAWS+proxy).edited(proxyFile, ".svc,", ""), verdict: result.Drift,
 			input: "Proxy/cluster status.noProxy (" + proxyFile + ")", advice: `set status.noProxy to ".cluster.local,.svc,`,
 		},
 		"a name used twice": {
 			release: "4.20", files: files{"a.yaml": masterMC + "spec: {kernelArguments: [a]}", "b.yaml": masterMC + "spec: {kernelArguments: [b]}"},
-			verdict: check.Drift, advice: "Remove or rename MachineConfig/50-mine (b.yaml)",
+			verdict: result.Drift, advice: "Remove or rename MachineConfig/50-mine (b.yaml)",
 		},
 		"a trust bundle in the wrong file": {
 			release: "4.20", files: files{"ca.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: user-ca-bundle}, data: {ca-bundle.crt: PEM}}"},
-			verdict: check.Drift, advice: "to manifests/user-ca-bundle-config.yaml",
+			verdict: result.Drift, advice: "to manifests/user-ca-bundle-config.yaml",
 		},
-		"a PerformanceProfile": {release: "4.20", files: files{"p.yaml": performance}, verdict: check.Unknown, notModelled: "PerformanceProfile/fast (p.yaml)"},
+		"a PerformanceProfile": {release: "4.20", files: files{"p.yaml": performance}, verdict: result.Unknown, notModelled: "PerformanceProfile/fast (p.yaml)"},
 		"drift anyway": {
-			release: "4.8", files: files{"p.yaml": performance + "---\n" + featureGate}, verdict: check.Drift,
+			release: "4.8", files: files{"p.yaml": performance + "---\n" + featureGate}, verdict: result.Drift,
 			stopsIn: "4.9", advice: "FeatureGate", notModelled: "PerformanceProfile",
 		},
-		"a misspelt kind":  {release: "4.9", files: files{"k.yaml": mcfg + "kind: KubeletConfg"}, verdict: check.Unknown, notModelled: "KubeletConfg"},
-		"a wrong group":    {release: "4.9", files: files{"k.yaml": "{apiVersion: v1, kind: KubeletConfig}"}, verdict: check.Unknown, notModelled: "KubeletConfig"},
-		"another platform": {release: "4.20", files: files{configName: cluster + "platform: {nutanix: {}}"}, verdict: check.Unknown, notModelled: "platform nutanix"},
-		"an unread field":  {release: "4.20", files: files{configName: onAWS + "cpuPartitioningMode: AllNodes"}, verdict: check.Unknown, notModelled: "cpuPartitioningMode"},
+		"a misspelt kind":  {release: "4.9", files: files{"k.yaml": mcfg + "kind: KubeletConfg"}, verdict: result.Unknown, notModelled: "KubeletConfg"},
+		"a wrong group":    {release: "4.9", files: files{"k.yaml": "{apiVersion: v1, kind: KubeletConfig}"}, verdict: result.Unknown, notModelled: "KubeletConfig"},
+		"another platform": {release: "4.20", files: files{configName: cluster + "platform: {nutanix: {}}"}, verdict: result.Unknown, notModelled: "platform nutanix"},
+		"an unread field":  {release: "4.20", files: files{configName: onAWS + "cpuPartitioningMode: AllNodes"}, verdict: result.Unknown, notModelled: "cpuPartitioningMode"},
 		"a Proxy alone": {
-			release: "4.20", files: files{proxyFile: generated("4.20", onAWS+proxy)[proxyFile]}, verdict: check.Unknown, notModelled: "without the install-config",
+			release: "4.20", files: files{proxyFile: generated("4.20", onAWS+proxy)[proxyFile]}, verdict: result.Unknown, notModelled: "without the install-config",
 		},
 		"a cluster that cannot render": {
 			release: "4.20", files: files{proxyFile: openshift + "kind: Proxy\nmetadata: {name: cluster}\nspec: {trustedCA: {name: absent}}"},
-			verdict: check.Unknown, notModelled: `"absent" not found`,
+			verdict: result.Unknown, notModelled: `"absent" not found`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -149,7 +150,7 @@ func TestVerdicts(t *testing.T) {
 				t.Fatal(err)
 			}
 			data := must(json.Marshal(r))
-			if r.Verdict != test.verdict || r.StopsIn != test.stopsIn || (len(r.Causes) > 0) != (test.verdict == check.Drift) ||
+			if r.Verdict != test.verdict || r.StopsIn != test.stopsIn || (len(r.Causes) > 0) != (test.verdict == result.Drift) ||
 				!holds(r.Workaround, test.advice) || !holds(r.NotModelled, test.notModelled) || strings.Contains(string(data), "hunter2") {
 				t.Fatalf("got %s", data)
 			}
@@ -179,7 +180,7 @@ func TestTheVerdictComesFromTheGivenController(t *testing.T) {
 		plan.Profile = must(release.Load("4.8", json.RawMessage(`{"render": {"producers": {"featureGate": {"runs": "`+release.RunsOnBoth+`"}}}}`)))
 		return run.Run(ctx, plan, run.Environment{})
 	}
-	if r, err := judge(t, ".", "4.8", patched); err != nil || r.Verdict != check.Match || r.Subject != "mco" {
+	if r, err := judge(t, ".", "4.8", patched); err != nil || r.Verdict != result.Match || r.Subject != "mco" {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

@@ -62,6 +62,17 @@ func Load(path string) (*Install, error) {
 	return &l.Install, l.complete()
 }
 
+// LoadFiles is Load for the files of an installer directory that are already in memory.
+func LoadFiles(files []manifest.File) (*Install, error) {
+	l := &loader{}
+	for _, file := range files {
+		if err := l.manifests(file.Name, file); err != nil {
+			return nil, exit.BadInput.Wrap(err)
+		}
+	}
+	return &l.Install, l.complete()
+}
+
 type loader struct {
 	Install
 	// root is what file names are relative to.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/term"
 )
 
@@ -20,9 +21,9 @@ func (r *Report) Print(w io.Writer, color bool) error {
 	out := &term.Printer{Color: color}
 	where := fmt.Sprintf(" on %s, platform %s", r.Release, r.Platform)
 	switch r.Verdict {
-	case Match:
+	case result.Match:
 		out.Line("", term.Green("match"), term.Plain(where+": the cluster renders the config that the masters boot with."))
-	case Drift:
+	case result.Drift:
 		out.Line("", term.Red("drift"), term.Plain(where+": the masters boot with a config that the cluster never renders."))
 		diagnose.PrintMismatch(out, indent, *r.Mismatch)
 		diagnose.Print(out, indent, r.Causes)
@@ -30,7 +31,7 @@ func (r *Report) Print(w io.Writer, color bool) error {
 		out.Line("", term.Yellow("unknown"), term.Plain(where+": no drift was found, but not everything could be checked."))
 	}
 	out.Line("")
-	if r.Verdict == Drift {
+	if r.Verdict == result.Drift {
 		r.printAdvice(out)
 	}
 	if len(r.Harmless) > 0 {

@@ -31,11 +31,17 @@ func signatureOf(c scenario.Case, platform string) Signature {
 			if e.Drift.Input != "" {
 				signature.Inputs = append(signature.Inputs, e.Drift.Input)
 			}
-		case e.Nodes != nil && e.Nodes.Reason != "":
-			if reason, err := regexp.Compile(string(e.Nodes.Reason)); err == nil {
-				signature.Reasons = append(signature.Reasons, reason)
-			}
+			signature.Diffs = appendPattern(signature.Diffs, e.Drift.Diff)
+		case e.Nodes != nil:
+			signature.Reasons = appendPattern(signature.Reasons, e.Nodes.Reason)
 		}
 	}
 	return signature
+}
+
+func appendPattern(patterns []*regexp.Regexp, pattern scenario.Pattern) []*regexp.Regexp {
+	if compiled, err := regexp.Compile(string(pattern)); err == nil && pattern != "" {
+		return append(patterns, compiled)
+	}
+	return patterns
 }

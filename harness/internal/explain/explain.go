@@ -7,23 +7,12 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/evidence"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
-)
-
-// Verdict is the answer to "do these differ?".
-type Verdict string
-
-// The verdicts.
-const (
-	Match   Verdict = "match"
-	Drift   Verdict = "drift"
-	Unknown Verdict = "unknown"
 )
 
 // Explanation is the outcome in the shape of `mcosim explain -o json`. It is masked.
 type Explanation struct {
-	Verdict Verdict `json:"verdict"`
+	Verdict result.Verdict `json:"verdict"`
 	// Causes has those of all the findings, each once.
 	Causes []result.Cause `json:"causes"`
 	// NotModelled is what could not be seen: missing, redacted or unreadable.
@@ -105,19 +94,14 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	}
 	switch {
 	case a.drift:
-		e.Verdict = Drift
+		e.Verdict = result.Drift
 	case len(e.NotModelled) > 0:
-		e.Verdict = Unknown
+		e.Verdict = result.Unknown
 	default:
-		e.Verdict = Match
+		e.Verdict = result.Match
 	}
 	e.Scenarios = e.matching(signatures)
 	return e, nil
-}
-
-// Code is the exit code for the verdict.
-func (e *Explanation) Code() exit.Code {
-	return map[Verdict]exit.Code{Match: exit.OK, Drift: exit.Finding, Unknown: exit.CannotTell}[e.Verdict]
 }
 
 // maskAll masks lines and drops repeats.

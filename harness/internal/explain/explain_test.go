@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
@@ -155,8 +156,8 @@ func TestText(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got strings.Builder
-	if err := e.Text(&got, false); err != nil || e.Code() != exit.Finding {
-		t.Errorf("got %v and exit code %d", err, e.Code())
+	if err := e.Text(&got, false); err != nil || e.Verdict.Code() != exit.Finding {
+		t.Errorf("got %v and exit code %d", err, e.Verdict.Code())
 	}
 	want := `install drift: the cluster never rendered the config that these nodes were served
   pool    master

@@ -64,7 +64,7 @@ func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
 	} {
 		t.Run(scenario, func(t *testing.T) {
 			r, e := runAndExplain(t, scenario, "bug")
-			if e.Verdict != explain.Drift || e.Findings[0].Kind != explain.InstallDrift || e.Release != r.Release || e.Platform != r.Platform {
+			if e.Verdict != result.Drift || e.Findings[0].Kind != explain.InstallDrift || e.Release != r.Release || e.Platform != r.Platform {
 				t.Fatalf("got %+v", e)
 			}
 			if diff := cmp.Diff(r.Causes, e.Findings[0].Causes); diff != "" {
@@ -84,7 +84,7 @@ func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
 				t.Errorf("without the bootstrap inputs:\n%s", diff)
 			}
 
-			if _, fixed := runAndExplain(t, scenario, "fixed"); fixed.Verdict != explain.Match {
+			if _, fixed := runAndExplain(t, scenario, "fixed"); fixed.Verdict != result.Match {
 				t.Errorf("the fixed variant: got %+v", fixed)
 			}
 		})
@@ -93,7 +93,7 @@ func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
 
 func TestArtifactsAloneExplainAKargsFailure(t *testing.T) {
 	_, e := runAndExplain(t, "kargs-scaleup", "bug")
-	if e.Verdict != explain.Drift || e.Findings[0].Kind != explain.KargsFailure || !strings.Contains(e.Causes[0].Diff, "-demo") {
+	if e.Verdict != result.Drift || e.Findings[0].Kind != explain.KargsFailure || !strings.Contains(e.Causes[0].Diff, "-demo") {
 		t.Errorf("got %+v", e)
 	}
 }

@@ -14,14 +14,20 @@ type Signature struct {
 	// Paths and Inputs are the drift that it expects. An input is "Kind",
 	// "Kind/name" or "Kind/namespace/name".
 	Paths, Inputs []string
-	// Reasons match what its nodes report.
-	Reasons []*regexp.Regexp
+	// Diffs match the lines that differ, and Reasons what its nodes report.
+	Diffs, Reasons []*regexp.Regexp
 }
 
+// matching names, for each finding, the scenarios that match it down to the lines,
+// or if there are none, those that match it at all.
 func (e *Explanation) matching(signatures []Signature) []string {
 	var names []string
-	for _, signature := range signatures {
-		if slices.ContainsFunc(e.Findings, signature.matches) {
+	for _, f := range e.Findings {
+		matches := slices.DeleteFunc(slices.Clone(signatures), func(s Signature) bool { return !s.matches(f) })
+		if exact := slices.DeleteFunc(slices.Clone(matches), func(s Signature) bool { return !s.sameLines(f) }); len(exact) > 0 {
+			matches = exact
+		}
+		for _, signature := range matches {
 			names = append(names, signature.Scenario)
 		}
 	}
@@ -29,24 +35,29 @@ func (e *Explanation) matching(signatures []Signature) []string {
 	return slices.Compact(names)
 }
 
+func (s Signature) sameLines(f Finding) bool {
+	return all(s.Paths, f.Causes, func(c result.Cause, path string) bool { return c.Path == path }) &&
+		all(s.Diffs, f.Causes, func(c result.Cause, diff *regexp.Regexp) bool { return diff.MatchString(c.Diff) })
+}
+
 // matches goes by inputs where both have some, since a setting's path changes
-// between releases; then by paths; and only then by the nodes' reason, which is
+// between releases; then by paths and lines; and only then by the nodes' reason, which is
 // the same for every install drift.
 func (s Signature) matches(f Finding) bool {
 	traced := slices.ContainsFunc(f.Causes, func(c result.Cause) bool { return c.Input != nil })
 	switch {
 	case len(s.Inputs) > 0 && traced:
 		return all(s.Inputs, f.Causes, hasInput)
-	case len(s.Paths) > 0 && len(f.Causes) > 0:
-		return all(s.Paths, f.Causes, func(c result.Cause, path string) bool { return c.Path == path })
-	case f.Kind == InstallDrift && len(f.Causes) > 0, f.Kind != InstallDrift && len(s.Inputs)+len(s.Paths) > 0:
+	case len(s.Paths)+len(s.Diffs) > 0 && len(f.Causes) > 0:
+		return s.sameLines(f)
+	case f.Kind == InstallDrift && len(f.Causes) > 0, f.Kind != InstallDrift && len(s.Inputs)+len(s.Paths)+len(s.Diffs) > 0:
 		return false
 	}
 	return f.Reason != "" && slices.ContainsFunc(s.Reasons, func(r *regexp.Regexp) bool { return r.MatchString(f.Reason) })
 }
 
-func all(wanted []string, causes []result.Cause, has func(result.Cause, string) bool) bool {
-	return !slices.ContainsFunc(wanted, func(want string) bool {
+func all[T any](wanted []T, causes []result.Cause, has func(result.Cause, T) bool) bool {
+	return !slices.ContainsFunc(wanted, func(want T) bool {
 		return !slices.ContainsFunc(causes, func(c result.Cause) bool { return has(c, want) })
 	})
 }

@@ -51,9 +51,9 @@ func (e *Explanation) Text(w io.Writer, color bool) error {
 
 func (e *Explanation) verdict() term.Span {
 	switch {
-	case e.Verdict == Drift:
+	case e.Verdict == result.Drift:
 		return term.Red("drift")
-	case e.Verdict == Unknown:
+	case e.Verdict == result.Unknown:
 		return term.Yellow("unknown")
 	case len(e.Findings) > 0:
 		return term.Green("match")

@@ -1,0 +1,126 @@
+package cli_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/harness/internal/docgen"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+)
+
+// codeBlocks returns a page's fenced blocks in one language.
+func codeBlocks(t *testing.T, page, language string) []string {
+	t.Helper()
+	var blocks []string
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllSubmatch(readFile(t, root+"/docs/"+page), -1) {
+		blocks = append(blocks, string(match[1]))
+	}
+	if len(blocks) == 0 {
+		t.Fatalf("%s has no %s block", page, language)
+	}
+	return blocks
+}
+
+func TestTheScenarioGuidesExamplesPass(t *testing.T) {
+	for i, block := range codeBlocks(t, "scenarios.md", "yaml") {
+		t.Run(fmt.Sprint(i+1), func(t *testing.T) {
+			dir := t.TempDir()
+			mcosim(t, 0, "run", writeFile(t, filepath.Join(dir, "example.yaml"), []byte(block)), "--backend", "memory", "--artifacts", dir)
+		})
+	}
+}
+
+func TestTheScenarioGuideIsComplete(t *testing.T) {
+	words := slices.Concat(scenario.BuiltInControllers(), fakenode.Steps())
+	for _, format := range []reflect.Type{reflect.TypeFor[scenario.Step](), reflect.TypeFor[scenario.Expectation]()} {
+		for field := range format.Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+				words = append(words, name)
+			}
+		}
+	}
+	page := readFile(t, root+"/docs/scenarios.md")
+	for _, word := range words {
+		if !bytes.Contains(page, []byte("`"+word+"`")) {
+			t.Errorf("docs/scenarios.md does not mention `%s`", word)
+		}
+	}
+}
+
+func TestTheNewBugGuideWorks(t *testing.T) {
+	commands := strings.Split(strings.TrimSpace(codeBlocks(t, "new-bug.md", "sh")[0]), "\n")
+	if len(commands) > 5 {
+		t.Errorf("the guide has %d commands", len(commands))
+	}
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("the guide needs git")
+	}
+	enterScratchCheckout(t)
+	// A real must-gather has nothing from the bootstrap host.
+	mcosim(t, 0, "run", "featuregate-day0", "--variant", "bug", "--backend", "memory", "--artifacts", "records")
+	for _, part := range []string{"rendered-assets", "bootstrap"} {
+		must(t, os.RemoveAll("records/featuregate-day0_bug_baremetal/"+part))
+	}
+	must(t, os.Rename("records/featuregate-day0_bug_baremetal", "must-gather"))
+
+	for _, command := range commands {
+		switch words := strings.Fields(command); {
+		case words[0] == "mcosim" && words[1] == "explain":
+			mcosim(t, 1, words[1:]...)
+		case words[0] == "mcosim":
+			mcosim(t, 0, words[1:]...)
+		case command == "go generate ./...":
+			must(t, docgen.Write()) // all that it runs, without compiling the copy
+		case words[0] == "git":
+			git(t, words[1:]...)
+		default:
+			t.Fatalf("this test cannot run %q", command)
+		}
+	}
+	staged := git(t, "diff", "--cached")
+	for _, want := range []string{"+### my-bug", "input: FeatureGate/cluster", `release: "4.9"`} {
+		if !strings.Contains(staged, want) {
+			t.Errorf("%q is not among the staged changes", want)
+		}
+	}
+}
+
+// enterScratchCheckout changes to a repository that has what go generate reads.
+func enterScratchCheckout(t *testing.T) {
+	t.Helper()
+	dir := t.TempDir()
+	for _, folder := range append(docgen.CommentSources(), "scenarios", "docs") {
+		must(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))))
+	}
+	t.Chdir(dir)
+	must(t, os.MkdirAll(filepath.Dir(docgen.SchemaFile), 0o755))
+	git(t, "init")
+}
+
+// git leaves out the variables with which a hook would point it at the real repository.
+func git(t *testing.T, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "git", args...)
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, output)
+	}
+	return string(output)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,149 @@
+package scaffold
+
+import (
+	"context"
+	"encoding/json"
+	"path"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
+)
+
+// maxWorkers keeps a scenario quick. Install drift does not depend on their number.
+const maxWorkers = 3
+
+// configPatch returns how an install-config differs from the sample, whose secrets it keeps.
+func configPatch(config installer.Config) (scenario.Raw, error) {
+	sampleJSON := installer.SampleConfig(config.PlatformName())
+	sample, err := installer.ParseConfig(manifest.File{Name: "the sample install-config", Data: sampleJSON})
+	if err != nil {
+		return nil, err
+	}
+	config.PullSecret = sample.PullSecret
+	if config.SSHKey != "" {
+		config.SSHKey = sample.SSHKey
+	}
+	config.Compute = slices.Clone(config.Compute)
+	for i, pool := range config.Compute {
+		config.Compute[i].Replicas = new(min(*pool.Replicas, maxWorkers))
+	}
+	data, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := jsonpatch.CreateMergePatch(sampleJSON, data)
+	if err != nil || string(patch) == "{}" {
+		return nil, err
+	}
+	return mask.JSON(patch), nil
+}
+
+// publishable leaves Secrets to the sample, and masks the rest.
+func publishable(manifests []installer.Manifest) []installer.Manifest {
+	var kept []installer.Manifest
+	for _, m := range manifests {
+		if _, secret := m.Object.(*corev1.Secret); !secret {
+			kept = append(kept, installer.Manifest{File: m.File, Object: asManifest(m.Object).Object})
+		}
+	}
+	return kept
+}
+
+// asManifest masks an object, and drops what it picked up by living in a cluster.
+func asManifest(original client.Object) scenario.Object {
+	object := mask.Object(original)
+	object.SetUID("")
+	object.SetResourceVersion("")
+	object.SetGeneration(0)
+	object.SetCreationTimestamp(metav1.Time{})
+	object.SetOwnerReferences(nil)
+	object.SetFinalizers(nil)
+	return scenario.Object{Object: object}
+}
+
+func inFiles(s scenario.Scenario, manifests []installer.Manifest) scenario.Scenario {
+	s.Install.Manifests, s.Install.Files = nil, nil
+	for _, m := range manifests {
+		if s.Install.Files == nil {
+			s.Install.Files = map[string][]scenario.Object{}
+		}
+		// A loose manifest would be put into the installer's folder before an install.
+		file := m.File
+		if path.Dir(file) != "openshift" && file != installer.FixedFile(m.Object) {
+			file = "manifests/" + path.Base(file)
+		}
+		s.Install.Files[file] = append(s.Install.Files[file], scenario.Object{Object: m.Object})
+	}
+	return s
+}
+
+func inList(s scenario.Scenario, manifests []installer.Manifest) scenario.Scenario {
+	s.Install.Manifests, s.Install.Files = nil, nil
+	for _, m := range manifests {
+		s.Install.Manifests = append(s.Install.Manifests, scenario.Object{Object: m.Object})
+	}
+	return s
+}
+
+// simplify drops the installer's own manifests, and then the file names, as far
+// as the outcome stays the same.
+func simplify(ctx context.Context, s scenario.Scenario, manifests []installer.Manifest, want trial) scenario.Scenario {
+	same := func(candidate scenario.Scenario) bool {
+		got, err := try(ctx, bugOf(candidate))
+		return err == nil && got.sameAs(want)
+	}
+	generated := generatedObjects(bugOf(s))
+	isStock := func(m installer.Manifest) bool { return isInstallers(m.Object, generated) }
+	if own := slices.DeleteFunc(slices.Clone(manifests), isStock); same(inFiles(s, own)) {
+		manifests = own
+	}
+	for i, m := range slices.Backward(manifests) {
+		if without := slices.Delete(slices.Clone(manifests), i, i+1); isStock(m) && same(inFiles(s, without)) {
+			manifests = without
+		}
+	}
+	if listed := inList(s, manifests); same(listed) {
+		return listed
+	}
+	return inFiles(s, manifests)
+}
+
+// isInstallers tells the installer's objects from a user's. A real installer writes
+// many ConfigMaps that the model's does not.
+func isInstallers(object client.Object, generated mco.Objects) bool {
+	switch object.(type) {
+	case *corev1.ConfigMap:
+		return true
+	case *configv1.FeatureGate:
+		return hasEmptySpec(object)
+	}
+	return generated.Get(mco.RefOf(object)) != nil
+}
+
+// generatedObjects returns what the installer writes from the install-config alone.
+func generatedObjects(c scenario.Case) mco.Objects {
+	profile, err := c.Profile()
+	if err != nil {
+		return nil
+	}
+	config, err := c.InstallConfig()
+	if err != nil {
+		return nil
+	}
+	assets, _ := installer.Generate(profile, config, nil) // on failure there are none
+	var objects mco.Objects
+	for _, m := range assets.Bootstrap {
+		objects = append(objects, m.Object)
+	}
+	return objects
+}
