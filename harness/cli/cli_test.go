@@ -37,7 +37,11 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		Setup: func(env *testscript.Env) error {
+			// Scripts see mcosim alone: none of the host's programs, caches or engines.
+			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("DOCKER_HOST", "unix://"+env.WorkDir+"/absent.sock")
+			env.Setenv("CONTAINER_HOST", "unix://"+env.WorkDir+"/absent.sock")
 			env.Setenv("REPO", repository)
 			return nil
 		},
