@@ -39,19 +39,19 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	return failures
 }
 
-// Classify says whether the end of a run is healthy, or shows the failure that
-// the case, or else its scenario's bug variant, describes.
+// Classify says whether a run shows the failure that its scenario's bug variant
+// describes, or else is healthy, or else is unwell in the way that the case
+// expects. The bug comes first, since a silent one leaves a healthy cluster.
 func Classify(c scenario.Case, rec *record.Record) result.Outcome {
 	end := newMoment(rec, rec.Final)
-	if end.healthy().holds {
+	signature := c.Source.Variants[scenario.BugVariant].Expect
+	telling := slices.ContainsFunc(signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
+	switch {
+	case telling && len(end.judge(c.Position, signature, c.Platform)) == 0:
+		return result.Reproduces
+	case end.healthy().holds:
 		return result.Healthy
-	}
-	for _, signature := range [][]scenario.Expectation{c.Expect, c.Source.Variants[scenario.BugVariant].Expect} {
-		if len(signature) > 0 && len(end.judge(c.Position, signature, c.Platform)) == 0 {
-			return result.Reproduces
-		}
-	}
-	if len(Judge(c, rec)) == 0 {
+	case len(Judge(c, rec)) == 0:
 		return result.Reproduces
 	}
 	return result.SomethingElse

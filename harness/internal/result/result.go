@@ -56,7 +56,7 @@ type Outcome string
 
 // The outcomes.
 const (
-	// Reproduces means not healthy, in just the way that the scenario describes.
+	// Reproduces means wrong in just the way that the scenario describes.
 	Reproduces    Outcome = "reproduces"
 	Healthy       Outcome = "healthy"
 	SomethingElse Outcome = "something else"
