@@ -158,6 +158,11 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 			if diff := cmp.Diff(objectsOf(written), objectsOf(read)); diff != "" {
 				t.Fatalf("writing changed an object: %s", diff)
 			}
+			for _, object := range read.Install.Manifests {
+				if name := object.GetName(); name == "master-b" || name == "worker-b" {
+					t.Fatalf("bootstrap would refuse a second config for a pool in\n%s", text)
+				}
+			}
 			plan, err := run.PlanFor(read.Case("bug", ""), profile)
 			if err != nil || len(plan.Assets.Log) > 0 {
 				t.Fatalf("the installer says %v %q to\n%s", err, plan.Assets.Log, text)

@@ -56,7 +56,7 @@ func (g *generator) install() {
 		}
 	}
 	for range pick(g, 0, 0, 1, 1, 2, 3) {
-		if in := g.input(g.pool()); g.admit(in, false) {
+		if in := g.input(g.pool()); !in.second && g.admit(in, false) {
 			g.add(in.atInstall())
 		}
 	}

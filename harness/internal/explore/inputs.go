@@ -25,6 +25,8 @@ type input struct {
 	feature string
 	// final says that a real cluster refuses to change it once it is set.
 	final bool
+	// second marks a pool's second config of a kind, which bootstrap refuses.
+	second bool
 	// parts are the same object with less in it.
 	parts []input
 }
@@ -122,23 +124,25 @@ func (g *generator) poolSelector(pool string) *metav1.LabelSelector {
 }
 
 // configName allows a pool a second config only where it does not overwrite the first.
-func (g *generator) configName(pool string) string {
-	if g.profile.Render.Producers.NamesHaveSuffix {
-		return pool + pick(g, "-a", "-b")
+func (g *generator) configName(pool string) (name string, second bool) {
+	if g.profile.Render.Producers.NamesHaveSuffix && g.chance(30) {
+		return pool + "-b", true
 	}
-	return pool + "-a"
+	return pool + "-a", false
 }
 
 func (g *generator) kubeletConfig(pool string) input {
 	fields := pick(g, `{"maxPods":500}`, `{"podsPerCore":10}`, `{"systemReserved":{"memory":"2Gi"}}`)
 	spec := mcfgv1.KubeletConfigSpec{MachineConfigPoolSelector: g.poolSelector(pool), KubeletConfig: new(raw([]byte(fields)))}
-	return input{Object: &mcfgv1.KubeletConfig{ObjectMeta: named(g.configName(pool)), Spec: spec}, detail: fields}
+	name, second := g.configName(pool)
+	return input{Object: &mcfgv1.KubeletConfig{ObjectMeta: named(name), Spec: spec}, detail: fields, second: second}
 }
 
 func (g *generator) runtimeConfig(pool string) input {
 	fields := pick(g, mcfgv1.ContainerRuntimeConfiguration{PidsLimit: new(int64(2048))}, mcfgv1.ContainerRuntimeConfiguration{LogLevel: "debug"})
 	spec := mcfgv1.ContainerRuntimeConfigSpec{MachineConfigPoolSelector: g.poolSelector(pool), ContainerRuntimeConfig: &fields}
-	return input{Object: &mcfgv1.ContainerRuntimeConfig{ObjectMeta: named(g.configName(pool)), Spec: spec}, detail: string(mustJSON(fields))}
+	name, second := g.configName(pool)
+	return input{Object: &mcfgv1.ContainerRuntimeConfig{ObjectMeta: named(name), Spec: spec}, detail: string(mustJSON(fields)), second: second}
 }
 
 func (g *generator) nodeConfig() input {
