@@ -116,7 +116,8 @@ func (h *head) Write(data []byte) (int, error) {
 // confine gives cmd a working folder, and none of the user's environment.
 func confine(cmd *exec.Cmd, dir string, p *release.Profile) {
 	cmd.Dir = dir
-	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "RELEASE_VERSION=" + p.Payload.Version}
+	// Rendering makes much garbage and keeps little, so a lazier collector saves time.
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "GOGC=400", "RELEASE_VERSION=" + p.Payload.Version}
 }
 
 // stamp returns p with the versions that this build insists on and writes.
