@@ -11,8 +11,8 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// CaseLabel, with the value "true", marks the built-in objects that a case
-// makes. On kind, it tells them from the cluster's own.
+// CaseLabel is "true" on the built-in objects that a case makes. On kind, it
+// tells them from the cluster's own.
 const CaseLabel = "mcosim.dev/case"
 
 // Plane is an API server that serves all of mco.Kinds and holds one case at a time.
