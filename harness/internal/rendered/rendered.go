@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,6 +67,15 @@ type inputs struct {
 	unmerged []string
 }
 
+func mergedKinds() []string {
+	return []string{"MachineConfig", "MachineConfigPool", "ControllerConfig"}
+}
+
+// producerInputs are the kinds of other groups that a user might expect to take effect.
+func producerInputs() []string {
+	return []string{"FeatureGate", "PerformanceProfile", "ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet"}
+}
+
 func read(paths []string) (*inputs, error) {
 	documents, _, err := manifest.Read(paths...)
 	if err != nil {
@@ -74,14 +84,14 @@ func read(paths []string) (*inputs, error) {
 	in := &inputs{where: map[client.Object]string{}}
 	seen := map[mco.Ref]string{}
 	for _, document := range documents {
-		switch document.GVK.Kind {
-		case "MachineConfig", "MachineConfigPool", "ControllerConfig":
-		case "KubeletConfig", "ContainerRuntimeConfig", "PerformanceProfile",
-			"ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet":
-			in.unmerged = append(in.unmerged, document.GVK.Kind+" "+document.Name+" ("+document.Where()+")")
+		kind := document.GVK.Kind
+		switch ours := document.GVK.Group == mcfgv1.GroupName; {
+		case slices.Contains(mergedKinds(), kind):
+		case ours && (kind == "" || strings.EqualFold(kind, suggest.Nearest(kind, mergedKinds()))):
+			return nil, document.Errorf("kind", "want one of %s", strings.Join(mergedKinds(), ", "))
+		case ours || slices.Contains(producerInputs(), kind):
+			in.unmerged = append(in.unmerged, kind+" "+document.Name+" ("+document.Where()+")")
 			continue
-		case "":
-			return nil, document.Errorf("kind", "it is missing; want a MachineConfig or a MachineConfigPool")
 		default:
 			continue
 		}
@@ -136,6 +146,9 @@ func (in *inputs) selectFor(name string) ([]*mcfgv1.MachineConfig, error) {
 	}
 	if byRole[name] != nil {
 		return byRole[name], nil
+	}
+	if len(byRole) == 0 {
+		return nil, exit.BadInput.Errorf("no MachineConfig has the label %s, and there is no pool %s among the inputs", mco.RoleLabel, name)
 	}
 	known := slices.Sorted(maps.Keys(byRole))
 	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](in.objects) {
