@@ -33,7 +33,6 @@ install:
   - edit: {node: worker-1, write: {/etc/extra: {contents: changed, mode: 0600}}}
 `
 	restless = rolledOut + `
-  - {at: {after: complete, node: worker-0, every: true}, reboot: worker-0}
   - {at: {after: validate, node: worker-0, every: true}, reboot: worker-0}
   - reboot: worker-0
 `
