@@ -150,7 +150,7 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 				Setup:    generate(profile, 1, number).setup(name),
 				Variants: map[string]scenario.Variant{"bug": {Expect: []scenario.Expectation{{Healthy: true}}}},
 			}
-			text := must(marshal(written))
+			text := string(must(scenario.Marshal(written)))
 			read, err := scenario.Parse("trial.yaml", []byte(text))
 			if err != nil || strings.Contains(text, "null") || strings.Contains(text, "status:") {
 				t.Fatalf("%v in\n%s", err, text)

@@ -61,8 +61,8 @@ func (s *search) writeUp(ctx context.Context, t trial, violation expect.Violatio
 	}
 	insistOnPoints(written.Install.Steps)
 	insistOnPoints(written.Steps)
-	var err error
-	if f.Scenario, err = marshal(written); err != nil {
+	text, err := scenario.Marshal(written)
+	if f.Scenario = string(text); err != nil {
 		return f, err
 	}
 	return f, s.replay(ctx, f)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	sigsjson "sigs.k8s.io/json"
 
@@ -59,11 +60,13 @@ func (Overrides[T]) Target() reflect.Type { return reflect.TypeFor[T]() }
 // Object is a Kubernetes object of a kind that the model has.
 type Object struct{ client.Object }
 
-// MarshalJSON implements json.Marshaler.
+// MarshalJSON leaves out the fields that Go's types write even if they are unset.
 func (o Object) MarshalJSON() ([]byte, error) {
-	object := mco.Copy(o.Object)
-	object.GetObjectKind().SetGroupVersionKind(mco.KindOf(object).GVK)
-	return json.Marshal(object)
+	kind := mco.KindOf(o.Object)
+	object, empty := mco.Copy(o.Object), kind.New()
+	object.GetObjectKind().SetGroupVersionKind(kind.GVK)
+	empty.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+	return client.MergeFrom(empty).Data(object)
 }
 
 // UnmarshalJSON implements json.Unmarshaler.

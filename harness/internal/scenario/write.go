@@ -9,11 +9,20 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// inlineWidth is the most text that a flat mapping or list may hold to stand on one line.
+const inlineWidth = 70
+
 // Marshal returns a scenario as YAML that Parse reads back.
-func Marshal(s *Scenario) ([]byte, error) {
+func Marshal(s *Scenario) ([]byte, error) { return MarshalCommented(s, nil) }
+
+// MarshalCommented is Marshal with a comment above some top-level fields, by name.
+func MarshalCommented(s *Scenario, comments map[string]string) ([]byte, error) {
 	root, err := toYAML(s)
 	if err != nil {
 		return nil, err
+	}
+	for entry := range slices.Chunk(root.Content, 2) {
+		entry[0].HeadComment = comments[entry[0].Value]
 	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
@@ -52,7 +61,8 @@ func toYAML[T *Scenario | Expectation](value T) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-// tidy drops JSON's quotes and braces, and the positions that the reader added.
+// tidy drops the positions that the reader added, and JSON's quotes and braces
+// except around what is short and flat.
 func tidy(node *yaml.Node) {
 	node.Style = 0
 	if node.Kind == yaml.MappingNode {
@@ -64,7 +74,13 @@ func tidy(node *yaml.Node) {
 		}
 		node.Content = kept
 	}
+	flat, width := node.Kind != yaml.ScalarNode, 0
 	for _, child := range node.Content {
 		tidy(child)
+		flat = flat && child.Kind == yaml.ScalarNode && !strings.Contains(child.Value, "\n")
+		width += len(child.Value)
+	}
+	if flat && width <= inlineWidth {
+		node.Style = yaml.FlowStyle
 	}
 }
