@@ -13,6 +13,7 @@ sources:
 
 release: "4.1"
 platform: baremetal
+values: {server: {bootstrapMastersOnly: false}}
 install:
   # Machines started by hand all boot at once, and 4.1's bootstrap server serves any pool.
   earlyWorkers: true
@@ -38,7 +39,7 @@ variants:
           Available: {status: "False", message: ^Cluster not available for}
           Degraded: {status: "True", message: "configuration status for pool master is empty"}
       - drift: {path: /etc/kubernetes/ca.crt, input: ConfigMap/initial-client-ca}
-      - drift: {pool: worker, path: /etc/kubernetes/ca.crt}
+      - drift: {pool: worker, path: /etc/kubernetes/ca.crt, input: ConfigMap/initial-client-ca}
 
   fixed:
     expect: [healthy]

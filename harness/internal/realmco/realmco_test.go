@@ -152,7 +152,7 @@ func TestRelease(t *testing.T) {
 	for _, test := range []struct{ version, landmark, given, want string }{
 		{version: "v4.12.0-202301.p0-0123abcd", want: "4.12"},
 		{version: "v4.12.0-0123abcd", given: "4.13", want: "4.13"},
-		{version: "machine-config-daemon-4.6.0-202006240615.p0-2345-g0123abcd-dirty-0123abcd", landmark: "common/kubevirt/OWNERS", want: "4.14"},
+		{version: "machine-config-daemon-4.6.0-202006240615.p0-2345-g0123abcd-dirty-0123abcd", landmark: "common/_base/files/sysctl-gc-thresh.yaml", want: "4.15"},
 		{version: "v0.0.0-was-not-built-properly-was-not-built-properly", landmark: "arbiter/OWNERS", want: "4.19"},
 		{version: "v4.99.0-0123abcd", landmark: "common/aws/units/aws-update-dns.service.yaml", want: "4.20"},
 	} {

@@ -23,7 +23,7 @@ var landmarks = []struct{ release, template string }{
 	{"4.17", "common/_base/files/etc-docker-certs.d.yaml"},
 	{"4.16", "common/_base/files/apiserver-url-env.yaml"},
 	{"4.15", "common/_base/files/sysctl-gc-thresh.yaml"},
-	{"4.14", "common/kubevirt"},
+	{"4.14", "common/kubevirt/files/001-nmstate-disable-ipv6-autoconf.yaml"},
 	{"4.13", "common/_base/files/sysctl-userfaultfd.yaml"},
 	{"4.12", "common/_base/units/crio.service-kubens.yaml"},
 	{"4.11", "common/aws/units/aws-kubelet-providerid.service.yaml"},

@@ -15,7 +15,7 @@ const (
 	crashLines = 14
 )
 
-var crashLine = regexp.MustCompile(`^(panic: |fatal error: |F\d{4} )`)
+var crashLine = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: |F\d{4} )`)
 
 // tail is the end of a log. After a crash it is the start of the report, which
 // has the cause, and not the goroutines that follow.

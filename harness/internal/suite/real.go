@@ -154,8 +154,10 @@ func healthyByLuck(rec *record.Record) bool {
 
 // portable returns expectations that can be asked of a real controller. It logs
 // as one process, and only in the release that they were written for are the
-// operator's conditions, the log and the paths of files sure to be the same.
+// operator's conditions, the wording and the paths of files sure to be the same.
 func portable(expectations []scenario.Expectation, sameRelease bool) []scenario.Expectation {
+	// Where a drift names the cause, a node's state is symptom enough.
+	causeNamed := slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Drift != nil })
 	var kept []scenario.Expectation
 	for _, e := range expectations {
 		switch {
@@ -165,6 +167,10 @@ func portable(expectations []scenario.Expectation, sameRelease bool) []scenario.
 			drift := *e.Drift
 			drift.Path, drift.MachineConfig = "", ""
 			e.Drift = &drift
+		case !sameRelease && causeNamed && e.Nodes != nil && e.Nodes.State != "":
+			nodes := *e.Nodes
+			nodes.Reason, nodes.Log = "", ""
+			e.Nodes = &nodes
 		case e.Log != nil && replacedController(e.Log.From) != "":
 			log := *e.Log
 			log.From = ""

@@ -24,6 +24,7 @@ variants:
       - operator: {Available: False}
       - drift: {path: /etc/a, input: Proxy/cluster}
       - drift: {path: /etc/b}
+      - nodes: {state: Degraded, reason: not found}
   fixed:
     release: "4.9"
     steps: &upgrade [upgrade: {release: "4.10"}]
@@ -72,11 +73,11 @@ func TestCaseForARealController(t *testing.T) {
 		t.Errorf("want 4.12 with the network's values alone, got %+v, %v", p, err)
 	}
 	for _, got := range [][]scenario.Expectation{c.Expect, c.Source.Variants["bug"].Expect} {
-		if len(got) != 2 || *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
+		if len(got) != 3 || got[2].Nodes.Reason != "" || *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
 			t.Errorf("the signature on another release is %+v", got)
 		}
 	}
-	if same := forRealController(original, "4.6").Expect; len(same) != 3 || same[1].Drift.Path != "/etc/a" {
+	if same := forRealController(original, "4.6").Expect; len(same) != 4 || same[3].Nodes.Reason == "" || same[1].Drift.Path != "/etc/a" {
 		t.Errorf("the signature on its own release is %+v", same)
 	}
 
