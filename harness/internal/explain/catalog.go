@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // Signatures returns what the `bug` variant of each scenario expects at its end,
@@ -31,9 +33,11 @@ func signatureOf(c scenario.Case, platform string) Signature {
 			if e.Drift.Input != "" {
 				signature.Inputs = append(signature.Inputs, e.Drift.Input)
 			}
+			signature.Pools = append(signature.Pools, cmp.Or(e.Drift.Pool, mco.Master))
 			signature.Diffs = appendPattern(signature.Diffs, e.Drift.Diff)
 		case e.Nodes != nil:
 			signature.Reasons = appendPattern(signature.Reasons, e.Nodes.Reason)
+			signature.Logs = appendPattern(signature.Logs, e.Nodes.Log)
 		}
 	}
 	return signature

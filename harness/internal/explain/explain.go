@@ -59,6 +59,9 @@ type Finding struct {
 	// Reason is what the first of the nodes reports.
 	Reason string         `json:"reason,omitempty"`
 	Causes []result.Cause `json:"-"`
+
+	// complaints are lines of that node's log. They are not masked.
+	complaints []string
 }
 
 // Side is one of two things that were compared.

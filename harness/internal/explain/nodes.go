@@ -44,6 +44,9 @@ func (a *analysis) examineNodes(nodes []*corev1.Node) {
 		if !troubled {
 			continue
 		}
+		for _, log := range own {
+			finding.complaints = append(finding.complaints, log.Complaints...)
+		}
 		key := fmt.Sprint(finding.Kind, finding.Pool, finding.First, finding.Second, finding.Causes)
 		if finding.Kind == OtherFailure {
 			key += finding.Reason

@@ -14,8 +14,10 @@ type Signature struct {
 	// Paths and Inputs are the drift that it expects. An input is "Kind",
 	// "Kind/name" or "Kind/namespace/name".
 	Paths, Inputs []string
-	// Diffs match the lines that differ, and Reasons what its nodes report.
-	Diffs, Reasons []*regexp.Regexp
+	// Pools are those that drift.
+	Pools []string
+	// Diffs match the lines that differ, Reasons what its nodes report and Logs what they log.
+	Diffs, Reasons, Logs []*regexp.Regexp
 }
 
 // matching names, for each finding, the scenarios that match it down to the lines,
@@ -24,7 +26,7 @@ func (e *Explanation) matching(signatures []Signature) []string {
 	var names []string
 	for _, f := range e.Findings {
 		matches := slices.DeleteFunc(slices.Clone(signatures), func(s Signature) bool { return !s.matches(f) })
-		if exact := slices.DeleteFunc(slices.Clone(matches), func(s Signature) bool { return !s.sameLines(f) }); len(exact) > 0 {
+		if exact := slices.DeleteFunc(slices.Clone(matches), func(s Signature) bool { return !s.sameLines(f) || !s.sameSetting(f) }); len(exact) > 0 {
 			matches = exact
 		}
 		for _, signature := range matches {
@@ -33,6 +35,14 @@ func (e *Explanation) matching(signatures []Signature) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// sameSetting compares the pool of an install drift, and the log of any other failure.
+func (s Signature) sameSetting(f Finding) bool {
+	if f.Kind == InstallDrift || f.Kind == Comparison {
+		return len(s.Pools) == 0 || slices.Contains(s.Pools, f.Pool)
+	}
+	return !slices.ContainsFunc(s.Logs, func(log *regexp.Regexp) bool { return !slices.ContainsFunc(f.complaints, log.MatchString) })
 }
 
 func (s Signature) sameLines(f Finding) bool {

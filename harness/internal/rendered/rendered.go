@@ -44,6 +44,9 @@ func Files(request Request, paths ...string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(mco.All[*mcfgv1.MachineConfig](in.objects)) == 0 {
+		return nil, exit.BadInput.Errorf("%s: found no object of kind MachineConfig", strings.Join(paths, ", "))
+	}
 	selected, err := in.selectFor(request.Pool)
 	if err != nil {
 		return nil, err
@@ -125,9 +128,6 @@ func decode(document manifest.Document) (client.Object, error) {
 // selectFor goes by the selector of the pool of that name, or else by the role label.
 func (in *inputs) selectFor(name string) ([]*mcfgv1.MachineConfig, error) {
 	configs := mco.All[*mcfgv1.MachineConfig](in.objects)
-	if len(configs) == 0 {
-		return nil, exit.BadInput.Errorf("found no MachineConfig among the inputs")
-	}
 	if pool := mco.Find[*mcfgv1.MachineConfigPool](in.objects, name); pool != nil {
 		selected, err := render.Select(pool, configs)
 		if err == nil && len(selected) == 0 {
