@@ -26,7 +26,8 @@ func (e *Explanation) matching(signatures []Signature) []string {
 	var names []string
 	for _, f := range e.Findings {
 		matches := slices.DeleteFunc(slices.Clone(signatures), func(s Signature) bool { return !s.matches(f) })
-		if exact := slices.DeleteFunc(slices.Clone(matches), func(s Signature) bool { return !s.sameLines(f) || !s.sameSetting(f) }); len(exact) > 0 {
+		differs := func(s Signature) bool { return len(f.Causes) > 0 && !s.sameLines(f) || !s.sameSetting(f) }
+		if exact := slices.DeleteFunc(slices.Clone(matches), differs); len(exact) > 0 {
 			matches = exact
 		}
 		for _, signature := range matches {
