@@ -17,7 +17,7 @@ import (
 )
 
 // fakeNodeTaint keeps real workloads off a node that can run none.
-const fakeNodeTaint = "mcosim.io/fake-node"
+const fakeNodeTaint = "mcosim.dev/fake-node"
 
 // startKubelet registers the Node if there is none, and reports it ready in this boot.
 func (m *machine) startKubelet(ctx context.Context) (StepResult, error) {
@@ -66,6 +66,7 @@ func (m *machine) reportReady(ctx context.Context) error {
 	type nodeInfo struct {
 		BootID  string `json:"bootID"`
 		OSImage string `json:"osImage"`
+		Kubelet string `json:"kubeletVersion"`
 	}
 	type status struct {
 		Conditions []corev1.NodeCondition `json:"conditions"`
@@ -73,7 +74,7 @@ func (m *machine) reportReady(ctx context.Context) error {
 	}
 	now := metav1.NewTime(m.now)
 	patch, err := json.Marshal(map[string]status{"status": {
-		NodeInfo: nodeInfo{BootID: m.record.BootID, OSImage: m.record.Booted.Image},
+		NodeInfo: nodeInfo{BootID: m.record.BootID, OSImage: m.record.Booted.Image, Kubelet: m.record.Booted.OS.Kubelet},
 		Conditions: []corev1.NodeCondition{{
 			Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastHeartbeatTime: now, LastTransitionTime: now,
 			Reason: "KubeletReady", Message: "kubelet is posting ready status",

@@ -20,7 +20,7 @@ steps:
         spec: &podSpec
           nodeName: worker-0
           terminationGracePeriodSeconds: 0
-          tolerations: [{key: mcosim.io/fake-node, operator: Exists}]
+          tolerations: [{key: mcosim.dev/fake-node, operator: Exists}]
           containers: [{name: database, image: registry.example.com/database}]
         status: {phase: Running, conditions: [{type: Ready, status: "True"}]}
       - <<: *pod

@@ -26,7 +26,7 @@ const (
 
 	// producerAnnotation lets a producer find its MachineConfigs after a restart,
 	// where a real controller has finalizers and name patterns.
-	producerAnnotation = "mcosim/producer"
+	producerAnnotation = "mcosim.dev/producer"
 )
 
 // producerRunner keeps the output of one producer in step with its inputs.

@@ -36,6 +36,8 @@ type ImageIgnition struct {
 
 // OS is what an operating system's rpm-ostree and ostree can do.
 type OS struct {
+	// Kubelet is the version that its Node reports. A boot image needs none, since first boot replaces it.
+	Kubelet string `json:"kubelet,omitempty"`
 	// DeletesAndAppends accepts --delete and --append in one call.
 	DeletesAndAppends bool `json:"deletesAndAppends"`
 	// AppendsLast puts a new kernel argument at the end, not beside the others of its key.

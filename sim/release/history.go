@@ -35,8 +35,7 @@ func mustReadHistory(files fs.FS, dir, what string) *history {
 	for _, entry := range entries {
 		data, err := fs.ReadFile(files, path.Join(dir, entry.Name()))
 		utilruntime.Must(err)
-		name, _, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".yaml"), "-")
-		deltas[name] = append(deltas[name], data...)
+		deltas[strings.TrimSuffix(entry.Name(), ".yaml")] = data
 	}
 	h := &history{what: what, resolved: map[string][]byte{}}
 	h.order = slices.SortedFunc(maps.Keys(deltas), func(a, b string) int {

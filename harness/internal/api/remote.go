@@ -2,10 +2,12 @@ package api
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -15,14 +17,29 @@ import (
 )
 
 // Remote is a real API server.
-type Remote struct{ client client.WithWatch }
+type Remote struct {
+	client client.WithWatch
+	http   *http.Client
+}
 
 // Dial returns the server at config. It makes no request.
 func Dial(config *rest.Config) (Remote, error) {
 	config = rest.CopyConfig(config)
 	config.WarningHandler = rest.NoWarnings{}
-	c, err := client.NewWithWatch(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{})})
-	return Remote{c}, err
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return Remote{}, err
+	}
+	c, err := client.NewWithWatch(config, client.Options{
+		HTTPClient: httpClient, Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{}),
+	})
+	return Remote{c, httpClient}, err
+}
+
+// Close drops the connections.
+func (r Remote) Close() error {
+	utilnet.CloseIdleConnectionsFor(r.http.Transport)
+	return nil
 }
 
 func markAsOurs(object client.Object) {

@@ -155,6 +155,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("connecting to the API server: %w", err)
 	}
+	c.onClose(remote.Close)
 	c.cache = api.NewCache(remote, c.changed)
 	if c.door, err = listeningDoor(); err != nil {
 		return err

@@ -1,1 +1,0 @@
-# OpenShift 4.1: the base that every later profile is a delta on.

@@ -1,1 +1,0 @@
-# OpenShift 4.10: what changed since 4.9.

@@ -1,5 +1,0 @@
-operator:
-  render:
-    checkControllerVersion: true
-  rollout:
-    taint: true

@@ -1,7 +1,0 @@
-installer:
-  emptyObjects:
-    - APIServer/cluster
-    - ConfigMap/openshift-config-managed/admin-gates
-    - FeatureGate/cluster
-    - Image/cluster
-    - Node.config/cluster

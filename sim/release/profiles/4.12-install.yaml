@@ -1,3 +1,0 @@
-installer:
-  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet]
-  networkType: OVNKubernetes

@@ -1,3 +1,0 @@
-node:
-  firstBoot: {replacesOldOS: true}
-  messages: {osCommit: true}

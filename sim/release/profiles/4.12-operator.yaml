@@ -1,7 +1,0 @@
-operator:
-  status:
-    availableReason: true
-  messages:
-    unavailable: "Cluster not available for {versions}: {error}"
-  rollout:
-    refreshMessages: true

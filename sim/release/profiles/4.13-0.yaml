@@ -1,1 +1,0 @@
-# OpenShift 4.13: what changed since 4.12.

@@ -1,1 +1,0 @@
-# OpenShift 4.14: what changed since 4.13.

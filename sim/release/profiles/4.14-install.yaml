@@ -1,4 +1,0 @@
-installer:
-  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, imageDigestSources]
-server:
-  certificates: true

@@ -1,1 +1,0 @@
-# OpenShift 4.15: what changed since 4.14.

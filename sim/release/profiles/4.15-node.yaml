@@ -1,3 +1,0 @@
-node:
-  firstBoot: {countsRunningArgs: true}
-  validation: {preflight: disk-or-annotation}

@@ -1,1 +1,0 @@
-# OpenShift 4.16: what changed since 4.15.

@@ -1,6 +1,0 @@
-operator:
-  status:
-    unavailable: never
-    upgradeable: unlessDegraded
-  render:
-    checkReconcilable: true

@@ -1,1 +1,0 @@
-# OpenShift 4.17: what changed since 4.16.

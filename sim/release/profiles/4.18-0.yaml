@@ -1,1 +1,0 @@
-# OpenShift 4.18: what changed since 4.17.

@@ -1,3 +1,0 @@
-node:
-  kernelArgs: {deleteIfPresent: true}
-  messages: {osCommit: false}

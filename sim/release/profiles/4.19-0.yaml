@@ -1,1 +1,0 @@
-# OpenShift 4.19: what changed since 4.18.

@@ -1,3 +1,0 @@
-node:
-  os: {understandsQuotes: true}
-  messages: {missingConfig: mismatch}

@@ -1,1 +1,0 @@
-# OpenShift 4.2: what changed since 4.1.

@@ -1,1 +1,0 @@
-# OpenShift 4.20: what changed since 4.19.

@@ -1,1 +1,0 @@
-# OpenShift 4.3: what changed since 4.2.

@@ -1,2 +1,0 @@
-installer:
-  fields: [proxy, additionalTrustBundle, imageContentSources, fips]

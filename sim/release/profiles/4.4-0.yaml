@@ -1,1 +1,0 @@
-# OpenShift 4.4: what changed since 4.3.

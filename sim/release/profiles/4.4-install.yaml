@@ -1,5 +1,0 @@
-installer:
-  noProxy: {metadataAddress: clouds}
-server:
-  bootstrapMastersOnly: true
-  contentFile: true

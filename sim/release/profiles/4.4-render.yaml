@@ -1,6 +1,0 @@
-render:
-  gates:
-    default: {SCTPSupport: true}
-  merge:
-    fields: [kernelArguments, fips, kernelType]
-    kernelTypes: [realtime]

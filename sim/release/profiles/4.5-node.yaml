@@ -1,3 +1,0 @@
-node:
-  os: {deletesAndAppends: true, appendsLast: true, deletesBareKey: true}
-  firstBoot: {resumes: true}

@@ -1,3 +1,0 @@
-operator:
-  status:
-    clearDegradedEarly: true

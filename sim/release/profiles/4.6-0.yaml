@@ -1,1 +1,0 @@
-# OpenShift 4.6: what changed since 4.5.

@@ -1,1 +1,0 @@
-# OpenShift 4.7: what changed since 4.6.

@@ -1,1 +1,0 @@
-# OpenShift 4.8: what changed since 4.7.

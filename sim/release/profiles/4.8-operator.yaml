@@ -1,5 +1,0 @@
-operator:
-  status:
-    upgradeable: unlessUpdating
-  rollout:
-    protectQuorum: false

@@ -1,1 +1,0 @@
-# OpenShift 4.9: what changed since 4.8.

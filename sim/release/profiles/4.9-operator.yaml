@@ -1,6 +1,0 @@
-operator:
-  status:
-    unavailable: exceptPools
-  messages:
-    available: "Cluster has deployed {versions}"
-    unavailable: "Cluster not available for {versions}"
