@@ -39,7 +39,7 @@ func mergeIgnition(rules *release.Merge, configs []*mcfgv1.MachineConfig) (raw [
 		raw, err = appendSpec2(rules, configs)
 		return raw, nil, err
 	}
-	var result ignition.Config
+	merged := newAccumulator()
 	for i, config := range configs {
 		if len(config.Spec.Config.Raw) == 0 {
 			continue
@@ -55,11 +55,12 @@ func mergeIgnition(rules *release.Merge, configs []*mcfgv1.MachineConfig) (raw [
 			next.KernelArguments = types.KernelArguments{}
 		}
 		if i == 0 {
-			result = next
+			merged.config = next
 		} else {
-			result = mergeSpec3(rules, result, next)
+			merged.add(rules, next)
 		}
 	}
+	result := merged.result()
 	if rules.DefaultsOverwrite {
 		editFiles(&result, func(file *types.File) { file.Overwrite = new(ptr.Deref(file.Overwrite, true)) })
 	}

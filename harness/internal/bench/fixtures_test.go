@@ -7,12 +7,20 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/mcosim/mcosim/harness/internal/nodes"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 )
 
 const checkout = "../../.."
+
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	os.Exit(m.Run())
+}
 
 func must(b *testing.B, err error) {
 	b.Helper()

@@ -39,6 +39,8 @@ func (p *meteredPlane) Config() *rest.Config {
 	return config
 }
 
+func (p *meteredPlane) WrappedRoundTripper() http.RoundTripper { return p.next }
+
 func (p *meteredPlane) RoundTrip(r *http.Request) (*http.Response, error) {
 	if p.began.IsZero() && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/machineconfigs") {
 		body, err := io.ReadAll(r.Body)
