@@ -63,9 +63,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func judge(t testing.TB, path, name string, runner check.Runner) (*check.Report, error) {
+func judge(t testing.TB, name string, runner check.Runner) (*check.Report, error) {
 	t.Helper()
-	install, err := check.Load(path)
+	install, err := check.Load(".")
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.files.enter(t)
-			r, err := judge(t, ".", test.release, nil)
+			r, err := judge(t, test.release, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -168,7 +168,7 @@ func holds(lines []string, part string) bool {
 
 func TestWhatBootstrapRefusesIsBadInput(t *testing.T) {
 	files{"openshift/bad.yaml": masterMC + "spec: {config: {ignition: {version: 9.9.9}}}"}.enter(t)
-	if _, err := judge(t, ".", "4.12", nil); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), "openshift/bad.yaml: MachineConfig 50-mine") {
+	if _, err := judge(t, "4.12", nil); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), "openshift/bad.yaml: MachineConfig 50-mine") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -180,7 +180,7 @@ func TestTheVerdictComesFromTheGivenController(t *testing.T) {
 		plan.Profile = must(release.Load("4.8", json.RawMessage(`{"render": {"producers": {"featureGate": {"runs": "`+release.RunsOnBoth+`"}}}}`)))
 		return run.Run(ctx, plan, run.Environment{})
 	}
-	if r, err := judge(t, ".", "4.8", patched); err != nil || r.Verdict != result.Match || r.Subject != "mco" {
+	if r, err := judge(t, "4.8", patched); err != nil || r.Verdict != result.Match || r.Subject != "mco" {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
@@ -191,7 +191,7 @@ func TestPrint(t *testing.T) {
 		"manifests/a.yaml":    performance + "---\n" + namespace,
 		"openshift/twin.yaml": masterMC + "spec: {kernelArguments: [a]}\n---\n" + masterMC + "spec: {kernelArguments: [b]}",
 	}.enter(t)
-	r := must(judge(t, ".", "4.20", nil))
+	r := must(judge(t, "4.20", nil))
 	var out strings.Builder
 	if err := r.Print(&out, false); err != nil || r.Verdict.Code() != exit.Finding {
 		t.Fatalf("error %v, exit code %d", err, r.Verdict.Code())

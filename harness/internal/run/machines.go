@@ -83,7 +83,7 @@ func (c *Cluster) nodeKubeconfig() []byte {
 // connectNode admits an in-process node on the credentials that a config server gave it.
 func (c *Cluster) connectNode(kubeconfig []byte) (client.Client, error) {
 	if !bytes.Equal(kubeconfig, c.nodeKubeconfig()) {
-		return nil, errors.New("Unauthorized") //nolint:staticcheck // the API server's own word
+		return nil, errors.New("Unauthorized")
 	}
 	return c.cache.Client(), nil
 }

@@ -66,7 +66,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{head, "1: variants is missing"},
 		{head + "variants: {}", "1: there are no variants"},
 		{head + "name: again\n" + healthy, `5: "name" is given twice; the first is on line 3`},
-		{head + "platfrom: aws\n" + healthy, `5: unknown field "platfrom"; did you mean "platform"?`},
+		{head + "platfom: aws\n" + healthy, `5: unknown field "platfom"; did you mean "platform"?`},
 		{head + "$line: 3\n" + healthy, `5: unknown field "$line"`},
 		{head + "platform: asw\n" + healthy, `5: unknown platform "asw"; did you mean "aws"?`},
 		{strings.Replace(head, "4.10", "4.66", 1) + healthy, `4: unknown release "4.66"; did you mean "4.6"?`},
@@ -95,7 +95,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{expect("nodes: {reason: '('}"), "5: error parsing regexp"},
 		{expect("nodes: {count: three}"), "5: want a whole number"},
 		{expect("operator: {}"), "5: operator names no condition"},
-		{expect("operator: {Degarded: True}"), `did you mean "Degraded"?`},
+		{expect("operator: {Degradd: True}"), `did you mean "Degraded"?`},
 		{expect("never: {nodes: {reboots: 1}}"), "5: never and once see API objects only"},
 		{expect("never: healthy"), "5: never and once take nodes, pool, operator or object"},
 		{expect("never: {nodes: {pool: wroker}}"), `5: unknown pool "wroker"; did you mean "worker"?`},
@@ -109,7 +109,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 }
 
 func TestAllMistakesAreReportedOnceEach(t *testing.T) {
-	_, err := Parse("test.yaml", []byte(head+`sumary: x
+	_, err := Parse("test.yaml", []byte(head+`sumry: x
 steps:
   - hold: nobody
 variants:
