@@ -25,6 +25,8 @@ type collector struct {
 	// used counts the objects and logs, and parsed the bytes of the former.
 	used   int
 	parsed int64
+	// mixed is set if the evidence holds more than one state of a cluster.
+	mixed error
 }
 
 type found struct {
@@ -181,7 +183,25 @@ func (c *collector) place(at location, file string, object client.Object, siblin
 	case isConfig && (at.role == nodeConfig || at.role == given && siblings <= 2):
 		c.Configs = append(c.Configs, Config{config, file, at.role == given || !isCollected(file)})
 	default:
+		c.noteOtherState(object, file)
 		prefer(c.cluster, object, file)
+	}
+}
+
+// noteOtherState catches two must-gathers that disagree about a pool. Read as
+// one, a healthy cluster would hide a broken one.
+func (c *collector) noteOtherState(object client.Object, file string) {
+	const layout = "cluster-scoped-resources/"
+	earlier := c.cluster[mco.RefOf(object)]
+	a, isPool := earlier.object.(*mcfgv1.MachineConfigPool)
+	b, _ := object.(*mcfgv1.MachineConfigPool)
+	if !isPool || a.UID == b.UID && a.Spec.Configuration.Name == b.Spec.Configuration.Name && a.Status.DegradedMachineCount == b.Status.DegradedMachineCount {
+		return
+	}
+	first, _, firstIsGather := strings.Cut(earlier.file, layout)
+	second, _, secondIsGather := strings.Cut(file, layout)
+	if firstIsGather && secondIsGather && c.mixed == nil {
+		c.mixed = fmt.Errorf("%s and %s are of different clusters or times: they disagree about pool %s; name just one", first, second, a.Name)
 	}
 }
 

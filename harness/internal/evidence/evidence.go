@@ -57,6 +57,9 @@ func Read(paths ...string) (*Evidence, error) {
 			return nil, exit.BadInput.Errorf("%s: found no MachineConfig, pool or node; want MachineConfig files, a must-gather or a log bundle", path)
 		}
 	}
+	if c.mixed != nil {
+		return nil, exit.BadInput.Wrap(c.mixed)
+	}
 	return c.finish(), nil
 }
 
