@@ -49,7 +49,7 @@ func Main(catalog fs.FS, args []string, stdout, stderr io.Writer) int {
 	case !a.started:
 		fmt.Fprintf(stderr, "mcosim: %v\nSee '%s --help'.\n", err, command.CommandPath())
 		return int(exit.BadInput)
-	case ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
+	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, context.Canceled)):
 		fmt.Fprintln(stderr, "mcosim: interrupted")
 		return interrupted
 	}

@@ -7,11 +7,9 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mcosim/mcosim/harness/internal/explore"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 func (a *app) exploreCommand() *cobra.Command {
@@ -29,14 +27,13 @@ to a minimal case, and exits 1 if there is one.`,
 		Args: cobra.NoArgs,
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.Release, "release", "", "the release to explore, such as 4.20")
+	addReleaseFlag(command, &options.Release, "the release to explore, such as 4.20")
 	flags.Uint64Var(&options.Seed, "seed", 1, "the same seed gives the same runs")
 	flags.IntVar(&options.Runs, "runs", 500, "how many runs to generate, in all shards together")
 	flags.StringVar(&out, "out", "", "write each finding to this `folder`, as a scenario file")
 	flags.Var(&options.Shard, "shard", "play only this share of the runs")
 	output := addOutputFlag(command, formatText, formatJSON)
-	cobra.CheckErr(command.MarkFlagRequired("release"))
-	complete(command, "release", release.Names())
+	require(command, "release")
 
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
 		// A folder that cannot be made should not cost a night's search.
@@ -72,8 +69,7 @@ func (a *app) concludeExplore(report explore.Report, out string, asJSON bool) er
 // exploreProgress keeps one line up to date on a terminal. A log gets a line for each tenth.
 func exploreProgress(w io.Writer) func(done, total, findings int) {
 	const eraseLine = "\r\x1b[K"
-	file, isFile := w.(*os.File)
-	live := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	live := isTerminal(w)
 	return func(done, total, findings int) {
 		line := fmt.Sprintf("Explored %d of %d, found %d", done, total, findings)
 		switch {

@@ -21,3 +21,8 @@ func require(command *cobra.Command, flags ...string) {
 func filesEndingIn(extensions ...string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
 }
+
+// complete offers a flag's values to the shell.
+func complete(command *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}

@@ -85,16 +85,9 @@ func (r *lintReport) print(w io.Writer, color bool) error {
 		out.Line("", term.Bold(where+":"), term.Plain(" "+problem.Message))
 	}
 	if len(r.Problems) == 0 {
-		out.Line("", term.Green("no problems"), term.Plain(" in "+count(r.Files, "file")))
+		out.Line("", term.Green("no problems"), term.Plain(" in "+term.Count(r.Files, "file")))
 	} else {
-		out.Line("", term.Red(count(len(r.Problems), "problem")), term.Plain(" in "+count(r.Files, "file")))
+		out.Line("", term.Red(term.Count(len(r.Problems), "problem")), term.Plain(" in "+term.Count(r.Files, "file")))
 	}
 	return out.Flush(w)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -50,11 +50,6 @@ func (f *format) Set(name string) error {
 
 func (f *format) isJSON() bool { return f.name == formatJSON }
 
-// complete offers a flag's values to the shell.
-func complete(command *cobra.Command, flag string, values []string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
-}
-
 func writeJSON[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -76,7 +71,10 @@ func (a *app) note(format string, args ...any) {
 }
 
 // colorful reports whether w is a terminal whose user wants colour.
-func colorful(w io.Writer) bool {
+func colorful(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+// isTerminal reports whether w is a terminal that obeys escape sequences.
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && tty.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return ok && tty.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -38,7 +38,7 @@ func (a *app) conclude(outcome result.Report, reports *reportFlags) error {
 	for _, skipped := range outcome.Skipped {
 		errs = append(errs, report.Skipped(lines, skipped, colorful(lines)))
 	}
-	errs = append(errs, report.Summary(lines, outcome))
+	errs = append(errs, report.Summary(lines, outcome), answerForBuild(lines, outcome.Results))
 	if reports.output.isJSON() {
 		errs = append(errs, report.JSON(a.stdout, outcome))
 	}

@@ -100,10 +100,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 			return err
 		}
 	}
-	if err := r.conclude(outcome, r.reports); err != nil {
-		return err
-	}
-	if err := answerForBuild(lines, outcome.Results); err != nil || !r.options.Keep {
+	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
 		return err
 	}
 	return lab.Hold(ctx, lines)

@@ -60,18 +60,6 @@ func withoutHeadings(diff string) string {
 	}), "\n")
 }
 
-// Origin says in one line where the group came from, or is empty.
-func (g Group) Origin() string {
-	var parts []string
-	if len(g.MachineConfigs) > 0 {
-		parts = append(parts, "MachineConfig "+strings.Join(g.MachineConfigs, ", "))
-	}
-	if g.Input != nil {
-		parts = append(parts, "input "+DescribeInput(*g.Input))
-	}
-	return strings.Join(parts, "; ")
-}
-
 // DescribeInput spells an input as "Proxy/cluster status.noProxy (file)".
 func DescribeInput(input result.Input) string {
 	text := strings.TrimSpace(strings.TrimSuffix(input.Kind+"/"+input.Name, "/") + " " + input.Field)

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"strings"
 	"testing"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -14,6 +15,17 @@ import (
 )
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
+
+func originOf(g Group) string {
+	var parts []string
+	if len(g.MachineConfigs) > 0 {
+		parts = append(parts, "MachineConfig "+strings.Join(g.MachineConfigs, ", "))
+	}
+	if g.Input != nil {
+		parts = append(parts, "input "+DescribeInput(*g.Input))
+	}
+	return strings.Join(parts, "; ")
+}
 
 // madeBy is a side whose rendered config comes from one source.
 func madeBy(source string, rendered *mcfgv1.MachineConfig, inputs ...mco.Objects) Side {
@@ -102,7 +114,7 @@ func TestTrace(t *testing.T) {
 				if err != nil || len(causes) != 1 {
 					t.Fatalf("got %v, %v", causes, err)
 				}
-				if got := Groups(causes)[0].Origin(); got != want {
+				if got := originOf(Groups(causes)[0]); got != want {
 					t.Errorf("got %q, want %q", got, want)
 				}
 			}

@@ -89,14 +89,14 @@ func sandboxSettings() (string, error) {
 		`events_logger = "file"`,
 	}
 	// crun, which podman prefers, refuses hybrid cgroups.
-	if _, err := exec.LookPath("runc"); err == nil && !CgroupV2() {
+	if _, err := exec.LookPath("runc"); err == nil && !cgroupV2() {
 		lines = append(lines, `runtime = "runc"`)
 	}
 	return strings.Join(lines, "\n") + "\n", nil
 }
 
-// CgroupV2 reports whether this is a Linux host with the unified cgroup hierarchy.
-func CgroupV2() bool { return exists("/sys/fs/cgroup/cgroup.controllers") }
+// cgroupV2 reports whether this is a Linux host with the unified cgroup hierarchy.
+func cgroupV2() bool { return exists("/sys/fs/cgroup/cgroup.controllers") }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

@@ -129,7 +129,10 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 	holds := check.Matches.Match(text)
 	if check.Equals != nil {
 		want, err := m.record.Expand(*check.Equals, m.State)
-		holds = holds && err == nil && text == want
+		if err != nil {
+			return verdict{got: err.Error()}
+		}
+		holds = holds && text == want
 	}
 	// The field alone may not look like a secret; the whole object does.
 	shownText, _ := fieldText(mask.Object(object), check)

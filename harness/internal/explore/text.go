@@ -3,8 +3,9 @@ package explore
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/mcosim/mcosim/harness/internal/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/expect"
@@ -31,12 +32,12 @@ func (r Report) Text(w io.Writer, dir string, color bool) error {
 		out.Labelled(indent, "again   ", fmt.Sprintf("mcosim explore --release %s --seed %d --runs %d --shard %[3]d/%[3]d", r.Release, r.Seed, e.Run))
 		out.Line("")
 	}
-	totals := fmt.Sprintf("%s in %s of release %s, seed %d", count(len(r.Findings), "finding"), count(r.Runs, "run"), r.Release, r.Seed)
+	totals := fmt.Sprintf("%s in %s of release %s, seed %d", term.Count(len(r.Findings), "finding"), term.Count(r.Runs, "run"), r.Release, r.Seed)
 	if r.Shard != nil {
 		totals += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
 	}
 	if len(r.Errors) > 0 {
-		totals += "; " + count(len(r.Errors), "error")
+		totals += "; " + term.Count(len(r.Errors), "error")
 	}
 	out.Line("", term.Plain(totals))
 	if dir == "" && len(r.Findings) > 0 {
@@ -46,7 +47,7 @@ func (r Report) Text(w io.Writer, dir string, color bool) error {
 }
 
 func (f Finding) print(out *term.Printer, dir string) {
-	out.Line("", term.Red("FOUND "), term.Bold(f.Name), term.Plain("  breaks "+string(f.Invariant)), term.Faint("  ("+count(f.Runs, "run")+")"))
+	out.Line("", term.Red("FOUND "), term.Bold(f.Name), term.Plain("  breaks "+string(f.Invariant)), term.Faint("  ("+term.Count(f.Runs, "run")+")"))
 	out.Labelled(indent, "given   ", listOf(f.Inputs))
 	out.Labelled(indent, "then    ", f.Summary)
 	// The other invariants' summaries say all that their causes do.
@@ -61,7 +62,7 @@ func (f Finding) print(out *term.Printer, dir string) {
 	if dir == "" {
 		return
 	}
-	command := "mcosim run " + shellWord(f.fileIn(dir)) + " --backend memory"
+	command := "mcosim run " + shellescape.Quote(f.fileIn(dir)) + " --backend memory"
 	if f.ReplaySeed != 0 {
 		command += fmt.Sprintf(" --seed %d", f.ReplaySeed)
 	}
@@ -73,20 +74,4 @@ func listOf(inputs []string) string {
 		return "a plain install"
 	}
 	return strings.Join(inputs, "\n")
-}
-
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -148,7 +148,7 @@ func (p *Process) Stop() {
 // printed. It is never nil. It wraps an *exec.ExitError if the process failed.
 func (p *Process) Exit() error {
 	<-p.done
-	name, output := filepath.Base(p.cmd.Args[0]), p.Tail()
+	name, output := filepath.Base(p.cmd.Args[0]), p.tail.String()
 	if output != "" {
 		output = "; its last output:\n" + output
 	}
@@ -157,7 +157,3 @@ func (p *Process) Exit() error {
 	}
 	return fmt.Errorf("%s ended (%w)%s", name, p.err, output)
 }
-
-// Tail returns the last lines of the process's output, indented. Standard
-// output is among them unless the command sends it elsewhere.
-func (p *Process) Tail() string { return p.tail.String() }

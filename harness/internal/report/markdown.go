@@ -32,7 +32,7 @@ func Markdown(w io.Writer, report result.Report) error {
 		out.WriteString(section)
 	}
 	if omitted > 0 {
-		fmt.Fprintf(&out, "%s did not fit here; the JUnit report has all.\n\n", count(omitted, "more failure"))
+		fmt.Fprintf(&out, "%s did not fit here; the JUnit report has all.\n\n", term.Count(omitted, "more failure"))
 	}
 	_, err := io.WriteString(w, out.String()+table.String())
 	return err

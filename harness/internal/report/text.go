@@ -37,7 +37,7 @@ func describeOutcome(r result.Result) string {
 		text = "as expected"
 	}
 	if r.Reboots > 0 {
-		text += ", " + count(r.Reboots, "reboot")
+		text += ", " + term.Count(r.Reboots, "reboot")
 	}
 	return text
 }
@@ -101,11 +101,4 @@ func (t totals) String() string {
 		parts = append(parts, fmt.Sprintf("%d skipped", t.Skipped))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

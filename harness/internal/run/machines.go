@@ -25,7 +25,7 @@ import (
 const (
 	// outage is how long a power cut lasts.
 	outage = time.Minute
-	// parallelCloses is enough to hide a container engine's latency.
+	// parallelCloses is how many machines' disks are removed at once.
 	parallelCloses = 16
 )
 

@@ -93,6 +93,12 @@ func (v *caseValidator) validateSetup() {
 		}
 	}
 	v.validateObjects(v.lineOf("install"), v.Install.Manifests)
+	for _, objects := range v.Install.Files {
+		v.validateObjects(v.lineOf("install"), objects)
+	}
+	if view := v.Install.Cluster; view != nil {
+		v.validateObjects(v.lineOf("install"), view.Apply)
+	}
 	if slices.Contains(mco.Platforms(), v.Platform) {
 		config, err := v.InstallConfig()
 		v.check(v.lineOf("install"), err)

@@ -91,7 +91,7 @@ func expandShorthand(node *yaml.Node, t reflect.Type) *yaml.Node {
 		key, value = node.Value, "true"
 	case reflect.TypeFor[ConditionCheck]():
 		key, value = "status", node.Value
-		if node.ShortTag() == "!!bool" {
+		if node.ShortTag() == "!!bool" && value != "" {
 			value = strings.ToUpper(value[:1]) + strings.ToLower(value[1:])
 		}
 	default:

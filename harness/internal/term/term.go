@@ -83,3 +83,11 @@ func Escape(text string) string {
 	}
 	return out.String()
 }
+
+// Count spells a number of things, as in "1 file" and "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
