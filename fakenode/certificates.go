@@ -23,12 +23,12 @@ func (m *machine) deliverCertificates(ctx context.Context) error {
 		return client.IgnoreNotFound(err)
 	}
 	if policy.KubeletCA {
-		if err := m.deliver(kubeletCAPath, config.Spec.KubeAPIServerServingCAData); err != nil {
+		if err := m.deliver(mco.KubeletCAPath, config.Spec.KubeAPIServerServingCAData); err != nil {
 			return err
 		}
 	}
 	if policy.CloudCA {
-		return m.deliver(cloudCAPath, config.Spec.CloudProviderCAData)
+		return m.deliver(mco.CloudCAPath, config.Spec.CloudProviderCAData)
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ type Spec struct {
 
 // Control is the channel through which the harness drives one boot of a
 // machine. It carries no configuration. An error means that the channel or the
-// host is at fault; what goes wrong inside the machine is in the results.
+// host is at fault, or that an Edit was refused; what goes wrong inside the
+// machine is in the results.
 type Control interface {
 	// Step runs the machine's next step.
 	Step(ctx context.Context, request StepRequest) (StepResult, error)

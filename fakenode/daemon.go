@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -90,7 +91,7 @@ func (m *machine) sync(ctx context.Context) (StepResult, error) {
 	if err := m.monitorDrift(); err != nil {
 		return StepResult{}, err
 	}
-	if m.drainOutstanding() {
+	if drain.Outstanding(m.node) != "" {
 		m.logf("A previously requested drain has not yet completed. Waiting for machine-config-controller to finish draining node.")
 		return StepResult{Next: stepSync, Wait: WaitIdle}, nil
 	}

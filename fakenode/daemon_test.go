@@ -207,15 +207,15 @@ func TestCertificatesBypassTheConfig(t *testing.T) {
 	for name, want := range map[string]string{"4.12": "old", "4.14": "new\n"} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, name)
-			r.join(r.render("a", "", text(kubeletCAPath, "old")))
+			r.join(r.render("a", "", text(mco.KubeletCAPath, "old")))
 			config := &mcfgv1.ControllerConfig{ObjectMeta: metav1.ObjectMeta{Name: mco.ControllerConfigName}}
 			config.Spec.KubeAPIServerServingCAData = []byte("new")
 			check(t, r.api.Create(t.Context(), config))
 			r.settle()
-			b := r.render("b", "demo", text(kubeletCAPath, "old"))
+			b := r.render("b", "demo", text(mco.KubeletCAPath, "old"))
 			r.rollOut(b)
 			r.wantDone(b)
-			if got := string(r.snapshot().Files[kubeletCAPath].Contents); got != want {
+			if got := string(r.snapshot().Files[mco.KubeletCAPath].Contents); got != want {
 				t.Errorf("the bundle is %q, want %q", got, want)
 			}
 		})

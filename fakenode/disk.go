@@ -2,7 +2,6 @@ package fakenode
 
 import (
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -132,7 +131,7 @@ func (d *memoryDisk) Remove(name string) error {
 func (d *memoryDisk) List(dir string) ([]string, error) {
 	prefix := strings.TrimSuffix(clean(dir), "/") + "/"
 	var names []string
-	for name := range maps.Keys(d.files) {
+	for name := range d.files {
 		if strings.HasPrefix(name, prefix) {
 			names = append(names, name)
 		}

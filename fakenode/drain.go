@@ -85,18 +85,13 @@ func (m *machine) requestDrain(ctx context.Context) (time.Duration, error) {
 			return 0, err
 		}
 	}
-	if !m.drainOutstanding() {
+	if drain.Outstanding(m.node) == "" {
 		return 0, nil
 	}
 	if left := drainTimeout - m.now.Sub(progress.started); left > 0 {
 		return left, nil
 	}
 	return 0, fmt.Errorf("failed to drain node: %s after 1 hour. %s", m.spec.Name, seeController)
-}
-
-func (m *machine) drainOutstanding() bool {
-	request := m.node.Annotations[mco.DesiredDrain]
-	return request != "" && request != m.node.Annotations[mco.LastAppliedDrain]
 }
 
 func (m *machine) cordon(ctx context.Context, on bool) error {
@@ -129,7 +124,7 @@ func (m *machine) uncordon(ctx context.Context) (time.Duration, error) {
 			return 0, err
 		}
 	}
-	if !m.drainOutstanding() {
+	if drain.Outstanding(m.node) == "" {
 		return 0, nil
 	}
 	if left := found.uncordonBy.Sub(m.now); left > 0 {

@@ -1,12 +1,14 @@
 package fakenode
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/mcosim/mcosim/internal/exit"
 )
 
 // On the wire, the channel is a stream of JSON values: the Spec, and then a
@@ -20,6 +22,7 @@ type remoteReply struct {
 	Result   StepResult `json:"result,omitzero"`
 	Snapshot Snapshot   `json:"snapshot,omitzero"`
 	Error    string     `json:"error,omitempty"`
+	Code     exit.Code  `json:"code,omitempty"`
 }
 
 func (c remoteCall) answer(ctx context.Context, control Control) (reply remoteReply) {
@@ -33,7 +36,7 @@ func (c remoteCall) answer(ctx context.Context, control Control) (reply remoteRe
 		reply.Snapshot, err = control.Inspect(ctx)
 	}
 	if err != nil {
-		reply.Error = err.Error()
+		reply.Error, reply.Code = err.Error(), exit.CodeOf(err)
 	}
 	return reply
 }
@@ -84,7 +87,7 @@ func (r *remoteControl) call(ctx context.Context, call remoteCall) (reply remote
 	case err != nil:
 		return reply, fmt.Errorf("lost the control channel: %w", err)
 	case reply.Error != "":
-		return reply, errors.New(reply.Error)
+		return reply, cmp.Or(reply.Code, exit.Environment).Errorf("%s", reply.Error)
 	}
 	return reply, nil
 }

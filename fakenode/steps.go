@@ -56,8 +56,7 @@ var steps = []step{
 	{stepComplete, (*machine).complete, (*machine).degrade},
 }
 
-// Steps returns the name of every step, in the order in which a machine of a
-// recent release first meets them.
+// Steps returns the name of every step.
 func Steps() []string {
 	names := make([]string, len(steps))
 	for i, s := range steps {

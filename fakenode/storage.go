@@ -22,8 +22,6 @@ const (
 	mismatchPath        = "/etc/machine-config-daemon/bootstrapconfigdiff"
 	tuningPath          = "/etc/pivot/kernel-args"
 	sshKeysPath         = "/home/core/.ssh/authorized_keys"
-	kubeletCAPath       = "/etc/kubernetes/kubelet-ca.crt"
-	cloudCAPath         = "/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem"
 )
 
 // record is what a real machine keeps in its boot loader, its OS repository and stamp files.

@@ -16,7 +16,8 @@ import (
 // Env is all that a controller may use of the world.
 type Env struct {
 	// Client reads from a cache that already holds the caller's own writes, and
-	// lists in name order. Every object it returns is the caller's own copy.
+	// lists in name order. Every object it returns is the caller's own copy,
+	// unless the caller passes client.UnsafeDisableDeepCopy.
 	Client client.Client
 	Clock  clock.PassiveClock
 	Rand   *rand.Rand

@@ -12,7 +12,18 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/mco"
 )
+
+// Outstanding returns the request, if any, that the node's daemon has made of the
+// drain controller and that has not been carried out.
+func Outstanding(node *corev1.Node) string {
+	if desired := node.Annotations[mco.DesiredDrain]; desired != node.Annotations[mco.LastAppliedDrain] {
+		return desired
+	}
+	return ""
+}
 
 // Cordon marks the node unschedulable, or schedulable again. It writes only if
 // that is a change.

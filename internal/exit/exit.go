@@ -26,7 +26,8 @@ type codedError struct {
 
 func (e codedError) Unwrap() error { return e.error }
 
-// Errorf is fmt.Errorf for an error that ends the process with this code.
+// Errorf is fmt.Errorf for an error that ends the process with this code,
+// unless it wraps one that has a code already.
 func (c Code) Errorf(format string, args ...any) error {
 	return c.Wrap(fmt.Errorf(format, args...))
 }

@@ -81,9 +81,10 @@ func (m *treeMasker) maskMembers(node map[string]any, key, path string) {
 		path = "keyfile"
 	}
 	source, _ := node["source"].(string)
+	variable, _ := node["name"].(string)
 	for member, child := range node {
 		name := member
-		if variable, _ := node["name"].(string); member == "value" && (key == "httpHeaders" || namesSecret(variable)) {
+		if member == "value" && (key == "httpHeaders" || namesSecret(variable)) {
 			name = "secret"
 		}
 		node[member] = m.mask(child, name, path)

@@ -34,6 +34,7 @@ const (
 	GeneratedByVersion           = Prefix + "generated-by-version"
 	GeneratedByControllerVersion = Prefix + "generated-by-controller-version"
 	ReleaseImageVersion          = Prefix + "release-image-version"
+	OSImageOverridden            = Prefix + "os-image-url-overridden"
 )
 
 // Names of well-known objects.
@@ -66,6 +67,8 @@ const (
 const (
 	KubeconfigPath      = "/etc/kubernetes/kubeconfig"
 	KubeletConfigPath   = "/etc/kubernetes/kubelet.conf"
+	KubeletCAPath       = "/etc/kubernetes/kubelet-ca.crt"
+	CloudCAPath         = "/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem"
 	PullSecretPath      = "/var/lib/kubelet/config.json"
 	NodeAnnotationsPath = "/etc/machine-config-daemon/node-annotations.json"
 	CurrentConfigPath   = "/etc/machine-config-daemon/currentconfig"

@@ -41,6 +41,14 @@ func FindIn[T client.Object](objects Objects, namespace, name string) T {
 	return none
 }
 
+// Named returns the first object in list with this name, or nil.
+func Named[T client.Object](list []T, name string) (found T) {
+	if i := slices.IndexFunc(list, func(object T) bool { return object.GetName() == name }); i >= 0 {
+		return list[i]
+	}
+	return found
+}
+
 // Get returns the object that ref names, or nil.
 func (objects Objects) Get(ref Ref) client.Object {
 	for _, object := range objects {

@@ -164,10 +164,7 @@ func (r *run) render(pool *mcfgv1.MachineConfigPool) error {
 		return r.blame(pool, err)
 	}
 	configuration := mcfgv1.MachineConfigPoolStatusConfiguration{ObjectReference: corev1.ObjectReference{Name: rendered.Name}}
-	for _, name := range sources {
-		configuration.Source = append(configuration.Source,
-			corev1.ObjectReference{APIVersion: mcfgv1.GroupVersion.String(), Kind: "MachineConfig", Name: name})
-	}
+	configuration.Source = render.SourceReferences(sources)
 	pool.Spec.Configuration, pool.Status.Configuration = configuration, *configuration.DeepCopy()
 	r.Pools, r.Rendered = append(r.Pools, pool), append(r.Rendered, rendered)
 	r.Log = append(r.Log, fmt.Sprintf("Rendered %s from %d configs: %v", rendered.Name, len(sources), sources))

@@ -9,15 +9,15 @@ import (
 	"math/big"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/memo"
 	"github.com/mcosim/mcosim/sim/internal/asset"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-var certificateCache, _ = lru.New[string, string](16)
+var certificateCache = memo.New[string](16)
 
 func kubeCABundle() map[string]string {
 	return map[string]string{asset.BundleKey: certificates("admin-kubeconfig-signer", "kube-apiserver-to-kubelet-signer")}
@@ -38,11 +38,8 @@ func apiServerOperatorBundles(p *release.Profile) []client.Object {
 // certificates returns a PEM bundle with one certificate for each name.
 func certificates(names ...string) (bundle string) {
 	for _, name := range names {
-		block, ok := certificateCache.Get(name)
-		if !ok {
-			block = selfSign(name)
-			certificateCache.Add(name, block)
-		}
+		block, err := certificateCache.Get(memo.KeyOf([]byte(name)), func() (string, error) { return selfSign(name) })
+		utilruntime.Must(err)
 		bundle += block
 	}
 	return bundle
@@ -50,7 +47,7 @@ func certificates(names ...string) (bundle string) {
 
 // selfSign returns a certificate that a real controller can parse and that is
 // the same in every run. Its key follows from its name, so it protects nothing.
-func selfSign(name string) string {
+func selfSign(name string) (string, error) {
 	seed := sha256.Sum256([]byte(name))
 	key := ed25519.NewKeyFromSeed(seed[:])
 	template := &x509.Certificate{
@@ -64,6 +61,8 @@ func selfSign(name string) string {
 		BasicConstraintsValid: true,
 	}
 	der, err := x509.CreateCertificate(nil, template, template, key.Public(), key)
-	utilruntime.Must(err)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
+	if err != nil {
+		return "", err
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -168,12 +169,7 @@ func (c *Config) MachineNetworks() []string { return cidrs(c.Networking.MachineN
 
 func (c *Config) domain() string { return c.Metadata.Name + "." + c.BaseDomain }
 
-func (p MachinePool) replicas() int {
-	if p.Replicas == nil {
-		return defaultReplicas
-	}
-	return *p.Replicas
-}
+func (p MachinePool) replicas() int { return ptr.Deref(p.Replicas, defaultReplicas) }
 
 func cidrs(networks []Network) []string {
 	var all []string

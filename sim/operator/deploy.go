@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,13 +29,12 @@ func (o *operator) applyPools(ctx context.Context) error {
 		return err
 	}
 	for _, wanted := range render.Pools(o.profile) {
-		i := slices.IndexFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return pool.Name == wanted.Name })
-		if i < 0 {
+		if stored := mco.Named(pools, wanted.Name); stored == nil {
 			err = o.Client.Create(ctx, wanted.DeepCopy())
-		} else if !includes(pools[i].Labels, wanted.Labels) {
-			labelled := pools[i].DeepCopy()
+		} else if !includes(stored.Labels, wanted.Labels) {
+			labelled := stored.DeepCopy()
 			labelled.Labels = labels.Merge(labelled.Labels, wanted.Labels)
-			err = o.Client.Patch(ctx, labelled, client.MergeFrom(pools[i]))
+			err = o.Client.Patch(ctx, labelled, client.MergeFrom(stored))
 		}
 		if err != nil {
 			return err

@@ -24,19 +24,11 @@ func newDrainer(env control.Env) control.Controller {
 	return control.Controller{Name: "drain-controller", Reconciler: d, Watch: d.watch, Delay: updateDelay}
 }
 
-// drainRequest returns what the node's daemon is waiting for, if anything.
-func drainRequest(node *corev1.Node) string {
-	if desired := node.Annotations[mco.DesiredDrain]; desired != node.Annotations[mco.LastAppliedDrain] {
-		return desired
-	}
-	return ""
-}
-
 func (d *drainer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
 	switch object := latest(before, after).(type) {
 	case *corev1.Node:
 		old, existed := before.(*corev1.Node)
-		if asked := drainRequest(object); asked != "" && (!existed || asked != drainRequest(old)) {
+		if asked := drain.Outstanding(object); asked != "" && (!existed || asked != drain.Outstanding(old)) {
 			return request(object.Name)
 		}
 	case *corev1.Pod:
@@ -56,7 +48,7 @@ func (d *drainer) waitingNodes(ctx context.Context) []reconcile.Request {
 	}
 	var requests []reconcile.Request
 	for _, node := range pointers(nodes.Items) {
-		if drainRequest(node) != "" {
+		if drain.Outstanding(node) != "" {
 			requests = append(requests, request(node.Name)...)
 		}
 	}
@@ -65,10 +57,10 @@ func (d *drainer) waitingNodes(ctx context.Context) []reconcile.Request {
 
 func (d *drainer) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	node, err := lookup[corev1.Node](ctx, d.Client, req.Name)
-	if node == nil || drainRequest(node) == "" {
+	if node == nil || drain.Outstanding(node) == "" {
 		return reconcile.Result{}, err
 	}
-	asked := drainRequest(node)
+	asked := drain.Outstanding(node)
 	switch verb, _, _ := strings.Cut(asked, "-"); verb {
 	case "drain":
 		err = d.drain(ctx, node)

@@ -39,7 +39,8 @@ func Operator(env control.Env, p *release.Profile) []control.Controller {
 
 // Controllers returns what the machine-config-controller runs: a controller for
 // each producer that runs in the cluster, then "render", "rollout" and
-// "drain-controller". Requests of the first two name a pool, and of the last a node.
+// "drain-controller". Requests of render and rollout name a pool, and those of
+// drain-controller a node.
 func Controllers(env control.Env, p *release.Profile, extras render.Extras) ([]control.Controller, error) {
 	producers, err := render.Producers(p, extras)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -94,7 +93,7 @@ func (r *renderer) sync(ctx context.Context, pool *mcfgv1.MachineConfigPool, cc 
 	if err != nil {
 		return err
 	}
-	if err := r.checkChange(pool, findConfig(configs, pool.Spec.Configuration.Name), rendered, selected); err != nil {
+	if err := r.checkChange(pool, mco.Named(configs, pool.Spec.Configuration.Name), rendered, selected); err != nil {
 		return err
 	}
 
@@ -103,17 +102,10 @@ func (r *renderer) sync(ctx context.Context, pool *mcfgv1.MachineConfigPool, cc 
 	if _, err := apply(ctx, r.Client, &owned); err != nil {
 		return err
 	}
-	if findConfig(configs, rendered.Name) == nil {
+	if mco.Named(configs, rendered.Name) == nil {
 		r.announce(rendered.Name, sources)
 	}
 	return r.target(ctx, pool, rendered.Name, sources)
-}
-
-func findConfig(configs []*mcfgv1.MachineConfig, name string) *mcfgv1.MachineConfig {
-	if i := slices.IndexFunc(configs, func(config *mcfgv1.MachineConfig) bool { return config.Name == name }); i >= 0 {
-		return configs[i]
-	}
-	return nil
 }
 
 // checkVersions keeps an upgrade from mixing the output of two releases.
@@ -167,10 +159,7 @@ func (r *renderer) announce(name string, sources []string) {
 }
 
 func (r *renderer) target(ctx context.Context, pool *mcfgv1.MachineConfigPool, name string, sources []string) error {
-	references := make([]corev1.ObjectReference, len(sources))
-	for i, source := range sources {
-		references[i] = corev1.ObjectReference{APIVersion: mcfgv1.GroupVersion.String(), Kind: "MachineConfig", Name: source}
-	}
+	references := render.SourceReferences(sources)
 	old := pool.Spec.Configuration
 	if old.Name == name && slices.Equal(old.Source, references) {
 		return nil

@@ -12,13 +12,10 @@ import (
 
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
 )
 
-const (
-	requiredPoolsTimeout = 10 * time.Minute
-
-	osImageOverridden = mco.Prefix + "os-image-url-overridden"
-)
+const requiredPoolsTimeout = 10 * time.Minute
 
 // requirePools waits for the pools that an upgrade depends on, by default only master.
 func (o *operator) requirePools(ctx context.Context, cc *mcfgv1.ControllerConfig) error {
@@ -126,11 +123,8 @@ func (o *operator) whyOutdated(pool *mcfgv1.MachineConfigPool, configs map[strin
 
 // whyOtherRelease says why a pool's config is not of this release. It is empty if it is.
 func (o *operator) whyOtherRelease(pool *mcfgv1.MachineConfigPool, config *mcfgv1.MachineConfig, cc *mcfgv1.ControllerConfig) string {
-	image, wanted := config.Spec.OSImageURL, cc.Spec.OSImageURL
-	if o.profile.Render.Merge.OSImageOverride {
-		wanted = cc.Spec.BaseOSContainerImage
-	}
-	if _, overridden := config.Annotations[osImageOverridden]; !overridden && image != wanted {
+	image, wanted := config.Spec.OSImageURL, render.OSImage(&o.profile.Render.Merge, cc)
+	if _, overridden := config.Annotations[mco.OSImageOverridden]; !overridden && image != wanted {
 		return fmt.Sprintf("osImageURL mismatch for %s in %s expected: %s got: %s", pool.Name, config.Name, wanted, image)
 	}
 	if stamp, version := config.Annotations[mco.ReleaseImageVersion], o.profile.Payload.Version; stamp != version {

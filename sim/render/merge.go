@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	osImageOverridden = mco.Prefix + "os-image-url-overridden"
-
 	defaultKernel  = "default"
 	realtimeKernel = "realtime"
 )
@@ -54,7 +52,7 @@ func Merge(p *release.Profile, pool string, cc *mcfgv1.ControllerConfig, selecte
 	rules := &p.Render.Merge
 	configs := inMergeOrder(rules, selected)
 	base := mcfgv1.MachineConfigSpec{
-		OSImageURL:                     osImage(rules, cc),
+		OSImageURL:                     OSImage(rules, cc),
 		BaseOSExtensionsContainerImage: cc.Spec.BaseOSExtensionsContainerImage,
 	}
 	result, err := merges.Get(mergeKey(rules, base, configs), func() (merged, error) { return merge(rules, base, configs) })
@@ -74,7 +72,7 @@ func Merge(p *release.Profile, pool string, cc *mcfgv1.ControllerConfig, selecte
 		rendered.Annotations[mco.ReleaseImageVersion] = cc.Annotations[mco.ReleaseImageVersion]
 	}
 	if rendered.Spec.OSImageURL != base.OSImageURL {
-		rendered.Annotations[osImageOverridden] = "true"
+		rendered.Annotations[mco.OSImageOverridden] = "true"
 	}
 	for _, config := range configs {
 		sources = append(sources, config.Name)
@@ -82,7 +80,8 @@ func Merge(p *release.Profile, pool string, cc *mcfgv1.ControllerConfig, selecte
 	return rendered, sources, nil
 }
 
-func osImage(rules *release.Merge, cc *mcfgv1.ControllerConfig) string {
+// OSImage returns the OS image of a rendered config, unless a MachineConfig overrides it.
+func OSImage(rules *release.Merge, cc *mcfgv1.ControllerConfig) string {
 	if rules.OSImageOverride {
 		return cc.Spec.BaseOSContainerImage
 	}

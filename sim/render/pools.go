@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,6 +41,15 @@ func builtInPool(rules release.PoolLabels, role string) *mcfgv1.MachineConfigPoo
 // Select returns the configs that the pool's selector matches. An empty selector matches none.
 func Select(pool *mcfgv1.MachineConfigPool, configs []*mcfgv1.MachineConfig) ([]*mcfgv1.MachineConfig, error) {
 	return matching(pool.Spec.MachineConfigSelector, configs)
+}
+
+// SourceReferences returns the sources from Merge as a pool lists them.
+func SourceReferences(sources []string) []corev1.ObjectReference {
+	references := make([]corev1.ObjectReference, len(sources))
+	for i, name := range sources {
+		references[i] = corev1.ObjectReference{APIVersion: mcfgv1.GroupVersion.String(), Kind: "MachineConfig", Name: name}
+	}
+	return references
 }
 
 func matching[T client.Object](by *metav1.LabelSelector, objects []T) ([]T, error) {

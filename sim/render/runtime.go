@@ -8,6 +8,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
@@ -65,7 +66,7 @@ func validateRuntime(user *mcfgv1.ContainerRuntimeConfiguration) error {
 	case ptr.Deref(user.PidsLimit, 0) > 0 && *user.PidsLimit < minPidsLimit:
 		return fmt.Errorf("invalid PidsLimit %d, cannot be less than %d", *user.PidsLimit, minPidsLimit)
 	case user.LogSizeMax != nil && user.LogSizeMax.Value() > 0 && user.LogSizeMax.Value() <= minLogSize:
-		return fmt.Errorf("invalid LogSizeMax %q, cannot be less than 8kB", user.LogSizeMax)
+		return fmt.Errorf("invalid LogSizeMax %q, cannot be less than 8kB", quantityText(user.LogSizeMax))
 	case !slices.Contains([]string{"", "fatal", "panic", "error", "warn", "info", "debug", "trace"}, user.LogLevel):
 		return fmt.Errorf("invalid LogLevel %q", user.LogLevel)
 	case !slices.Contains([]string{"", "runc", "crun"}, string(user.DefaultRuntime)):
@@ -73,6 +74,9 @@ func validateRuntime(user *mcfgv1.ContainerRuntimeConfiguration) error {
 	}
 	return nil
 }
+
+// quantityText works on a copy, because String caches its result and inputs are shared.
+func quantityText(q *resource.Quantity) string { return new(q.DeepCopy()).String() }
 
 func (r *run) runtimeSettings(user *mcfgv1.ContainerRuntimeConfiguration) []setting {
 	var settings []setting
@@ -84,8 +88,7 @@ func (r *run) runtimeSettings(user *mcfgv1.ContainerRuntimeConfiguration) []sett
 		settings = append(settings, setting{path, "crio", "runtime", key, value})
 	}
 	if size := user.OverlaySize; size != nil && !size.IsZero() {
-		// String caches its result, so it must not see the shared input.
-		settings = append(settings, setting{storagePath, "storage", "options", "size", new(size.DeepCopy()).String()})
+		settings = append(settings, setting{storagePath, "storage", "options", "size", quantityText(size)})
 	}
 	if user.LogLevel != "" {
 		crio("logLevel", "log_level", user.LogLevel)

@@ -249,7 +249,7 @@ func (r *run) baseConfig(role, part string, templates []compiledTemplate, data [
 		return Product{}, fmt.Errorf("failed to create MachineConfig %s: %w", name, err)
 	}
 	config := r.machineConfig(name, role, r.cc, raw)
-	config.Spec.OSImageURL = osImage(&r.profile.Render.Merge, r.cc)
+	config.Spec.OSImageURL = OSImage(&r.profile.Render.Merge, r.cc)
 	return Product{config, "Machineconfig " + name + " was updated"}, nil
 }
 

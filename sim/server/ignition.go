@@ -16,9 +16,6 @@ import (
 )
 
 const (
-	kubeletCAPath = "/etc/kubernetes/kubelet-ca.crt"
-	cloudCAPath   = "/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem"
-
 	pivotRebootUnit     = "mcd-write-pivot-reboot.service"
 	pivotRebootContents = `[Unit]
 Description=Ask for a reboot once pivot has changed the OS
@@ -58,8 +55,8 @@ func assemble(p *release.Profile, s source, kubeconfig []byte, spec string) ([]b
 		out.addPivot(config.Spec.OSImageURL)
 	}
 	if p.Server.Certificates && s.controllerConfig != nil {
-		out.add(kubeletCAPath, s.controllerConfig.Spec.KubeAPIServerServingCAData)
-		out.add(cloudCAPath, s.controllerConfig.Spec.CloudProviderCAData)
+		out.add(mco.KubeletCAPath, s.controllerConfig.Spec.KubeAPIServerServingCAData)
+		out.add(mco.CloudCAPath, s.controllerConfig.Spec.CloudProviderCAData)
 	}
 	inner := map[release.EncapsulatedSpec]string{
 		release.EncapsulatedRendered:  p.Render.Merge.Ignition,

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,18 +29,11 @@ func Bootstrap(p *release.Profile, out bootstrap.Output, kubeconfig []byte, logf
 			return source{}, fmt.Errorf("refusing to serve bootstrap configuration to pool %q", name)
 		}
 		found := source{controllerConfig: out.ControllerConfig}
-		if pool := byName(out.Pools, name); pool != nil {
-			found.config = byName(out.Rendered, pool.Status.Configuration.Name)
+		if pool := mco.Named(out.Pools, name); pool != nil {
+			found.config = mco.Named(out.Rendered, pool.Status.Configuration.Name)
 		}
 		return found, nil
 	})
-}
-
-func byName[T client.Object](objects []T, name string) (found T) {
-	if i := slices.IndexFunc(objects, func(object T) bool { return object.GetName() == name }); i >= 0 {
-		return objects[i]
-	}
-	return found
 }
 
 // Cluster returns the server in the cluster.
