@@ -18,6 +18,9 @@ import (
 // maxLooseFiles is the most manifests that are read from a folder of no known layout.
 const maxLooseFiles = 1000
 
+// ErrMixed is wrapped by the refusal of evidence that holds more than one state of a cluster.
+var ErrMixed = errors.New("of different clusters or times")
+
 type collector struct {
 	Evidence
 	cluster, bootstrap map[mco.Ref]found
@@ -25,8 +28,7 @@ type collector struct {
 	// used counts the objects and logs, and parsed the bytes of the former.
 	used   int
 	parsed int64
-	// mixed is set if the evidence holds more than one state of a cluster.
-	mixed error
+	mixed  error
 }
 
 type found struct {
@@ -201,7 +203,7 @@ func (c *collector) noteOtherState(object client.Object, file string) {
 	first, _, firstIsGather := strings.Cut(earlier.file, layout)
 	second, _, secondIsGather := strings.Cut(file, layout)
 	if firstIsGather && secondIsGather && c.mixed == nil {
-		c.mixed = fmt.Errorf("%s and %s are of different clusters or times: they disagree about pool %s; name just one", first, second, a.Name)
+		c.mixed = fmt.Errorf("%s and %s are %w: they disagree about pool %s; name just one", first, second, ErrMixed, a.Name)
 	}
 }
 

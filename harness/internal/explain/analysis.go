@@ -69,6 +69,9 @@ func (a *analysis) run() error {
 			return err
 		}
 	}
+	if len(a.Findings) == 0 {
+		a.examineConditions()
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"errors"
 	"path"
 	"reflect"
 	"slices"
@@ -33,7 +34,7 @@ func read(request Request) (*source, error) {
 		return fromEvidence(found, explain.Signatures(request.Known))
 	}
 	first := request.From[0]
-	if len(request.From) > 1 || isArchive(first) {
+	if len(request.From) > 1 || isArchive(first) || errors.Is(err, evidence.ErrMixed) {
 		if err == nil {
 			err = exit.BadInput.Errorf("%s: found neither a cluster's objects nor a bootstrap host's; want a must-gather or a log bundle", strings.Join(request.From, ", "))
 		}
