@@ -73,7 +73,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		return err
 	}
 	cases, skipped, err := r.choose(names)
-	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped)}
+	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped), Shard: r.shard.String()}
 	if err != nil {
 		if len(skipped) > 0 && r.reports.output.isJSON() {
 			return errors.Join(err, report.JSON(r.stdout, outcome))

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -36,7 +38,7 @@ func orEmpty[T any](list []T) []T {
 }
 
 // Read merges the JSON reports of a run's shards into one, in the order of the
-// cases' names. It refuses two results for one case.
+// cases' names. It refuses two results for one case, and a set that lacks a shard.
 func Read(paths ...string) (result.Report, error) {
 	type run struct {
 		result.ID
@@ -44,6 +46,7 @@ func Read(paths ...string) (result.Report, error) {
 		seed                             uint64
 	}
 	var merged result.Report
+	var shards []string
 	from := map[run]string{}
 	for _, path := range paths {
 		shard, err := readShard(path)
@@ -59,11 +62,28 @@ func Read(paths ...string) (result.Report, error) {
 		}
 		merged.Results = append(merged.Results, shard.Results...)
 		merged.Skipped = append(merged.Skipped, shard.Skipped...)
+		shards = append(shards, shard.Shard)
+	}
+	if missing := missingShard(shards); missing != "" {
+		return result.Report{}, exit.BadInput.Errorf("shard %s is missing, so its cases would go unreported", missing)
 	}
 	slices.SortStableFunc(merged.Results, func(a, b result.Result) int { return compareIDs(a.ID, b.ID) })
 	slices.SortStableFunc(merged.Skipped, func(a, b result.Skipped) int { return cmp.Or(compareIDs(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason)) })
 	merged.Skipped = slices.Compact(merged.Skipped)
 	return merged, nil
+}
+
+func missingShard(shards []string) string {
+	for _, shard := range shards {
+		_, total, _ := strings.Cut(shard, "/")
+		count, _ := strconv.Atoi(total)
+		for i := range count {
+			if sibling := strconv.Itoa(i+1) + "/" + total; !slices.Contains(shards, sibling) {
+				return sibling
+			}
+		}
+	}
+	return ""
 }
 
 func compareIDs(a, b result.ID) int {

@@ -8,6 +8,8 @@ import "github.com/mcosim/mcosim/harness/internal/record"
 type Report struct {
 	Results []Result  `json:"results"`
 	Skipped []Skipped `json:"skipped"`
+	// Shard is "I/N" in the report of one shard.
+	Shard string `json:"shard,omitempty"`
 }
 
 // ID names one case.
