@@ -4,6 +4,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // Options mirror the flags of `mcosim run`. The zero value runs every variant
@@ -110,9 +112,12 @@ type Result struct {
 
 // Run plays a case and judges it. An error means that there is no verdict.
 func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
+	if c.SkipReason != "" {
+		return Result{}, exit.BadInput.Errorf("%s does not apply: %s", c.resolved.ID, c.SkipReason)
+	}
 	r, err := h.lab.Run(ctx, c.resolved)
 	if err != nil {
-		return Result{}, err
+		return Result{}, errors.New(mask.Text(err.Error()))
 	}
 	var text strings.Builder
 	err = report.Text(&text, r, false)

@@ -23,7 +23,9 @@ func Nearest(name string, candidates []string) string {
 		if len(name) > 2 && strings.Contains(lower, name) {
 			score -= len(lower)
 		}
-		if best == "" || score < bestScore {
+		// A slip in the last character wins a tie: 4.21 is nearer to 4.20 than to 4.1.
+		lastDiffers := name != "" && len(lower) == len(name) && strings.HasPrefix(lower, name[:len(name)-1])
+		if best == "" || score < bestScore || score == bestScore && lastDiffers {
 			best, bestScore = candidate, score
 		}
 	}

@@ -251,7 +251,7 @@ func validCIDRs(all []string) bool {
 	})
 }
 
-// unmodelled returns the top-level fields that are set, and are neither read
+// unmodelled returns the fields that are set, and are neither read
 // nor known to leave MachineConfigs alone.
 func unmodelled(fields map[string]json.RawMessage) []string {
 	var names []string
@@ -265,6 +265,14 @@ func unmodelled(fields map[string]json.RawMessage) []string {
 			if !slices.Contains([]string{`null`, `""`, `"None"`}, string(fields[name])) {
 				names = append(names, name)
 			}
+		}
+	}
+	// Some installers match these names in any case, and some ignore a wrong one.
+	var proxy map[string]json.RawMessage
+	_ = json.Unmarshal(fields["proxy"], &proxy) // decoding the Config has checked its type
+	for _, name := range slices.Sorted(maps.Keys(proxy)) {
+		if !slices.Contains([]string{"httpProxy", "httpsProxy", "noProxy"}, name) {
+			names = append(names, "proxy."+name)
 		}
 	}
 	return names

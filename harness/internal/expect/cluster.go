@@ -21,7 +21,7 @@ import (
 func (m *moment) checkPool(check *scenario.PoolCheck) verdict {
 	pool := mco.Find[*mcfgv1.MachineConfigPool](m.Objects, check.Name)
 	if pool == nil {
-		return holdsIf(false, "there is no pool %s", check.Name)
+		return moot("there is no pool %s", check.Name)
 	}
 	var conditions []result.Condition
 	for _, c := range pool.Status.Conditions {
@@ -73,16 +73,19 @@ func matchConditions(conditions []result.Condition, checks map[string]scenario.C
 		if got.Reason+got.Message != "" {
 			text += " (" + strings.Trim(got.Reason+": "+got.Message, ": ") + ")"
 		}
-		parts = append(parts, verdict{holds, text})
+		parts = append(parts, verdict{holds: holds, got: text})
 	}
 	return parts
 }
 
 func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 	pool := cmp.Or(check.Pool, mco.Master)
+	if m.record.Bootstrap.Rendered[pool] == nil {
+		return moot("bootstrap rendered no pool %s", pool)
+	}
 	mismatch, causes, err := diagnose.Install(m.record.Bootstrap, m.State, pool)
 	if err != nil {
-		return holdsIf(false, "no diagnosis: %v", err)
+		return moot("no diagnosis: %v", err)
 	}
 	if mismatch == nil {
 		return holdsIf(false, "no drift in pool %s", pool)
@@ -96,24 +99,24 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 		text := cause.Path + " (" + string(cause.Change) + ", from " + cause.MachineConfig + ", input " + cmp.Or(input, "unknown") + ")"
 		if cmp.Or(check.Path, cause.Path) == cause.Path && cmp.Or(check.Change, cause.Change) == cause.Change &&
 			cmp.Or(check.Input, input) == input && check.Diff.Match(cause.Diff) && check.MachineConfig.Match(cause.MachineConfig) {
-			return verdict{true, "drift in " + text}
+			return verdict{holds: true, got: "drift in " + text}
 		}
 		if check.Diff != "" && check.Path == cause.Path {
 			text += " with\n" + cause.Diff
 		}
 		seen = append(seen, text)
 	}
-	return verdict{false, "drift in " + firstFew(seen)}
+	return verdict{holds: false, got: "drift in " + firstFew(seen)}
 }
 
 func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 	name, err := m.record.Expand(string(check.Name), m.State)
 	if err != nil {
-		return verdict{got: err.Error()}
+		return moot("%v", err)
 	}
 	ref, err := mco.ParseRef(name)
 	if err != nil {
-		return verdict{got: err.Error()}
+		return moot("%v", err)
 	}
 	object := m.Objects.Get(ref)
 	if object == nil {
@@ -124,13 +127,13 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 	}
 	text, err := fieldText(object, check)
 	if err != nil {
-		return holdsIf(false, "%s: %v", ref, err)
+		return moot("%s: %v", ref, err)
 	}
 	holds := check.Matches.Match(text)
 	if check.Equals != nil {
 		want, err := m.record.Expand(*check.Equals, m.State)
 		if err != nil {
-			return verdict{got: err.Error()}
+			return moot("%v", err)
 		}
 		holds = holds && text == want
 	}

@@ -97,7 +97,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"nodes: {pool: worker, file: {path: /etc/extra, lacks: bye}}", "nodes: {pool: worker, file: {path: /etc/extra, lacks: hel}}", "hello"},
 			{"nodes: {pool: worker, file: {path: /etc/extra, mode: 0600}}", "nodes: {pool: worker, file: {path: /etc/extra, mode: 0644}}", "mode 0600"},
 			{"nodes: {pool: worker, log: append=a}", "nodes: {pool: master, log: append=a}", "0 lines match"},
-			{"not: {nodes: {diverged: .}}", "nodes: {diverged: .}", `diverges by ""`},
+			{"not: {nodes: {diverged: .}}", "nodes: {diverged: .}", "does not diverge"},
 			{"pool: {name: worker}", "pool: {name: infra}", "there is no pool infra"},
 			{"pool: {name: worker, conditions: {Updated: True}}", "pool: {name: worker, conditions: {Updated: False}}", "Updated=True"},
 			{"pool: {name: worker, machines: 3}", "pool: {name: worker, machines: 4}", "3 machines"},
@@ -112,6 +112,9 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"log: {from: render, matches: now targeting}", "log: {from: rollout, matches: now targeting}", "0 lines match"},
 			{"log: {matches: 'worker: now targeting', count: 2}", "log: {matches: 'worker: now targeting', count: 1}", "2 lines match"},
 			{"never: {nodes: {cordoned: true, atLeast: 2}}", "never: {nodes: {cordoned: true}}", "1 of 6 selected nodes match (worker-0)"},
+			{"never: {pool: {name: worker, degraded: 1}}", "never: {pool: {name: wroker, degraded: 1}}", "there is no pool wroker"},
+			{"not: {drift: {pool: worker}}", "not: {drift: {pool: wroker}}", "bootstrap rendered no pool wroker"},
+			{"not: {object: {name: MachineConfig/other}}", "not: {object: {name: MachineConfig/$(pool.master.previous)}}", "has no value yet"},
 			{"once: {nodes: {state: Working}}", "once: {nodes: {state: Degraded}}", "at no moment"},
 			{"not: {bootstrapFails: .}", "bootstrapFails: .", `error is ""`},
 			{"healthy, {platforms: [gcp], settles: false}", "healthy, {platforms: [aws], settles: false}", "settled"},
@@ -153,6 +156,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 func TestStepsThatGoWrongFailTheCase(t *testing.T) {
 	for step, want := range map[string]string{
 		"expect: [nodes: {reboots: 5}]":                           "it rebooted",
+		"fail: {node: master-0, step: finalize}":                  "no machine reached that step",
 		"delete: MachineConfig/missing":                           "there is no MachineConfig/missing",
 		"delete: MachineConfig/$(pool.master.previous)":           "has no value yet",
 		"applyFile: {node: master-0, path: /etc/missing}":         "master-0 has no file /etc/missing",

@@ -61,10 +61,16 @@ func Classify(c scenario.Case, rec *record.Record) result.Outcome {
 type verdict struct {
 	holds bool
 	got   string
+	// moot says that the check could not be made, so neither it nor its opposite holds.
+	moot bool
+}
+
+func moot(format string, args ...any) verdict {
+	return verdict{got: fmt.Sprintf(format, args...), moot: true}
 }
 
 func holdsIf(holds bool, format string, args ...any) verdict {
-	return verdict{holds, fmt.Sprintf(format, args...)}
+	return verdict{holds: holds, got: fmt.Sprintf(format, args...)}
 }
 
 // all holds if every part does. It tells of those that do not, or else of all.
@@ -77,7 +83,7 @@ func all(parts []verdict) verdict {
 	for i, part := range parts {
 		got[i] = part.got
 	}
-	return verdict{len(failed) == 0, strings.Join(got, "; ")}
+	return verdict{holds: len(failed) == 0, got: strings.Join(got, "; ")}
 }
 
 func (m *moment) judge(block scenario.Position, expectations []scenario.Expectation, platform string) []result.Failure {
@@ -126,7 +132,7 @@ func (m *moment) check(e scenario.Expectation) verdict {
 		return m.healthy()
 	case e.Settles != nil:
 		settled := m.settled()
-		return verdict{settled.holds == *e.Settles, settled.got}
+		return verdict{holds: settled.holds == *e.Settles, got: settled.got}
 	case e.Nodes != nil:
 		return m.checkNodes(e.Nodes)
 	case e.Pool != nil:
@@ -152,7 +158,10 @@ func (m *moment) check(e scenario.Expectation) verdict {
 	return verdict{got: "an empty expectation"}
 }
 
-func opposite(v verdict) verdict { return verdict{!v.holds, v.got} }
+func opposite(v verdict) verdict {
+	v.holds = !v.holds && !v.moot
+	return v
+}
 
 // describe is the expectation as its author wrote it, on one line.
 func describe(e scenario.Expectation) string {

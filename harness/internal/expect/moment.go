@@ -40,6 +40,8 @@ func (m *moment) past() []record.Entry { return m.record.Timeline[:m.Entries] }
 // once replays the changes that led to m and looks for a state in which e holds.
 func (m *moment) once(e scenario.Expectation) verdict {
 	earlier := &moment{record: m.record, onPath: true}
+	// A check that could be made at no moment says nothing about the path.
+	last := moot("nothing has happened")
 	for i, entry := range m.past() {
 		if entry.Type != record.Change {
 			continue
@@ -49,23 +51,28 @@ func (m *moment) once(e scenario.Expectation) verdict {
 		if entry.After != nil {
 			earlier.Objects = append(earlier.Objects, entry.After)
 		}
-		if v := earlier.check(e); v.holds {
+		switch v := earlier.check(e); {
+		case v.holds:
 			return holdsIf(true, "at %s, %s", entry.At, v.got)
+		case !v.moot:
+			last = verdict{got: "it held at no moment"}
+		case last.moot:
+			last = v
 		}
 	}
-	return verdict{got: "it held at no moment"}
+	return last
 }
 
 func (m *moment) settled() verdict {
 	if len(m.Busy) == 0 {
-		return verdict{true, "the cluster settled"}
+		return verdict{holds: true, got: "the cluster settled"}
 	}
-	return verdict{false, "the cluster did not settle: " + strings.Join(m.Busy, ", ")}
+	return verdict{holds: false, got: "the cluster did not settle: " + strings.Join(m.Busy, ", ")}
 }
 
 func (m *moment) healthy() verdict {
 	if refusal := m.record.Bootstrap.Error; refusal != "" {
-		return verdict{false, "bootstrap failed: " + refusal}
+		return verdict{holds: false, got: "bootstrap failed: " + refusal}
 	}
 	is := func(status string) scenario.ConditionCheck { return scenario.ConditionCheck{Status: status} }
 	var parts []verdict
@@ -87,8 +94,8 @@ func (m *moment) healthy() verdict {
 			unwell = append(unwell, n.name+" says Done, but "+how)
 		}
 	}
-	if v := all(append(parts, verdict{len(unwell) == 0, firstFew(unwell)})); !v.holds {
+	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: firstFew(unwell)})); !v.holds {
 		return v
 	}
-	return verdict{true, "the cluster is healthy"}
+	return verdict{holds: true, got: "the cluster is healthy"}
 }

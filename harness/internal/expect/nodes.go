@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
 	if len(others) > 0 && !holds {
 		got += "; " + firstFew(others)
 	}
-	return verdict{holds, got}
+	return verdict{holds: holds, got: got}
 }
 
 // matchNode returns a verdict for each field that check sets.
@@ -123,7 +124,7 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	}
 	if check.Diverged != "" {
 		how := m.divergence(n)
-		add(how != "" && check.Diverged.Match(how), "it diverges by %q", how)
+		add(how != "" && check.Diverged.Match(how), "%s", cmp.Or(how, "it does not diverge"))
 	}
 	return parts
 }

@@ -106,13 +106,13 @@ func (g *generator) fault(pool string) piece {
 	}
 	once := piece{
 		class: "failed " + step, text: fmt.Sprintf("fail %s of %s once", step, node),
-		steps: []scenario.Step{{Fail: &scenario.Fault{Node: node, Step: step}}},
+		steps: []scenario.Step{{Fail: &scenario.Fault{Node: node, Step: step, Optional: true}}},
 	}
 	if g.chance(70) {
 		return once
 	}
 	return piece{
 		class: once.class, text: fmt.Sprintf("fail %s of %s three times", step, node), simpler: []piece{once},
-		steps: []scenario.Step{{Fail: &scenario.Fault{Node: node, Step: step, Times: 3}}},
+		steps: []scenario.Step{{Fail: &scenario.Fault{Node: node, Step: step, Times: 3, Optional: true}}},
 	}
 }

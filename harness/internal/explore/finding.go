@@ -75,6 +75,10 @@ func insistOnPoints(steps []scenario.Step) {
 			steps[i].At = new(*step.At)
 			steps[i].At.Optional = false
 		}
+		if step.Fail != nil {
+			steps[i].Fail = new(*step.Fail)
+			steps[i].Fail.Optional = false
+		}
 	}
 }
 

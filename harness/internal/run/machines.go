@@ -16,7 +16,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/nodes"
 	"github.com/mcosim/mcosim/harness/internal/record"
-	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/schedule"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -44,7 +43,6 @@ type machine struct {
 	// diverted says that an edit has changed what comes next. The machine answers
 	// its next call with the new step's name, and runs nothing.
 	diverted bool
-	faults   []*scenario.Fault
 	reboots  int
 }
 
@@ -186,20 +184,6 @@ func (c *Cluster) cutPower(ctx context.Context, m *machine) error {
 		}
 	}
 	return c.cache.Client().Status().Patch(ctx, silent, client.MergeFrom(node))
-}
-
-func (c *Cluster) takeFault(m *machine, step string) string {
-	for _, fault := range m.faults {
-		if fault.Step != step || fault.Times == 0 {
-			continue
-		}
-		if fault.Times > 0 {
-			fault.Times--
-			c.scheduler.Changed("the faults of " + m.actor.Name)
-		}
-		return fault.Error
-	}
-	return ""
 }
 
 // notifyMachines passes on a change that a machine watches for.

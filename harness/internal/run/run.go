@@ -56,6 +56,7 @@ type Cluster struct {
 	machines    []*machine
 	byName      map[string]*machine
 	triggers    []*trigger
+	faults      []*fault
 	snapshots   map[string]mco.Objects
 	// busy is why the cluster last failed to settle; seen, that a checkpoint has it.
 	busy []string
@@ -118,6 +119,7 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	}
 	if err == nil {
 		c.noteUnreachedPoints()
+		c.noteUnusedFaults()
 	}
 	if err == nil || errors.Is(err, errMishap) {
 		c.journal.Final, err = c.state(ctx)

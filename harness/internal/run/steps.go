@@ -106,19 +106,13 @@ func (c *Cluster) act(ctx context.Context, step scenario.Step) error {
 	case step.PowerOff != "":
 		return c.eachMachine(step.PowerOff, func(m *machine) error { return c.cutPower(ctx, m) })
 	case step.Fail != nil:
-		return c.eachMachine(step.Fail.Node, func(m *machine) error { m.addFault(*step.Fail); return nil })
+		return c.addFault(step)
 	case step.Snapshot != "":
 		c.snapshots[step.Snapshot] = c.cache.Objects()
 	case step.Restore != "":
 		return c.restore(ctx, step.Restore)
 	}
 	return nil
-}
-
-func (m *machine) addFault(fault scenario.Fault) {
-	fault.Error = cmp.Or(fault.Error, "injected failure")
-	fault.Times = cmp.Or(fault.Times, 1)
-	m.faults = append(m.faults, &fault)
 }
 
 func (c *Cluster) machinesMatching(pattern string) []*machine {

@@ -91,6 +91,8 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{step("apply: [{apiVersion: config.openshift.io/v1, kind: FeatureGate}]"), "5: the FeatureGate has no metadata.name"},
 		{step("apply: [{apiVersion: config.openshift.io/v1, kind: FeatureGate, metadata: {name: c}, spec: {featureset: X}}]"), `did you mean "featureSet"?`},
 		{step("apply: [{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a, namespace: b}}]"), "5: only kind enforces"},
+		{head + "install: {config: {proxy: {httpproxy: x}}}\n" + healthy, "5: install.config: the model reads no field proxy.httpproxy"},
+		{expect("never: {object: {name: Proxy/cluster, field: .status.noproxy, matches: x}}"), `did you mean "noProxy"?`},
 		{expect("helthy"), `5: unknown field "helthy"; did you mean "healthy"?`},
 		{expect("nodes: {reason: '('}"), "5: error parsing regexp"},
 		{expect("nodes: {count: three}"), "5: want a whole number"},

@@ -146,4 +146,6 @@ type Fault struct {
 	Error string `json:"error,omitempty"`
 	// Times is how often it fails on each machine. The default is 1; -1 is always.
 	Times int `json:"times,omitempty"`
+	// Optional allows the step never to be reached, which otherwise fails the case.
+	Optional bool `json:"optional,omitempty"`
 }

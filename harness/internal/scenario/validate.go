@@ -2,16 +2,19 @@ package scenario
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	sigsjson "sigs.k8s.io/json"
 
 	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
@@ -99,6 +102,7 @@ func (v *caseValidator) validateSetup() {
 	if view := v.Install.Cluster; view != nil {
 		v.validateObjects(v.lineOf("install"), view.Apply)
 	}
+	v.validateConfigFields()
 	if slices.Contains(mco.Platforms(), v.Platform) {
 		config, err := v.InstallConfig()
 		v.check(v.lineOf("install"), err)
@@ -121,6 +125,18 @@ func (v *caseValidator) validateSetup() {
 	v.check(v.lineOf("producers"), err)
 	_, err = v.BootImage.Load(v.Release)
 	v.check(v.lineOf("bootImage"), err)
+}
+
+// validateConfigFields refuses a field that would be dropped unread, and so leave the sample as it is.
+func (v *caseValidator) validateConfigFields() {
+	for _, patch := range v.Config {
+		unknown, _ := sigsjson.UnmarshalStrict(patch, &installer.Config{}) // InstallConfig reports the rest
+		for _, err := range unknown {
+			if field, ok := errors.AsType[sigsjson.FieldError](err); ok && !strings.HasPrefix(field.FieldPath(), "platform.") {
+				v.add(v.lineOf("install"), "install.config: the model reads no field %s; correct it or leave it out", field.FieldPath())
+			}
+		}
+	}
 }
 
 func (v *caseValidator) validatePlatforms(line int, platforms []string) {

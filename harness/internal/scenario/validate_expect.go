@@ -1,9 +1,12 @@
 package scenario
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -79,7 +82,31 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 	if check.Field != "" {
 		_, err := check.JSONPath()
 		v.check(line, err)
+		if ref, err := check.Name.Parse(); err == nil {
+			v.check(line, checkFieldNames(reflect.TypeOf(ref.New()), check.Field))
+		}
 	}
+}
+
+// checkFieldNames follows a JSONPath for as long as it names fields of structs.
+// A misspelt field would read as empty.
+func checkFieldNames(t reflect.Type, path string) error {
+	plain, _, _ := strings.Cut(strings.Trim(path, "{}$."), "[")
+	for name := range strings.SplitSeq(plain, ".") {
+		for t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		if t.Kind() != reflect.Struct || t == reflect.TypeFor[runtime.RawExtension]() || name == "" || name == "*" {
+			return nil
+		}
+		fields := fieldsOf(t)
+		field, known := fields[name]
+		if !known {
+			return suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
+		}
+		t = field.Type
+	}
+	return nil
 }
 
 // JSONPath compiles Field.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -128,8 +127,5 @@ func (lab *Lab) keepRecord(r result.Result, rec *record.Record) (string, error) 
 // writeRecord replaces an earlier record of the same case.
 func writeRecord(root string, id result.ID, rec *record.Record) (string, error) {
 	dir := filepath.Join(root, id.Scenario+"_"+id.Variant+"_"+id.Platform)
-	if err := os.RemoveAll(dir); err != nil {
-		return "", err
-	}
 	return dir, artifacts.Write(dir, rec)
 }
