@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2" //nolint:revive // Ginkgo's idiom
 	. "github.com/onsi/gomega"    //nolint:revive // Gomega's idiom
+	"golang.org/x/term"
 
 	"github.com/mcosim/mcosim/harness"
 )
@@ -51,24 +52,28 @@ func TestScenarios(t *testing.T) {
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(lab.Close)
 	})
-	for _, c := range cases {
-		It(fmt.Sprintf("%s/%s/%s", c.Scenario, c.Variant, c.Platform), Label(c.Scenario, c.Variant, c.Platform), func(ctx SpecContext) {
-			if c.SkipReason != "" {
-				Skip(c.SkipReason)
-			}
-			result, err := lab.Run(ctx, c)
-			if err != nil {
-				AbortSuite(err.Error())
-			}
-			if !result.Passed {
-				Fail(result.Report)
-			}
-			fmt.Print("\n", result.Report)
-		})
-	}
+	// Ginkgo shuffles top-level nodes; inside one, specs keep the order of their files.
+	Describe("scenario", func() {
+		for _, c := range cases {
+			It(fmt.Sprintf("%s/%s/%s", c.Scenario, c.Variant, c.Platform), Label(c.Scenario, c.Variant, c.Platform), func(ctx SpecContext) {
+				if c.SkipReason != "" {
+					Skip(c.SkipReason)
+				}
+				result, err := lab.Run(ctx, c)
+				if err != nil {
+					AbortSuite(err.Error())
+				}
+				if !result.Passed {
+					Fail(result.Report)
+				}
+				fmt.Print("\n", result.Report)
+			})
+		}
+	})
 
 	RegisterFailHandler(Fail)
 	suiteConfig, reporterConfig := GinkgoConfiguration()
 	suiteConfig.FailOnEmpty = true
+	reporterConfig.NoColor = os.Getenv("NO_COLOR") != "" || !term.IsTerminal(int(os.Stdout.Fd()))
 	RunSpecs(t, "mcosim", suiteConfig, reporterConfig)
 }

@@ -24,8 +24,10 @@ func TestEveryReleaseJoinsAndUpdates(t *testing.T) {
 	for _, name := range release.Names() {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, name)
-			if r.spec.Image.OS != r.profile.Node.OS {
-				t.Errorf("the boot image's OS is %+v, the release's %+v", r.spec.Image.OS, r.profile.Node.OS)
+			shipped := r.spec.Image.OS
+			shipped.Kubelet = r.profile.Node.OS.Kubelet // which never runs from a boot image
+			if shipped != r.profile.Node.OS {
+				t.Errorf("the boot image's OS is %+v, the release's %+v", shipped, r.profile.Node.OS)
 			}
 			a, b := r.render("a", "", text(motd, "a"), text("/etc/stale", "a")), r.render("b", "", text(motd, "b"))
 			b.Spec.OSImageURL = "os-2"

@@ -219,6 +219,6 @@ func TestPrint(t *testing.T) {
 func BenchmarkCheck(b *testing.B) {
 	files{"k.yaml": strings.Replace(maxPods("required-for-upgrade"), "pools.", "", 1)}.enter(b)
 	for b.Loop() {
-		must(judge(b, ".", "4.1", nil))
+		must(judge(b, "4.1", nil))
 	}
 }
