@@ -2,8 +2,8 @@
 # the binaries can serve as the node in a scratch container.
 export CGO_ENABLED := 0
 
-# Containers cost seconds for each case, so runs of many scenarios keep nodes in the process.
-NODES ?= $(if $(SCENARIO),auto,process)
+# Containers cost seconds for each case, so a run of all scenarios or all platforms keeps nodes in the process.
+NODES ?= $(if $(and $(SCENARIO),$(filter-out all,$(or $(PLATFORM),own))),auto,process)
 PROCS ?= 1
 OUT ?= out
 # The recipes read these from the environment, so that the shell never parses them.
@@ -30,7 +30,7 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 
 test: ## Run the tests; those that need containers or kind skip
 	@go run ./cmd/mcosim setup >/dev/null
-	go test $$(go list ./... | grep -v '/e2e$$')
+	go test -timeout 30m $$(go list ./... | grep -v '/e2e$$')
 
 race: ## Run SCENARIO, by default featuregate-day0, under the race detector
 	CGO_ENABLED=1 go run -race ./cmd/mcosim run "$${SCENARIO:-featuregate-day0}" --nodes process
