@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -74,4 +75,12 @@ func Copy[T client.Object](object T) T {
 // empty. The plain comparison goes first, being far faster on equal byte slices.
 func Equal[T any](a, b T) bool {
 	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
+}
+
+// ClearServerFields removes the metadata that an API server gave an object.
+func ClearServerFields(object client.Object) {
+	object.SetUID("")
+	object.SetResourceVersion("")
+	object.SetGeneration(0)
+	object.SetCreationTimestamp(metav1.Time{})
 }

@@ -11,7 +11,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -93,10 +92,7 @@ func isUnusablePullSecret(object client.Object) bool {
 
 // asManifest drops what an object picks up by living in a cluster.
 func asManifest(object client.Object) client.Object {
-	object.SetUID("")
-	object.SetResourceVersion("")
-	object.SetGeneration(0)
-	object.SetCreationTimestamp(metav1.Time{})
+	mco.ClearServerFields(object)
 	if pool, ok := object.(*mcfgv1.MachineConfigPool); ok {
 		pool.Spec.Configuration, pool.Status = mcfgv1.MachineConfigPoolStatusConfiguration{}, mcfgv1.MachineConfigPoolStatus{}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -106,7 +107,7 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 		}
 		seen = append(seen, text)
 	}
-	return verdict{holds: false, got: "drift in " + firstFew(seen)}
+	return verdict{holds: false, got: "drift in " + term.Abridge(seen, shown)}
 }
 
 func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -113,7 +114,7 @@ func (m *moment) divergedNodes() (violations []Violation, expectations []scenari
 		}
 		disagreements := strings.Split(how, "; ")
 		symptom, _ := explainDisagreement(disagreements[0])
-		v := Violation{Invariant: DoneMatchesConfig, Symptom: "a node says Done, but " + symptom, Detail: n.name + " says Done, but " + firstFew(disagreements)}
+		v := Violation{Invariant: DoneMatchesConfig, Symptom: "a node says Done, but " + symptom, Detail: n.name + " says Done, but " + term.Abridge(disagreements, shown)}
 		for _, disagreement := range disagreements {
 			_, cause := explainDisagreement(disagreement)
 			v.Causes = append(v.Causes, cause)

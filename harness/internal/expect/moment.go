@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -94,7 +95,7 @@ func (m *moment) healthy() verdict {
 			unwell = append(unwell, n.name+" says Done, but "+how)
 		}
 	}
-	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: firstFew(unwell)})); !v.holds {
+	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: term.Abridge(unwell, shown)})); !v.holds {
 		return v
 	}
 	return verdict{holds: true, got: "the cluster is healthy"}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -75,10 +76,10 @@ func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
 	}
 	got := fmt.Sprintf("%d of %d selected nodes match", count, count+len(others))
 	if count > 0 {
-		got += " (" + firstFew(matching) + ")"
+		got += " (" + term.Abridge(matching, shown) + ")"
 	}
 	if len(others) > 0 && !holds {
-		got += "; " + firstFew(others)
+		got += "; " + term.Abridge(others, shown)
 	}
 	return verdict{holds: holds, got: got}
 }
@@ -170,11 +171,4 @@ func checkFile(machine record.Machine, check *scenario.FileCheck) verdict {
 	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
 	// Masking comes first: half a secret is not recognised as one.
 	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
-}
-
-func firstFew(items []string) string {
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

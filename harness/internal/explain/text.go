@@ -43,7 +43,7 @@ func (e *Explanation) Text(w io.Writer, color bool) error {
 	printList(out, "not seen ", e.NotModelled)
 	printList(out, "fetch    ", e.Needed)
 	if len(e.Scenarios) > 0 {
-		out.Labelled("", "same as  ", abridge(e.Scenarios)+"  (mcosim run NAME replays one)")
+		out.Labelled("", "same as  ", term.Abridge(e.Scenarios, shownItems)+"  (mcosim run NAME replays one)")
 	}
 	out.Line("", term.Faint("verdict  "), e.verdict())
 	return out.Flush(w)
@@ -69,7 +69,7 @@ func (f Finding) print(out *term.Printer) {
 		out.Labelled("  ", "pool    ", f.Pool)
 	}
 	if len(f.Nodes) > 0 {
-		out.Labelled("  ", "nodes   ", abridge(f.Nodes))
+		out.Labelled("  ", "nodes   ", term.Abridge(f.Nodes, shownItems))
 	}
 	if f.Reason != "" {
 		out.Labelled("  ", "reason  ", f.Reason)
@@ -90,11 +90,4 @@ func printList(out *term.Printer, label string, items []string) {
 	if len(items) > 0 {
 		out.Labelled("", label, strings.Join(items, "\n"))
 	}
-}
-
-func abridge(names []string) string {
-	if len(names) <= shownItems {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shownItems], ", "), len(names)-shownItems)
 }

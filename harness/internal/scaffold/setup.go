@@ -9,7 +9,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	configv1 "github.com/openshift/api/config/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
@@ -62,10 +61,7 @@ func publishable(manifests []installer.Manifest) []installer.Manifest {
 // asManifest masks an object, and drops what it picked up by living in a cluster.
 func asManifest(original client.Object) scenario.Object {
 	object := mask.Object(original)
-	object.SetUID("")
-	object.SetResourceVersion("")
-	object.SetGeneration(0)
-	object.SetCreationTimestamp(metav1.Time{})
+	mco.ClearServerFields(object)
 	object.SetOwnerReferences(nil)
 	object.SetFinalizers(nil)
 	return scenario.Object{Object: object}

@@ -3,6 +3,7 @@
 package term
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -90,4 +91,12 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Abridge lists up to limit items, and counts the rest.
+func Abridge(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
 }
