@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/tail"
 )
 
 const shell = "/bin/sh"
@@ -44,7 +46,7 @@ func (w *watcher) kill() {
 // children, unless they leave its process group.
 type Process struct {
 	cmd  *exec.Cmd
-	tail tail
+	tail tail.Buffer
 	done chan struct{}
 	err  error
 }

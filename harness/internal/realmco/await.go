@@ -41,14 +41,14 @@ func (c *controller) Await(ctx context.Context, cache *api.Cache) (news bool, er
 		switch waited := !time.Now().Before(until); {
 		case waited && len(owed) > 0:
 			return false, exit.Environment.Errorf("the controller has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
-				c.patience, strings.Join(owed, "\n    "), c.activity.logTail())
+				c.patience, strings.Join(owed, "\n    "), endOfLog(&c.activity.tail))
 		case waited:
 			c.inputs.answered, c.anything.answered = true, true
 			return false, nil
 		}
 		select {
 		case <-ctx.Done():
-			return false, fmt.Errorf("%w; the end of the controller's log:\n%s", context.Cause(ctx), c.activity.logTail())
+			return false, fmt.Errorf("%w; the end of the controller's log:\n%s", context.Cause(ctx), endOfLog(&c.activity.tail))
 		case <-cache.Arrived():
 		case <-c.activity.arrived:
 		case <-c.process.Done():

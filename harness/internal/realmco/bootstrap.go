@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path"
@@ -13,6 +14,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/owner"
+	"github.com/mcosim/mcosim/harness/internal/tail"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -113,13 +115,12 @@ func (b *build) render(ctx context.Context, dir string, p *release.Profile) (log
 		return nil, nil, err
 	}
 	var stderr strings.Builder
-	cmd.Stderr = &stderr
+	var end tail.Buffer
+	cmd.Stderr = io.MultiWriter(&stderr, &end)
 	confine(cmd, dir, p)
 	err = owner.Run(ctx, cmd)
 
-	var end tail
 	for line := range strings.Lines(stderr.String()) {
-		end.add(strings.TrimSuffix(line, "\n"))
 		// Other lines continue a dump of a whole object or of every goroutine.
 		if _, message, ok := splitLogLine(strings.TrimSpace(line)); ok {
 			log = append(log, message)
@@ -136,7 +137,7 @@ func (b *build) render(ctx context.Context, dir string, p *release.Profile) (log
 	case cmd.ProcessState == nil:
 		return log, nil, exit.Environment.Wrap(err)
 	}
-	return log, nil, exit.Environment.Errorf("the controller died in bootstrap (%s). The end of its log:\n%s", cmd.ProcessState, &end)
+	return log, nil, exit.Environment.Errorf("the controller died in bootstrap (%s). The end of its log:\n%s", cmd.ProcessState, endOfLog(&end))
 }
 
 func (b *build) bootstrapCommand(args ...string) (*exec.Cmd, error) {

@@ -78,7 +78,7 @@ func (c *controller) keepRunning(ctx context.Context, objects mco.Objects) error
 		return nil
 	}
 	if end := c.cmd.ProcessState; !end.Success() || gates == c.gates {
-		return exit.Environment.Errorf("the controller died (%s). The end of its log:\n%s", end, c.activity.logTail())
+		return exit.Environment.Errorf("the controller died (%s). The end of its log:\n%s", end, endOfLog(&c.activity.tail))
 	}
 	return c.launch(ctx, gates)
 }

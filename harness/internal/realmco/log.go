@@ -2,6 +2,7 @@ package realmco
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/tail"
 )
 
 var (
@@ -42,11 +45,11 @@ func splitLogLine(line string) (file, message string, ok bool) {
 type activity struct {
 	// arrived is signalled after each write.
 	arrived chan struct{}
+	tail    tail.Buffer
 
 	mu       sync.Mutex
 	partial  []byte
 	unread   []string
-	tail     tail
 	started  map[string]bool
 	unserved map[string]bool
 	items    map[string]*workItem
@@ -83,11 +86,10 @@ func (a *activity) Write(data []byte) (int, error) {
 	case a.arrived <- struct{}{}:
 	default:
 	}
-	return len(data), nil
+	return a.tail.Write(data)
 }
 
 func (a *activity) note(line string, now time.Time) {
-	a.tail.add(line)
 	file, message, _ := splitLogLine(line)
 	if found := syncLine.FindStringSubmatch(message); found != nil {
 		if item := a.item(file, found[2]); found[1] == "Started" {
@@ -133,13 +135,6 @@ func (a *activity) take() []string {
 	return unread
 }
 
-// logTail returns the end of the log, indented.
-func (a *activity) logTail() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.tail.String()
-}
-
 // owed says what is under way, and when a sync was last seen. A failed sync is
 // owed its retry unless it began after the inputs last changed, in which case
 // it would only fail again.
@@ -164,3 +159,6 @@ func (a *activity) owed(inputsChanged time.Time) (owed []string, lastSync time.T
 	}
 	return owed, a.lastSync
 }
+
+// endOfLog is for the end of an error message.
+func endOfLog(log *tail.Buffer) string { return cmp.Or(log.String(), "    (it is empty)") }

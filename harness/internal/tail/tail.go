@@ -1,0 +1,72 @@
+// Package tail keeps the part of a program's output that says why it ended.
+package tail
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+const (
+	shownLines = 20
+	shownWidth = 400
+	// crashLines is how much of a crash report is kept.
+	crashLines = 14
+	// keptWidth bounds a line that never ends.
+	keptWidth = 64 << 10
+)
+
+var crashLine = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: |F\d{4} )`)
+
+// Buffer is the end of a stream, held in memory where a full disk cannot lose
+// it. After a crash it is the start of the report, which has the cause, and not
+// the goroutines that follow. The zero value is ready for concurrent use.
+type Buffer struct {
+	mu         sync.Mutex
+	lines      []string
+	partial    []byte
+	sinceCrash int
+}
+
+// Write implements io.Writer. It never fails.
+func (b *Buffer) Write(data []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for piece := range bytes.Lines(data) {
+		if b.sinceCrash >= crashLines {
+			break
+		}
+		text, whole := bytes.CutSuffix(piece, []byte("\n"))
+		b.partial = append(b.partial, text[:min(len(text), keptWidth-len(b.partial))]...)
+		if whole {
+			b.endLine()
+		}
+	}
+	return len(data), nil
+}
+
+func (b *Buffer) endLine() {
+	if b.sinceCrash > 0 || crashLine.Match(b.partial) {
+		b.sinceCrash++
+	}
+	b.lines = append(b.lines[max(0, len(b.lines)+1-shownLines):], string(b.partial))
+	b.partial = b.partial[:0]
+}
+
+// String returns the lines masked and indented, or "" if there is no text.
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	text := strings.TrimSpace(strings.Join(slices.Concat(b.lines, []string{string(b.partial)}), "\n"))
+	var shown []string
+	// Masked first: a secret that is cut short may no longer look like one.
+	for line := range strings.Lines(mask.Text(text)) {
+		shown = append(shown, fmt.Sprintf("    %.*s", shownWidth, strings.TrimSuffix(line, "\n")))
+	}
+	return strings.Join(shown, "\n")
+}
