@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/explore"
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
@@ -61,7 +62,7 @@ func (a *app) concludeExplore(report explore.Report, out string, asJSON bool) er
 		}
 	}
 	if asJSON {
-		return writeJSON(a.stdout, report)
+		return result.WriteJSON(a.stdout, report)
 	}
 	return report.Text(a.stdout, out, colorful(a.stdout))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -43,7 +44,7 @@ func (a *app) listCommand() *cobra.Command {
 			all.Scenarios = append(all.Scenarios, listedScenario{s.Name, s.Summary, s.Mechanism, s.Sources, s.VariantNames(), platformsOf(s)})
 		}
 		if output.isJSON() {
-			return writeJSON(a.stdout, all)
+			return result.WriteJSON(a.stdout, all)
 		}
 		_, err = fmt.Fprint(a.stdout, all)
 		return err

@@ -34,7 +34,7 @@ func answerForBuild(w io.Writer, results []result.Result) error {
 		result.SomethingElse: "something else goes wrong",
 	}
 	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
-		return r.Subject != "mco" || r.Variant != scenario.BugVariant
+		return r.Subject != result.RealController || r.Variant != scenario.BugVariant
 	})
 	if len(results) == 0 {
 		return nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	tty "golang.org/x/term"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/suggest"
@@ -50,17 +50,10 @@ func (f *format) Set(name string) error {
 
 func (f *format) isJSON() bool { return f.name == formatJSON }
 
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
 // show writes a command's outcome to stdout: as JSON, or for people by way of forPeople.
 func show[T any](a *app, output *format, value T, forPeople func(w io.Writer, color bool) error) error {
 	if output.isJSON() {
-		return writeJSON(a.stdout, value)
+		return result.WriteJSON(a.stdout, value)
 	}
 	return forPeople(a.stdout, colorful(a.stdout))
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/harness/internal/rendered"
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
@@ -55,22 +56,22 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	if r.request.Profile, err = release.Load(r.release); err != nil {
 		return err
 	}
-	result, err := rendered.Files(r.request, paths...)
+	merged, err := rendered.Files(r.request, paths...)
 	if err != nil {
 		return err
 	}
-	r.note("Merged %s.", strings.Join(result.Sources, ", "))
-	for _, object := range result.Unmerged {
+	r.note("Merged %s.", strings.Join(merged.Sources, ", "))
+	for _, object := range merged.Unmerged {
 		r.note("Left out %s: only MachineConfigs are merged.", object)
 	}
-	config := result.Config
+	config := merged.Config
 	if masked := mask.Object(config); !r.showSecrets && !equality.Semantic.DeepEqual(masked.Spec, config.Spec) {
 		config.Spec = masked.Spec
 		r.note("Secrets are masked. The name is that of the real spec, which --show-secrets prints.")
 	}
 	document := rendered.DocumentOf(r.request.Profile, config)
 	if r.output.isJSON() {
-		return writeJSON(r.stdout, document)
+		return result.WriteJSON(r.stdout, document)
 	}
 	text, err := yaml.Marshal(document)
 	if err == nil {

@@ -23,6 +23,15 @@ const maxDepth = 8
 // gzip and quoted strings. Text that holds none comes back unchanged.
 func Text(s string) string { return text(s, 0) }
 
+// Each returns the items masked one by one, in a list that is never nil.
+func Each(items []string) []string {
+	masked := make([]string, len(items))
+	for i, item := range items {
+		masked[i] = Text(item)
+	}
+	return masked
+}
+
 func text(s string, depth int) string {
 	if depth > maxDepth {
 		return value(s)

@@ -18,18 +18,12 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-const (
-	subjectModel = "model"
-	subjectMCO   = "mco"
-)
-
 // Report is the shape of `mcosim check -o json`. Its text is already masked.
 type Report struct {
 	Verdict  result.Verdict `json:"verdict"`
 	Release  string         `json:"release"`
 	Platform string         `json:"platform"`
-	// Subject is "model", or "mco" for a real controller.
-	Subject string `json:"subject"`
+	Subject  result.Subject `json:"subject"`
 
 	// Mismatch and Causes are those of the master pool.
 	Mismatch *result.Mismatch `json:"mismatch,omitempty"`
@@ -57,9 +51,9 @@ func inMemory(ctx context.Context, plan run.Plan) (*record.Record, error) {
 // Check judges an install under a release. The verdict comes from controller, or
 // from the model if that is nil. An install that cannot be rendered is bad input.
 func Check(ctx context.Context, install *Install, p *release.Profile, controller Runner) (*Report, error) {
-	report := &Report{Release: p.Name, Platform: install.Config.PlatformName(), Subject: subjectMCO, Causes: []result.Cause{}}
+	report := &Report{Release: p.Name, Platform: install.Config.PlatformName(), Subject: result.RealController, Causes: []result.Cause{}}
 	if controller == nil {
-		report.Subject, controller = subjectModel, inMemory
+		report.Subject, controller = result.Model, inMemory
 	}
 	played, err := play(ctx, install, p, controller)
 	if err != nil {
@@ -78,20 +72,20 @@ func Check(ctx context.Context, install *Install, p *release.Profile, controller
 		report.Verdict = result.Match
 	}
 	report.Verdict = cmp.Or(report.Verdict, result.Unknown)
-	report.NotModelled, report.Assumed = masked(notModelled), masked(install.Assumed)
-	report.Ignored = masked(slices.Concat(install.Ignored, ignoredFields(install, p)))
+	report.NotModelled, report.Assumed = mask.Each(notModelled), mask.Each(install.Assumed)
+	report.Ignored = mask.Each(slices.Concat(install.Ignored, ignoredFields(install, p)))
 	if report.Verdict != result.Drift {
 		report.Harmless = played.otherPools()
 		return report, nil
 	}
-	if report.Subject == subjectMCO {
+	if report.Subject == result.RealController {
 		// The advice comes from the model, and is worth giving only if that drifts too.
 		if played, err = play(ctx, install, p, inMemory); err != nil || !played.drifts() {
 			return report, err
 		}
 	}
 	report.StopsIn = firstReleaseThatMatches(ctx, install, p.Name)
-	report.Workaround = masked(workaround(ctx, install, p, played))
+	report.Workaround = mask.Each(workaround(ctx, install, p, played))
 	return report, ctx.Err()
 }
 
@@ -120,13 +114,13 @@ func firstReleaseThatMatches(ctx context.Context, install *Install, after string
 }
 
 // unreadSettings finds settings that matter in objects that the model otherwise handles.
-func unreadSettings(install *Install, p *release.Profile, subject string) []string {
+func unreadSettings(install *Install, p *release.Profile, subject result.Subject) []string {
 	var lines []string
 	if infra, i := find[*configv1.Infrastructure](install.Manifests); infra != nil && infra.Status.CPUPartitioning == configv1.CPUPartitioningAllNodes {
 		lines = append(lines, describeManifest(install.Manifests[i])+": the node tuning operator makes MachineConfigs from status.cpuPartitioning")
 	}
 	server, i := find[*configv1.APIServer](install.Manifests)
-	read := subject == subjectMCO || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
+	read := subject == result.RealController || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
 	if server != nil && server.Spec.TLSSecurityProfile != nil && !read {
 		lines = append(lines, describeManifest(install.Manifests[i])+": the model does not read spec.tlsSecurityProfile in this release")
 	}
@@ -139,12 +133,4 @@ func ignoredFields(install *Install, p *release.Profile) []string {
 		lines = append(lines, fmt.Sprintf("%s (%s): the installer of %s has no such field", field, install.ConfigFile, p.Name))
 	}
 	return lines
-}
-
-func masked(lines []string) []string {
-	out := make([]string, len(lines))
-	for i, line := range lines {
-		out[i] = mask.Text(line)
-	}
-	return out
 }

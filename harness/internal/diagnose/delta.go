@@ -140,19 +140,11 @@ func compareLists(key string, a, b []string) delta {
 	} else if reordered {
 		d.mark(result.Order)
 		a, b = trimCommon(a, b)
-		d.show("-", key, strings.Join(maskEach(a), ", "))
-		d.show("+", key, strings.Join(maskEach(b), ", "))
+		d.show("-", key, strings.Join(mask.Each(a), ", "))
+		d.show("+", key, strings.Join(mask.Each(b), ", "))
 		d.values = slices.Clone(a)
 	}
 	return d
-}
-
-func maskEach(items []string) []string {
-	masked := make([]string, len(items))
-	for i, item := range items {
-		masked[i] = mask.Text(item)
-	}
-	return masked
 }
 
 // trimCommon drops the items with which both lists start and end.

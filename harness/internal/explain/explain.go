@@ -88,8 +88,8 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	}
 	e := &a.Explanation
 	e.Release, e.Platform = found.Release(), found.Platform()
-	e.NotModelled = maskAll(slices.Concat(e.NotModelled, found.Unreadable))
-	e.Needed, e.Notes = maskAll(e.Needed), maskAll(slices.Concat(e.Notes, found.Notes))
+	e.NotModelled = maskDistinct(slices.Concat(e.NotModelled, found.Unreadable))
+	e.Needed, e.Notes = maskDistinct(e.Needed), maskDistinct(slices.Concat(e.Notes, found.Notes))
 	e.Causes = []result.Cause{}
 	for i := range e.Findings {
 		e.Findings[i].Reason = mask.Text(e.Findings[i].Reason)
@@ -107,15 +107,13 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	return e, nil
 }
 
-// maskAll masks lines and drops repeats.
-func maskAll(lines []string) []string {
-	masked, seen := []string{}, map[string]bool{}
-	for _, line := range lines {
-		if !seen[line] {
-			masked, seen[line] = append(masked, mask.Text(line)), true
-		}
-	}
-	return masked
+// maskDistinct masks lines and drops repeats.
+func maskDistinct(lines []string) []string {
+	seen := map[string]bool{}
+	return mask.Each(slices.DeleteFunc(slices.Clone(lines), func(line string) (repeat bool) {
+		repeat, seen[line] = seen[line], true
+		return repeat
+	}))
 }
 
 // unseen returns the causes that are not among those seen. The same lines in

@@ -24,10 +24,7 @@ func JSON(w io.Writer, report result.Report) error {
 		r := &report.Results[i]
 		r.Conditions, r.Causes = orEmpty(r.Conditions), orEmpty(r.Causes)
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(report)
+	return result.WriteJSON(w, report)
 }
 
 func orEmpty[T any](list []T) []T {
@@ -42,8 +39,9 @@ func orEmpty[T any](list []T) []T {
 func Read(paths ...string) (result.Report, error) {
 	type run struct {
 		result.ID
-		release, backend, nodes, subject string
-		seed                             uint64
+		release, backend, nodes string
+		subject                 result.Subject
+		seed                    uint64
 	}
 	var merged result.Report
 	var shards []string

@@ -39,7 +39,7 @@ func sample() result.Report {
 
 func hostileResult(text string) result.Result {
 	return result.Result{
-		ID: result.ID{Scenario: text, Variant: text, Platform: text}, Release: text, Backend: text, Nodes: text, Subject: text, Outcome: result.Outcome(text), Artifacts: text,
+		ID: result.ID{Scenario: text, Variant: text, Platform: text}, Release: text, Backend: text, Nodes: text, Subject: result.Subject(text), Outcome: result.Outcome(text), Artifacts: text,
 		Conditions: []result.Condition{{Type: text, Status: text, Reason: text, Message: text}},
 		Mismatch:   &result.Mismatch{Pool: text, Bootstrap: text, Cluster: text},
 		Causes:     []result.Cause{{Path: text, Change: result.Content, Diff: "+" + text, MachineConfig: text, Input: &result.Input{Kind: text, Name: text, Field: text, File: text}}},

@@ -30,11 +30,10 @@ type Skipped struct {
 // Result is the outcome of one case.
 type Result struct {
 	ID
-	Release string `json:"release"`
-	Backend string `json:"backend"`
-	Nodes   string `json:"nodes"`
-	// Subject is "model", or "mco" for a real controller.
-	Subject string  `json:"subject"`
+	Release string  `json:"release"`
+	Backend string  `json:"backend"`
+	Nodes   string  `json:"nodes"`
+	Subject Subject `json:"subject"`
 	Seed    uint64  `json:"seed"`
 	Passed  bool    `json:"passed"`
 	Seconds float64 `json:"seconds"`
@@ -52,6 +51,15 @@ type Result struct {
 	// Timeline is filled in only for reports that draw it.
 	Timeline []Event `json:"timeline,omitempty"`
 }
+
+// Subject is what was put to the test.
+type Subject string
+
+// The subjects.
+const (
+	Model          Subject = "model"
+	RealController Subject = "mco"
+)
 
 // Outcome answers "does this subject show the bug?", whatever the variant expects.
 type Outcome string

@@ -23,9 +23,9 @@ import (
 // Run plays a case, records it and judges the record. An error means that
 // there is no verdict.
 func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
-	began, subject := time.Now(), "model"
+	began, subject := time.Now(), result.Model
 	if lab.options.Subject != nil {
-		c, subject = forRealController(c, lab.options.Subject.Release()), "mco"
+		c, subject = forRealController(c, lab.options.Subject.Release()), result.RealController
 	}
 	rec, err := lab.Record(ctx, c)
 	if err != nil {
