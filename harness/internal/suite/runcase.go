@@ -35,12 +35,8 @@ func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error)
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", c.ID, err)
 	}
-	if lab.options.Subject != nil && healthyByLuck(rec) {
-		r.Passed, r.Outcome = false, result.SomethingElse
-		r.Failures = append(r.Failures, result.Failure{
-			Where: c.Where(), Wanted: "the same config from both sides",
-			Got: "the cluster rendered bootstrap's only in passing, before its producers had finished; that race is likelier on a busy host",
-		})
+	if lab.options.Subject != nil {
+		failIfLucky(&r, c, rec)
 	}
 	r.Subject, r.Backend, r.Nodes, r.Seed = subject, lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()

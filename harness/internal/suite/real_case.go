@@ -6,14 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
-	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // ownedValues are the release values that a real controller decides for itself.
@@ -21,65 +17,6 @@ var ownedValues = []string{
 	"render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
 	"operator.producers", "operator.render", "operator.rollout",
 	"payload.operatorVersion", "payload.controllerVersion",
-}
-
-// keptControllers are those of the model that run beside a real controller.
-var keptControllers = []string{"network", "operator", "config"}
-
-// whyNotReal says why a case cannot be played on a real controller of the given
-// release, or is empty if it can.
-func whyNotReal(c scenario.Case, release string) string {
-	if len(c.Extras.Templates)+len(c.Extras.Producers) > 0 {
-		return "it adds templates or producers, which a real controller cannot be given"
-	}
-	steps := slices.Concat(c.Install.Steps, c.Steps)
-	for _, step := range steps {
-		if name := replacedControllerOf(step); name != "" {
-			return "it acts on the model's " + name + " controller, which the real one replaces"
-		}
-	}
-	if c.Variant == scenario.BugVariant || c.Variant == scenario.FixedVariant {
-		return ""
-	}
-	for _, values := range c.Values {
-		for _, path := range ownedValues {
-			if sets(values, path) {
-				return "it depends on the release values " + path + ", which the binary owns"
-			}
-		}
-	}
-	if slices.ContainsFunc(steps, func(step scenario.Step) bool { return step.Upgrade != nil }) {
-		return "it depends on an upgrade to another build of the controller"
-	}
-	// A scenario without a bug is a story that holds on any release.
-	_, aboutABug := c.Source.Variants[scenario.BugVariant]
-	if (aboutABug || c.Source.Variants[c.Variant].Release != "") && c.Release != release {
-		return fmt.Sprintf("it depends on the controller of %s, and the binary is of %s; --release %[2]s runs it all the same", c.Release, release)
-	}
-	return ""
-}
-
-func replacedControllerOf(step scenario.Step) string {
-	patterns := []string{step.Hold, step.Resume, step.Restart}
-	if step.At != nil {
-		patterns = append(patterns, step.At.Name())
-	}
-	for _, pattern := range patterns {
-		if name := replacedController(pattern); name != "" {
-			return name
-		}
-	}
-	return ""
-}
-
-// replacedController returns a controller that pattern names and a real one replaces, if there is one.
-func replacedController(pattern string) string {
-	for _, name := range scenario.BuiltInControllers() {
-		if pattern != "" && scenario.Matches(pattern, name) && !slices.Contains(keptControllers, name) {
-			return name
-		}
-	}
-	return ""
 }
 
 func sets(values scenario.Raw, path string) bool {
@@ -134,22 +71,6 @@ func newPayload(upgrade scenario.Upgrade, release string, patch int) *scenario.U
 	}
 	upgrade.Release, upgrade.Values = release, values
 	return &upgrade
-}
-
-// healthyByLuck reports that the masters' config exists only because a real
-// controller's render overtook one of its producers. The clock holds until the
-// controller has finished, so both renders then bear the same time.
-func healthyByLuck(rec *record.Record) bool {
-	served := rec.Bootstrap.Rendered[mco.Master]
-	var first time.Duration
-	var targets []string
-	for _, entry := range rec.Timeline {
-		pool, ok := entry.After.(*mcfgv1.MachineConfigPool)
-		if ok && pool.Name == mco.Master && pool.Spec.Configuration.Name != "" && (targets == nil || entry.At == first) {
-			first, targets = entry.At, append(targets, pool.Spec.Configuration.Name)
-		}
-	}
-	return served != nil && slices.Contains(targets, served.Name) && targets[len(targets)-1] != served.Name
 }
 
 // portable returns expectations that can be asked of a real controller. It logs
