@@ -6,6 +6,9 @@ type Gates struct {
 	Default map[string]bool `json:"default"`
 	// Sets gives, for each other named set, what it changes in the default.
 	Sets map[string]map[string]bool `json:"sets"`
+	// Retired lists sets that no longer exist but may still be named. With
+	// fromStatus, they get the default gates.
+	Retired []string `json:"retired"`
 	// Custom says that the set CustomNoUpgrade exists.
 	Custom bool `json:"custom"`
 	// FromStatus takes the gates from the FeatureGate's status for the release

@@ -25,7 +25,7 @@ func ObservedGates(p *release.Profile, spec configv1.FeatureGateSpec) (configv1.
 		}
 	}
 	maps.Copy(gates, rules.Default)
-	if spec.FeatureSet != "LatencySensitive" && spec.FeatureSet != "IPv6DualStackNoUpgrade" {
+	if !slices.Contains(rules.Retired, string(spec.FeatureSet)) {
 		chosen, err := gatesOfSpec(rules, spec)
 		if err != nil {
 			return configv1.FeatureGateStatus{}, err

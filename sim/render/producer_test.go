@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
@@ -194,6 +195,20 @@ func TestGatesNeedAStatusForTheRelease(t *testing.T) {
 	mco.All[*configv1.FeatureGate](objects)[0].Status.FeatureGates[0].Version = "4.13.0"
 	if _, err := produce(p, Extras{}, Cluster, 1, objects); err == nil || !strings.Contains(err.Error(), "missing desired version") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRetiredSetsGetTheDefaultGates(t *testing.T) {
+	p := profile("4.14")
+	want := must(ObservedGates(p, configv1.FeatureGateSpec{}))
+	var spec configv1.FeatureGateSpec
+	for _, spec.FeatureSet = range []configv1.FeatureSet{"LatencySensitive", "IPv6DualStackNoUpgrade"} {
+		if diff := cmp.Diff(want, must(ObservedGates(p, spec))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", spec.FeatureSet, diff)
+		}
+	}
+	if _, err := ObservedGates(profile("4.14", "gates: {retired: []}"), spec); err == nil {
+		t.Errorf("%s is accepted though it is neither a set nor retired", spec.FeatureSet)
 	}
 }
 

@@ -12,6 +12,7 @@ render:
     externalCloud: [openstack]
   gates:
     default: {CSIMigrationAWS: null, CSIMigrationGCE: null, PodSecurity: null}
+    retired: [IPv6DualStackNoUpgrade]
     sets:
       IPv6DualStackNoUpgrade: null
       TechPreviewNoUpgrade:

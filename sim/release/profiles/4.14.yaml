@@ -21,6 +21,7 @@ render:
       ExternalCloudProviderAzure: true
       OpenShiftPodSecurityAdmission: true
       RotateKubeletServerCertificate: null
+    retired: [IPv6DualStackNoUpgrade, LatencySensitive]
     sets:
       LatencySensitive: null
       TechPreviewNoUpgrade:
