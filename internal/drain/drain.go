@@ -4,10 +4,12 @@ package drain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
@@ -53,9 +55,16 @@ func Evict(ctx context.Context, c client.Client, node string) error {
 		if boundToNode(pod) {
 			continue
 		}
-		if err := client.IgnoreNotFound(evict(ctx, c, pod)); err != nil {
-			refusals = append(refusals, fmt.Errorf("error when evicting pods/%q -n %q: %w", pod.Name, pod.Namespace, err))
+		err := client.IgnoreNotFound(evict(ctx, c, pod))
+		if err == nil {
+			continue
 		}
+		err = fmt.Errorf("error when evicting pods/%q -n %q: %w", pod.Name, pod.Namespace, err)
+		// An aggregate would hide from errors.As that the server did not answer.
+		if _, answered := errors.AsType[*apierrors.StatusError](err); !answered {
+			return err
+		}
+		refusals = append(refusals, err)
 	}
 	return utilerrors.NewAggregate(refusals)
 }

@@ -2,7 +2,10 @@ package drain
 
 import (
 	"context"
+	"errors"
+	"net"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,7 +46,7 @@ func TestEvict(t *testing.T) {
 	daemon.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(daemon, corev1.SchemeGroupVersion.WithKind("DaemonSet"))}
 	mirror.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: "hash"}
 
-	budget := true
+	budget, reachable := true, false
 	c := fake.NewClientBuilder().
 		WithObjects(daemon, mirror, pod("guarded", "n"), pod("plain", "n"), pod("elsewhere", "other")).
 		WithIndex(&corev1.Pod{}, "spec.nodeName", func(o client.Object) []string { return []string{o.(*corev1.Pod).Spec.NodeName} }).
@@ -51,6 +54,9 @@ func TestEvict(t *testing.T) {
 			SubResourceCreate: func(ctx context.Context, c client.Client, name string, pod, eviction client.Object, _ ...client.SubResourceCreateOption) error {
 				if grace := *eviction.(*policyv1.Eviction).DeleteOptions.GracePeriodSeconds; grace != 0 {
 					t.Errorf("grace period = %d", grace)
+				}
+				if !reachable {
+					return &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
 				}
 				if budget && pod.GetName() == "guarded" {
 					return apierrors.NewTooManyRequests("disruption budget", 0)
@@ -73,6 +79,11 @@ func TestEvict(t *testing.T) {
 		}
 	}
 
+	if err := Evict(t.Context(), c, "n"); !errors.As(err, new(net.Error)) {
+		t.Errorf("without a server: %v", err)
+	}
+
+	reachable = true
 	if err := Evict(t.Context(), c, "n"); err == nil || !strings.Contains(err.Error(), `pods/"guarded" -n "apps": disruption budget`) {
 		t.Errorf("with a budget: %v", err)
 	}
