@@ -190,7 +190,7 @@ func (m *machine) degrade(ctx context.Context, cause error) StepResult {
 	if err != nil {
 		m.logf("Error setting %s annotation for node %s: %v", state, m.spec.Name, err)
 	}
-	if m.daemon.checked {
+	if m.daemon.checked || m.last.Next == stepSync {
 		return m.backOff(stepSync)
 	}
 	return m.backOff(stepStartupCheck)

@@ -203,6 +203,16 @@ func TestSyncWhileRebooting(t *testing.T) {
 	}
 }
 
+func TestFailureOfTheFirstSyncIsRetriedAsASync(t *testing.T) {
+	r := newRig(t, "4.12")
+	r.fail[stepSync] = "injected"
+	r.join(r.render("a", ""))
+	r.wantState(mco.StateDegraded, "injected")
+	if r.last.Next != stepSync {
+		r.failf("the retry is of %s, which would report Done again", r.last.Next)
+	}
+}
+
 func TestCertificatesBypassTheConfig(t *testing.T) {
 	for name, want := range map[string]string{"4.12": "old", "4.14": "new\n"} {
 		t.Run(name, func(t *testing.T) {
