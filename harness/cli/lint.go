@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,9 +35,7 @@ A folder stands for the YAML and JSON files in it. It exits 2 if there are any.`
 	command.RunE = a.action(func(_ context.Context, paths []string) error {
 		report := lintReport{Problems: scenario.Problems{}}
 		for _, path := range paths {
-			for _, file := range filesIn(path) {
-				report.add(file)
-			}
+			report.addPath(path)
 		}
 		if len(report.Problems) > 0 {
 			a.code = exit.BadInput
@@ -48,31 +45,26 @@ A folder stands for the YAML and JSON files in it. It exits 2 if there are any.`
 	return command
 }
 
-// filesIn returns the scenario files of a folder, and any other path as it is.
-func filesIn(path string) []string {
-	var files []string
-	entries, _ := os.ReadDir(path) // reading the path as a file reports what is wrong
+func (r *lintReport) addPath(path string) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		r.addFile(path) // which says what is wrong, if it is no file either
+		return
+	}
+	before := r.Files
 	for _, entry := range entries {
 		if !entry.IsDir() && manifest.HasExtension(entry.Name()) {
-			files = append(files, filepath.Join(path, entry.Name()))
+			r.addFile(filepath.Join(path, entry.Name()))
 		}
 	}
-	if len(files) == 0 {
-		return []string{path}
+	if r.Files == before {
+		r.Problems = append(r.Problems, scenario.Problem{File: path, Message: "the folder has no YAML or JSON file"})
 	}
-	return files
 }
 
-func (r *lintReport) add(file string) {
+func (r *lintReport) addFile(file string) {
 	r.Files++
-	_, err := suite.ReadFile(file)
-	if problems, ok := errors.AsType[scenario.Problems](err); ok {
-		r.Problems = append(r.Problems, problems...)
-	} else if unreadable, ok := errors.AsType[*os.PathError](err); ok {
-		r.Problems = append(r.Problems, scenario.Problem{File: file, Message: unreadable.Err.Error()})
-	} else if err != nil {
-		r.Problems = append(r.Problems, scenario.Problem{File: file, Message: err.Error()})
-	}
+	r.Problems = append(r.Problems, suite.Lint(file)...)
 }
 
 func (r *lintReport) print(w io.Writer, color bool) error {

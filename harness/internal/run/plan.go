@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
@@ -35,7 +35,7 @@ type Plan struct {
 	Seed uint64
 }
 
-// PlanFor runs the installer for a case, under the given profile.
+// PlanFor runs the installer for a case, under the given profile. Its error wraps scenario.Problems.
 func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 	plan := Plan{
 		Profile:      profile,
@@ -50,13 +50,10 @@ func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 		plan.Masters, plan.Workers = config.Replicas()
 		plan.Assets, err = installer.Generate(profile, config, userManifests(c.Install))
 	}
-	if err == nil {
-		err = applyViews(&plan.Assets, profile, c.Install)
-	}
 	if err != nil {
-		return Plan{}, exit.BadInput.Errorf("%s: %w", c.Where(), err)
+		return Plan{}, c.Problemf("%v", err)
 	}
-	return plan, nil
+	return plan, applyViews(&plan.Assets, profile, c)
 }
 
 func userManifests(install scenario.Install) []installer.Manifest {
@@ -77,9 +74,12 @@ func ownFile(object client.Object) installer.Manifest {
 	return installer.Manifest{File: "manifests/" + name + ".yaml", Object: mco.Copy(object)}
 }
 
-func applyViews(assets *installer.Assets, profile *release.Profile, install scenario.Install) (err error) {
-	if assets.Bootstrap, err = applyView(assets.Bootstrap, install.Bootstrap); err != nil {
-		return fmt.Errorf("install.bootstrap: %w", err)
+func applyViews(assets *installer.Assets, profile *release.Profile, c scenario.Case) (err error) {
+	refuse := func(side string, view *scenario.View, err error) error {
+		return cmp.Or(view.Position, c.Position).Problemf("install.%s, for variant %s on %s: %v", side, c.Variant, c.Platform, err)
+	}
+	if assets.Bootstrap, err = applyView(assets.Bootstrap, c.Install.Bootstrap); err != nil {
+		return refuse("bootstrap", c.Install.Bootstrap, err)
 	}
 	assets.Handover(profile)
 
@@ -87,8 +87,8 @@ func applyViews(assets *installer.Assets, profile *release.Profile, install scen
 	for _, object := range assets.Cluster {
 		cluster = append(cluster, installer.Manifest{Object: object})
 	}
-	if cluster, err = applyView(cluster, install.Cluster); err != nil {
-		return fmt.Errorf("install.cluster: %w", err)
+	if cluster, err = applyView(cluster, c.Install.Cluster); err != nil {
+		return refuse("cluster", c.Install.Cluster, err)
 	}
 	assets.Cluster = nil
 	for _, m := range cluster {

@@ -41,6 +41,13 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// Problemf is the error for a mistake that shows only when a case is set up.
+func (p Position) Problemf(format string, args ...any) error {
+	found := problems{file: p.File}
+	found.add(p.Line, format, args...)
+	return found.err()
+}
+
 // problems collects the mistakes of one file.
 type problems struct {
 	file  string

@@ -125,6 +125,7 @@ type Install struct {
 
 // View is one side's departure from what the installer made.
 type View struct {
+	Position
 	// Hide removes objects.
 	Hide []Reference `json:"hide,omitempty"`
 	// Apply adds or replaces objects.
