@@ -32,6 +32,7 @@ func answerForBuild(w io.Writer, results []result.Result) error {
 		result.Reproduces:    "yes, it reproduces",
 		result.Healthy:       "no, it is healthy",
 		result.SomethingElse: "something else goes wrong",
+		result.NoVerdict:     "unknown, since the run was cut short",
 	}
 	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
 		return r.Subject != result.RealController || r.Variant != scenario.BugVariant

@@ -28,12 +28,13 @@ func addReportFlags(command *cobra.Command) *reportFlags {
 	return r
 }
 
-// conclude sets the exit code, prints the totals and writes the reports.
+// conclude sets the exit code, prints the totals and writes the reports. It
+// returns the error that aborted the run, if one did.
 func (a *app) conclude(outcome result.Report, reports *reportFlags) error {
 	if slices.ContainsFunc(outcome.Results, func(r result.Result) bool { return !r.Passed }) {
 		a.code = exit.Finding
 	}
-	var errs []error
+	errs := []error{outcome.Aborted.Err()}
 	lines := a.linesFor(reports)
 	for _, skipped := range outcome.Skipped {
 		errs = append(errs, report.Skipped(lines, skipped, colorful(lines)))

@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -90,12 +91,16 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, lab.Close()) }()
 	lines := r.linesFor(r.reports)
-	for _, c := range cases {
+	for i, c := range cases {
 		one, err := lab.Run(ctx, c)
-		if err != nil {
+		if err != nil && ctx.Err() != nil {
 			return err
 		}
 		outcome.Results = append(outcome.Results, one)
+		if err != nil {
+			outcome.Aborted = &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err), NotRun: len(cases) - i - 1}
+			break
+		}
 		if err := report.Text(lines, one, colorful(lines)); err != nil {
 			return err
 		}

@@ -85,6 +85,9 @@ func TestKilledServerIsTheHostsFault(t *testing.T) {
 				if r.wantExit(3); !r.said(server+" ended (signal: killed)") && !r.said("API server failed") && !r.said("etcd failed") {
 					t.Errorf("the output does not blame the server:\n%s", r)
 				}
+				if stage == "running" && !r.said("1 failed") {
+					t.Errorf("the totals hide the case that was cut short:\n%s", r)
+				}
 				h.wantNothingLeft()
 			})
 		}

@@ -78,12 +78,15 @@ func Summary(w io.Writer, report result.Report) error {
 }
 
 type totals struct {
-	Passed, Failed, Skipped int
-	Seconds                 float64
+	Passed, Failed, Skipped, NotRun int
+	Seconds                         float64
 }
 
 func totalsOf(report result.Report) totals {
 	t := totals{Skipped: len(report.Skipped)}
+	if report.Aborted != nil {
+		t.NotRun = report.Aborted.NotRun
+	}
 	for _, r := range report.Results {
 		t.Seconds += r.Seconds
 		if r.Passed {
@@ -99,6 +102,9 @@ func (t totals) String() string {
 	parts := []string{fmt.Sprintf("%d passed", t.Passed), fmt.Sprintf("%d failed", t.Failed)}
 	if t.Skipped > 0 {
 		parts = append(parts, fmt.Sprintf("%d skipped", t.Skipped))
+	}
+	if t.NotRun > 0 {
+		parts = append(parts, fmt.Sprintf("%d not run", t.NotRun))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -2,7 +2,10 @@
 // Its text is already masked.
 package result
 
-import "github.com/mcosim/mcosim/harness/internal/record"
+import (
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/exit"
+)
 
 // Report is the outcome of a selection of cases.
 type Report struct {
@@ -10,6 +13,25 @@ type Report struct {
 	Skipped []Skipped `json:"skipped"`
 	// Shard is "I/N" in the report of one shard.
 	Shard string `json:"shard,omitempty"`
+	// Aborted is set if an error ended the run. Its case is among the results, as failed.
+	Aborted *Abort `json:"aborted,omitempty"`
+}
+
+// Abort is an error that ended a run.
+type Abort struct {
+	Message  string    `json:"message"`
+	ExitCode exit.Code `json:"exitCode"`
+	// NotRun counts the cases that never began.
+	NotRun int `json:"notRun"`
+}
+
+// Err returns the error again, or nil if there was none.
+func (a *Abort) Err() error {
+	if a == nil {
+		return nil
+	}
+	// A stored report may say anything, and must not turn an error into a verdict.
+	return min(max(a.ExitCode, exit.BadInput), exit.CannotTell).Errorf("%s", a.Message)
 }
 
 // ID names one case.
@@ -70,6 +92,8 @@ const (
 	Reproduces    Outcome = "reproduces"
 	Healthy       Outcome = "healthy"
 	SomethingElse Outcome = "something else"
+	// NoVerdict means that an error cut the case short.
+	NoVerdict Outcome = "no verdict"
 )
 
 // Condition is one condition of the ClusterOperator.

@@ -20,30 +20,40 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// Run plays a case, records it and judges the record. An error means that
-// there is no verdict.
+// Run plays a case, records it and judges the record. An error means that there
+// is no verdict; the result then has not passed, and says why.
 func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
 	began, subject := time.Now(), result.Model
 	if lab.options.Subject != nil {
 		c, subject = forRealController(c, lab.options.Subject.Release()), result.RealController
 	}
+	r, err := lab.verdict(ctx, c)
+	if err != nil {
+		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
+		err = fmt.Errorf("%s: %w", c.ID, err)
+	}
+	r.ID, r.Release = c.ID, c.Release
+	r.Subject, r.Backend, r.Nodes, r.Seed = subject, lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
+	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	return r, err
+}
+
+func (lab *Lab) verdict(ctx context.Context, c scenario.Case) (result.Result, error) {
 	rec, err := lab.Record(ctx, c)
 	if err != nil {
-		return result.Result{}, fmt.Errorf("%s: %w", c.ID, err)
+		return result.Result{}, err
 	}
 	r, err := judge(c, rec)
 	if err != nil {
-		return r, fmt.Errorf("%s: %w", c.ID, err)
+		return r, err
 	}
 	if lab.options.Subject != nil {
 		failIfLucky(&r, c, rec)
 	}
-	r.Subject, r.Backend, r.Nodes, r.Seed = subject, lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
-	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if lab.options.Timelines {
 		r.Timeline = report.Events(rec)
 	}
-	r.Artifacts, err = lab.keepRecord(r, rec)
+	r.Artifacts, err = lab.keepRecord(c.ID, r.Passed, rec)
 	return r, err
 }
 
@@ -83,8 +93,6 @@ func (lab *Lab) Play(ctx context.Context, plan run.Plan) (*record.Record, error)
 
 func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	r := result.Result{
-		ID:         c.ID,
-		Release:    c.Release,
 		Outcome:    expect.Classify(c, rec),
 		Failures:   expect.Judge(c, rec),
 		Conditions: expect.OperatorConditions(rec.Final.Objects),
@@ -102,19 +110,19 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 }
 
 // keepRecord writes the record out if it is wanted, and returns its folder.
-func (lab *Lab) keepRecord(r result.Result, rec *record.Record) (string, error) {
+func (lab *Lab) keepRecord(id result.ID, passed bool, rec *record.Record) (string, error) {
 	if lab.options.Artifacts != "" {
-		return writeRecord(lab.options.Artifacts, r.ID, rec)
+		return writeRecord(lab.options.Artifacts, id, rec)
 	}
-	if r.Passed {
+	if passed {
 		return "", nil
 	}
 	if lab.options.Failures != "" {
-		return writeRecord(lab.options.Failures, r.ID, rec)
+		return writeRecord(lab.options.Failures, id, rec)
 	}
 	dir, err := assets.CacheDir()
 	if err == nil {
-		dir, err = writeRecord(filepath.Join(dir, "records"), r.ID, rec)
+		dir, err = writeRecord(filepath.Join(dir, "records"), id, rec)
 	}
 	if err != nil {
 		// Nobody asked for this record, so losing it must not cost the verdict.
