@@ -98,6 +98,9 @@ func (c *Cache) ObjectsOf(kind *mco.Kind) mco.Objects {
 	return slices.SortedFunc(maps.Values(c.objects[kind]), mco.CompareNames)
 }
 
+// ErrServerFailed marks a request that got no answer, or an internal error.
+var ErrServerFailed = errors.New("the API server failed")
+
 // Err reports that the server failed, as opposed to refusing a request.
 // Reconcilers retry every error, so the harness has to look here.
 func (c *Cache) Err() error {
@@ -114,7 +117,7 @@ func (c *Cache) noteFailure(err error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.broken == nil {
-		c.broken = exit.Environment.Errorf("the API server failed: %w", err)
+		c.broken = exit.Environment.Errorf("%w: %w", ErrServerFailed, err)
 	}
 	return err
 }

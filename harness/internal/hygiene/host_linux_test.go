@@ -81,10 +81,7 @@ func TestKilledServerIsTheHostsFault(t *testing.T) {
 					t.Fatalf("no %s among %v", server, h.processes())
 				}
 				must(t, syscall.Kill(pid, syscall.SIGKILL))
-				// A request in flight may fail before the harness has seen the process end.
-				if r.wantExit(3); !r.said(server+" ended (signal: killed)") && !r.said("API server failed") && !r.said("etcd failed") {
-					t.Errorf("the output does not blame the server:\n%s", r)
-				}
+				r.wantExit(3, server+" ended (signal: killed)")
 				if stage == "running" && !r.said("1 failed") {
 					t.Errorf("the totals hide the case that was cut short:\n%s", r)
 				}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/nodes"
@@ -14,6 +15,9 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
 )
+
+// lossNotice is how long a dying server may take to end once its requests fail.
+const lossNotice = 10 * time.Second
 
 // Lab is a control plane and a node runtime. It runs one case at a time.
 type Lab struct {
@@ -85,6 +89,17 @@ func (lab *Lab) whilePlaneLives(ctx context.Context) (context.Context, func()) {
 	return ctx, func() { stop(); cancel(nil) }
 }
 
+// blameLoss trades a failed request for the end of the server behind it, whose
+// last output has the cause, such as a full disk. ctx is from whilePlaneLives.
+func blameLoss(ctx context.Context, err error) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(lossNotice):
+		return err
+	}
+}
+
 // vacate ends the last case and empties the control plane of it.
 func (lab *Lab) vacate(ctx context.Context) error {
 	if err := lab.closeKept(); err != nil {
@@ -92,7 +107,7 @@ func (lab *Lab) vacate(ctx context.Context) error {
 	}
 	if lab.used && lab.env.Plane != nil {
 		if err := lab.env.Plane.Reset(ctx); err != nil {
-			return fmt.Errorf("emptying the control plane: %w", err)
+			return blameLoss(ctx, fmt.Errorf("emptying the control plane: %w", err))
 		}
 	}
 	lab.used = true

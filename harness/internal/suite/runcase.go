@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mcosim/mcosim/harness/internal/api"
 	"github.com/mcosim/mcosim/harness/internal/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/assets"
 	"github.com/mcosim/mcosim/harness/internal/diagnose"
@@ -85,6 +86,9 @@ func (lab *Lab) Play(ctx context.Context, plan run.Plan) (*record.Record, error)
 	plan.Seed = lab.options.Seed
 	lab.kept = run.New(plan, lab.env)
 	rec, err := lab.kept.Play(ctx)
+	if errors.Is(err, api.ErrServerFailed) && lab.env.Plane != nil {
+		err = blameLoss(ctx, err)
+	}
 	if !lab.options.Keep {
 		err = errors.Join(err, lab.closeKept())
 	}
