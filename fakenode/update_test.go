@@ -124,8 +124,8 @@ func TestUpdatesWithoutReboot(t *testing.T) {
 		release, path, log string
 		reboots            int
 	}{
-		{"4.6", mco.PullSecretPath, "initiating reboot: Node will reboot into config b", 1},
-		{"4.7", mco.PullSecretPath, "Node has Desired Config b, skipping reboot", 0},
+		{"4.6", "/var/lib/kubelet/config.json", "initiating reboot: Node will reboot into config b", 1},
+		{"4.7", "/var/lib/kubelet/config.json", "Node has Desired Config b, skipping reboot", 0},
 		{"4.12", "/etc/containers/policy.json", "Changes do not require drain", 0},
 		{"4.12", "/etc/containers/registries.conf", "drain complete", 0},
 		{"4.20", "/etc/containers/registries.d/x.yaml", "crio config reloaded successfully!", 0},

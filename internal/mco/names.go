@@ -69,7 +69,6 @@ const (
 	KubeletConfigPath   = "/etc/kubernetes/kubelet.conf"
 	KubeletCAPath       = "/etc/kubernetes/kubelet-ca.crt"
 	CloudCAPath         = "/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem"
-	PullSecretPath      = "/var/lib/kubelet/config.json"
 	NodeAnnotationsPath = "/etc/machine-config-daemon/node-annotations.json"
 	CurrentConfigPath   = "/etc/machine-config-daemon/currentconfig"
 	EncapsulatedPath    = "/etc/ignition-machine-config-encapsulated.json"

@@ -21,13 +21,9 @@ import (
 	"github.com/mcosim/mcosim/sim/render"
 )
 
-const (
-	templateProducer = "template"
-
-	// producerAnnotation lets a producer find its MachineConfigs after a restart,
-	// where a real controller has finalizers and name patterns.
-	producerAnnotation = "mcosim.dev/producer"
-)
+// producerAnnotation lets a producer find its MachineConfigs after a restart,
+// where a real controller has finalizers and name patterns.
+const producerAnnotation = "mcosim.dev/producer"
 
 // producerRunner keeps the output of one producer in step with its inputs.
 type producerRunner struct {
@@ -46,15 +42,14 @@ type producerTraits struct {
 }
 
 func traitsOf(producer string) producerTraits {
+	traits := producerTraits{builtIn: slices.Contains(mco.Producers(), producer)}
 	switch producer {
-	case "kubelet-config":
-		return producerTraits{true, mco.KindOf(&mcfgv1.KubeletConfig{})}
-	case "container-runtime":
-		return producerTraits{true, mco.KindOf(&mcfgv1.ContainerRuntimeConfig{})}
-	case templateProducer, "registries", "feature-gate", "node-config":
-		return producerTraits{builtIn: true}
+	case mco.KubeletConfigProducer:
+		traits.reportsOn = mco.KindOf(&mcfgv1.KubeletConfig{})
+	case mco.ContainerRuntimeProducer:
+		traits.reportsOn = mco.KindOf(&mcfgv1.ContainerRuntimeConfig{})
 	}
-	return producerTraits{}
+	return traits
 }
 
 func newProducerRunner(env control.Env, p *release.Profile, producer render.Producer) control.Controller {
@@ -92,7 +87,7 @@ func (r *producerRunner) unblocked(before, after client.Object) bool {
 	switch object := after.(type) {
 	case *mcfgv1.ControllerConfig:
 		return before == nil || before.GetAnnotations()[mco.GeneratedByVersion] != object.Annotations[mco.GeneratedByVersion] ||
-			r.producer.Name == templateProducer && templatesCompleted(object) != nil
+			r.producer.Name == mco.TemplateProducer && templatesCompleted(object) != nil
 	case *mcfgv1.MachineConfigPool:
 		return before == nil && (object.Name == mco.Master || object.Name == mco.Worker)
 	}
@@ -119,7 +114,7 @@ func (r *producerRunner) Reconcile(ctx context.Context, _ reconcile.Request) (re
 	}
 	switch {
 	case lostRace(err):
-	case r.producer.Name == templateProducer:
+	case r.producer.Name == mco.TemplateProducer:
 		err = errors.Join(err, r.reportTemplates(ctx, cc, err))
 	case r.traits.reportsOn != nil:
 		err = errors.Join(err, r.reportVerdicts(ctx, inputs, refused, err))

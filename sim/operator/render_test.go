@@ -20,7 +20,7 @@ func (c *cluster) renderError(pool string) string {
 func TestRenderWaitsForTemplates(t *testing.T) {
 	for values, rendersEarly := range map[string]bool{`{}`: false, `{"operator":{"render":{"waitForTemplates":false}}}`: true} {
 		c := newCluster(t).install(profile(t, "4.6", []byte(values)))
-		c.held = templateProducer
+		c.held = mco.TemplateProducer
 		c.settle()
 		early := c.target(mco.Master)
 		c.want("rendered without templates", early != "", rendersEarly)

@@ -103,12 +103,12 @@ type builtIn struct {
 
 func builtIns(rules *release.Producers) []builtIn {
 	return []builtIn{
-		{"template", rules.Template, (*run).baseConfigs, false},
-		{"registries", rules.Registries, (*run).registries, false},
-		{"container-runtime", rules.ContainerRuntime, (*run).containerRuntimeConfigs, true},
-		{"feature-gate", rules.FeatureGate, (*run).featureGate, false},
-		{"node-config", rules.NodeConfig, (*run).nodeConfig, false},
-		{"kubelet-config", rules.KubeletConfig, (*run).kubeletConfigs, true},
+		{mco.TemplateProducer, rules.Template, (*run).baseConfigs, false},
+		{mco.RegistriesProducer, rules.Registries, (*run).registries, false},
+		{mco.ContainerRuntimeProducer, rules.ContainerRuntime, (*run).containerRuntimeConfigs, true},
+		{mco.FeatureGateProducer, rules.FeatureGate, (*run).featureGate, false},
+		{mco.NodeConfigProducer, rules.NodeConfig, (*run).nodeConfig, false},
+		{mco.KubeletConfigProducer, rules.KubeletConfig, (*run).kubeletConfigs, true},
 	}
 }
 

@@ -54,7 +54,7 @@ func TestPullSecretWhiteSpace(t *testing.T) {
 	}
 	assertDiffers(t, with("", "{}"), with("", "{ }"))
 	const verbatim = "templates: {compactsPullSecret: false}"
-	assertDiffers(t, with(verbatim, "{}"), with(verbatim, "{ }"), mco.PullSecretPath)
+	assertDiffers(t, with(verbatim, "{}"), with(verbatim, "{ }"), "/var/lib/kubelet/config.json")
 }
 
 func TestExtraTemplates(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -19,8 +20,11 @@ const replicas = 3
 func (g *generator) producers() map[string]release.Producer {
 	p := g.profile.Render.Producers
 	all := map[string]release.Producer{
-		"registries": p.Registries, "container-runtime": p.ContainerRuntime,
-		"feature-gate": p.FeatureGate, "node-config": p.NodeConfig, "kubelet-config": p.KubeletConfig,
+		mco.RegistriesProducer:       p.Registries,
+		mco.ContainerRuntimeProducer: p.ContainerRuntime,
+		mco.FeatureGateProducer:      p.FeatureGate,
+		mco.NodeConfigProducer:       p.NodeConfig,
+		mco.KubeletConfigProducer:    p.KubeletConfig,
 	}
 	maps.DeleteFunc(all, func(_ string, producer release.Producer) bool { return producer.Runs == release.RunsNowhere })
 	return all

@@ -11,11 +11,7 @@ import (
 
 // BuiltInControllers returns the names of the controllers that some release has.
 func BuiltInControllers() []string {
-	return []string{
-		"network", "operator", "config",
-		"template", "registries", "container-runtime", "feature-gate", "node-config", "kubelet-config",
-		"render", "rollout", "drain-controller",
-	}
+	return slices.Concat([]string{"network", "operator", "config"}, mco.Producers(), []string{"render", "rollout", "drain-controller"})
 }
 
 func (c Case) controllers() []string {
