@@ -2,9 +2,9 @@
 
 installer:
   ignitionVersion: 3.2.0
-  noProxy: {etcdHosts: false, allServiceNetworks: true}
+  noProxy: {etcdHosts: false}
 network:
-  noProxy: {etcdHosts: false, allServiceNetworks: true}
+  noProxy: {etcdHosts: false}
 inputs:
   kubeCA: {inRootCA: false}
 server:

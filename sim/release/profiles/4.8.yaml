@@ -1,11 +1,14 @@
 # OpenShift 4.8: what changed since 4.7.
 
 installer:
+  noProxy: {allServiceNetworks: true}
   emptyObjects:
     - APIServer/cluster
     - ConfigMap/openshift-config-managed/admin-gates
     - FeatureGate/cluster
     - Image/cluster
+network:
+  noProxy: {allServiceNetworks: true}
 
 render:
   templates: {dualStackGate: false, tls: fixed}
