@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,11 +60,21 @@ func (a *app) runCommand() *cobra.Command {
 	r.mco = addMCOFlags(command)
 	r.reports = addReportFlags(command)
 
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("variant", r.completeVariant))
 	complete(command, "platform", append(mco.Platforms(), suite.AllPlatforms))
 	complete(command, "release", release.Names())
 	complete(command, "backend", suite.Backends())
 	complete(command, "nodes", nodes.Names())
 	return command
+}
+
+func (r *runCommand) completeVariant(_ *cobra.Command, names []string, _ string) ([]string, cobra.ShellCompDirective) {
+	scenarios, _ := r.catalog.Load(names...) // a completion has nowhere to report mistakes
+	var variants []string
+	for _, s := range scenarios {
+		variants = append(variants, s.VariantNames()...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(variants))), cobra.ShellCompDirectiveNoFileComp
 }
 
 func (r *runCommand) run(ctx context.Context, names []string) (err error) {
