@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -13,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
+	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -29,7 +31,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func newMemory() *Memory { return NewMemory(clock.RealClock{}, rand.New(rand.NewPCG(1, 1))) }
+func newMemory() *Memory { return NewMemory(rand.New(rand.NewPCG(1, 1))) }
 
 func startRemote(t *testing.T) Remote {
 	t.Helper()
@@ -75,7 +77,7 @@ func TestServersAgree(t *testing.T) {
 	for name, server := range map[string]Server{"memory": newMemory(), "envtest": startRemote(t)} {
 		t.Run(name, func(t *testing.T) {
 			ctx, changes := t.Context(), 0
-			cache := NewCache(server, func(_, _ client.Object) { changes++ })
+			cache := NewCache(server, clock.RealClock{}, func(_, _ client.Object) { changes++ })
 			c := cache.Client()
 			var got []seen
 			note := func(write string, err error) {
@@ -114,7 +116,7 @@ func TestServersAgree(t *testing.T) {
 }
 
 func TestReadersGetCopiesInNameOrder(t *testing.T) {
-	c := NewCache(newMemory(), func(_, _ client.Object) {}).Client()
+	c := NewCache(newMemory(), clock.RealClock{}, func(_, _ client.Object) {}).Client()
 	for name, node := range map[string]string{"c": "n1", "a": "n1", "b": "n2"} {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, Labels: map[string]string{"k": "v"}}, Spec: corev1.PodSpec{NodeName: node}}
 		must(t, c.Create(t.Context(), pod))
@@ -131,7 +133,7 @@ func TestReadersGetCopiesInNameOrder(t *testing.T) {
 
 func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 	ctx, remote := t.Context(), startRemote(t)
-	cache := NewCache(remote, func(_, _ client.Object) {})
+	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
 	stop, err := cache.Follow(ctx, remote)
 	must(t, err)
 	defer stop()
@@ -155,12 +157,43 @@ func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
+func TestObjectsAreDatedByTheRunsClock(t *testing.T) {
+	ctx, remote := t.Context(), startRemote(t)
+	start := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+	now := clocktesting.NewFakePassiveClock(start)
+	cache := NewCache(remote, now, func(_, _ client.Object) {})
+	wantAge := func(what string, object client.Object, want time.Duration) {
+		t.Helper()
+		if got := now.Since(object.GetCreationTimestamp().Time); got != want {
+			t.Errorf("%s is %s old, want %s", what, got, want)
+		}
+	}
+
+	ours, theirs := newPool("ours"), newPool("theirs")
+	must(t, cache.Client().Create(ctx, ours))
+	now.SetTime(start.Add(time.Hour))
+	ours.Spec.Paused = true
+	must(t, cache.Client().Update(ctx, ours))
+	must(t, remote.Create(ctx, theirs))
+	_, err := cache.Relist(ctx, remote)
+	must(t, err)
+	wantAge("the writer's copy", ours, time.Hour)
+	wantAge("an updated object", cache.Lookup(mco.RefOf(ours)), time.Hour)
+	wantAge("another's object", cache.Lookup(mco.RefOf(theirs)), 0)
+
+	must(t, remote.Delete(ctx, ours))
+	must(t, remote.Create(ctx, newPool("ours")))
+	_, err = cache.Relist(ctx, remote)
+	must(t, err)
+	wantAge("an object made again", cache.Lookup(mco.RefOf(ours)), 0)
+}
+
 func TestUnreachableServerIsTheEnvironmentsFault(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
 	remote, err := Dial(&rest.Config{Host: gone.URL})
 	must(t, err)
-	cache := NewCache(remote, func(_, _ client.Object) {})
+	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
 	if err := cache.Put(t.Context(), newPool("p")); err == nil || exit.CodeOf(cache.Err()) != exit.Environment {
 		t.Errorf("Put = %v, Err = %v", err, cache.Err())
 	}

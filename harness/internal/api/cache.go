@@ -19,7 +19,9 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/exit"
@@ -48,6 +50,7 @@ type Server interface {
 // only replaced, so they can be shared with watchers and with the record.
 type Cache struct {
 	server   Server
+	clock    clock.PassiveClock
 	onChange func(before, after client.Object)
 	inbox    inbox
 
@@ -61,9 +64,10 @@ type Cache struct {
 // NewCache returns an empty cache over server. It calls onChange, on the
 // goroutine of the writer, after each change: before is nil for a creation and
 // after for a deletion.
-func NewCache(server Server, onChange func(before, after client.Object)) *Cache {
+func NewCache(server Server, clock clock.PassiveClock, onChange func(before, after client.Object)) *Cache {
 	c := &Cache{
 		server:   server,
+		clock:    clock,
 		onChange: onChange,
 		inbox:    inbox{arrived: make(chan struct{}, 1)},
 		objects:  map[*mco.Kind]map[client.ObjectKey]client.Object{},
@@ -132,6 +136,7 @@ func (c *Cache) put(object client.Object) bool {
 	before := c.objects[ref.Kind][ref.ObjectKey]
 	news := !c.deleted[object.GetUID()] && (before == nil || version(object) > version(before))
 	if news {
+		object.SetCreationTimestamp(c.createdAt(before, object))
 		c.objects[ref.Kind][ref.ObjectKey] = object
 	}
 	c.mu.Unlock()
@@ -140,6 +145,15 @@ func (c *Cache) put(object client.Object) bool {
 		c.onChange(before, object)
 	}
 	return news
+}
+
+// createdAt dates an object by the run's clock. The operator orders nodes and
+// configs by age, which by a real server's clock depends on the host's speed.
+func (c *Cache) createdAt(before, object client.Object) metav1.Time {
+	if before != nil && before.GetUID() == object.GetUID() {
+		return before.GetCreationTimestamp()
+	}
+	return metav1.NewTime(c.clock.Now()).Rfc3339Copy()
 }
 
 // remove drops the object at ref if it has this UID.

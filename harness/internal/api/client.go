@@ -89,6 +89,9 @@ func (c cachedClient) write(object client.Object, send func() error) error {
 		return c.noteFailure(err)
 	}
 	c.put(mco.Copy(object))
+	if stored := c.Lookup(mco.RefOf(object)); stored != nil {
+		object.SetCreationTimestamp(stored.GetCreationTimestamp())
+	}
 	return nil
 }
 

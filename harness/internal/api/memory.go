@@ -12,10 +12,8 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -26,15 +24,14 @@ import (
 // write that changes nothing; BenchmarkServers shows the difference in speed.
 // It is for one goroutine.
 type Memory struct {
-	clock   clock.PassiveClock
 	rand    *rand.Rand
 	objects map[mco.Ref]client.Object
 	version uint64
 }
 
 // NewMemory returns an empty server.
-func NewMemory(clock clock.PassiveClock, rand *rand.Rand) *Memory {
-	return &Memory{clock: clock, rand: rand, objects: map[mco.Ref]client.Object{}}
+func NewMemory(rand *rand.Rand) *Memory {
+	return &Memory{rand: rand, objects: map[mco.Ref]client.Object{}}
 }
 
 // Create implements Server.
@@ -52,7 +49,6 @@ func (m *Memory) Create(_ context.Context, object client.Object) error {
 		statusOf(object).SetZero()
 	}
 	object.SetUID(m.newUID())
-	object.SetCreationTimestamp(metav1.NewTime(m.clock.Now()))
 	object.SetGeneration(1)
 	m.store(object)
 	return nil

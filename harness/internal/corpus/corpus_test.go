@@ -54,7 +54,7 @@ func shipped(t *testing.T, names ...string) []scenario.Case {
 
 func openLab(t *testing.T, backend string, seed uint64) *suite.Lab {
 	t.Helper()
-	lab, err := suite.Open(t.Context(), suite.Options{Backend: backend, Nodes: nodes.Process, Seed: seed})
+	lab, err := suite.Open(t.Context(), suite.Options{Backend: backend, Nodes: nodes.Process, Seed: seed, Timelines: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, lab.Close()) })
 	return lab
@@ -87,11 +87,16 @@ func TestBackendsAgree(t *testing.T) {
 		Outcome result.Outcome
 		Reboots int
 		Paths   []string
+		Events  []result.Event
 	}
 	verdictOf := func(r result.Result) verdict {
 		v := verdict{Outcome: r.Outcome, Reboots: r.Reboots}
 		for _, cause := range r.Causes {
 			v.Paths = append(v.Paths, cause.Path)
+		}
+		for _, event := range r.Timeline {
+			event.Message = "" // it may hold a UID, or a hash of one
+			v.Events = append(v.Events, event)
 		}
 		return v
 	}

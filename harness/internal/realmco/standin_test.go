@@ -165,7 +165,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 		return err
 	}
 	w := &worker{queued: map[string][]reconcile.Request{}}
-	cache := api.NewCache(remote, func(before, after client.Object) { w.notify(ctx, before, after) })
+	cache := api.NewCache(remote, clock.RealClock{}, func(before, after client.Object) { w.notify(ctx, before, after) })
 	if _, err := cache.Follow(ctx, remote); err != nil {
 		return err
 	}

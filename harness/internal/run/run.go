@@ -149,7 +149,7 @@ func (c *Cluster) explain(ctx context.Context, err error) error {
 // connect sets up the API and the config servers' address.
 func (c *Cluster) connect(ctx context.Context) (err error) {
 	if c.env.Plane == nil {
-		c.cache = api.NewCache(api.NewMemory(c.scheduler, rand.New(rand.NewPCG(c.plan.Seed, uidStream))), c.changed)
+		c.cache = api.NewCache(api.NewMemory(rand.New(rand.NewPCG(c.plan.Seed, uidStream))), c.scheduler, c.changed)
 		c.door = inProcessDoor()
 		return nil
 	}
@@ -158,7 +158,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 		return fmt.Errorf("connecting to the API server: %w", err)
 	}
 	c.onClose(remote.Close)
-	c.cache = api.NewCache(remote, c.changed)
+	c.cache = api.NewCache(remote, c.scheduler, c.changed)
 	if c.door, err = listeningDoor(); err != nil {
 		return err
 	}
