@@ -14,7 +14,8 @@ import (
 
 const (
 	shownLines = 20
-	shownWidth = 400
+	// shownWidth leaves room for a JSON log line, whose error comes late.
+	shownWidth = 1000
 	// crashLines is how much of a crash report is kept.
 	crashLines = 14
 	// keptWidth bounds a line that never ends.
