@@ -179,8 +179,13 @@ func TestRun(t *testing.T) {
 	if failed, ok := errors.AsType[*exec.ExitError](err); !ok || failed.ExitCode() != 7 {
 		t.Fatalf("got %v, want exit status 7", err)
 	}
-	if text := err.Error(); !strings.HasSuffix(text, "100000\n    why") || strings.Contains(text, "99900") {
+	if text := err.Error(); !strings.HasSuffix(text, "100000\n    why") || strings.Count(text, "\n") != 20 {
 		t.Errorf("got %q, want the last lines", text)
+	}
+
+	err = Run(t.Context(), exec.Command(shell, "-c", "seq 100; echo 'panic: why'; seq 100; exit 2"))
+	if err == nil || !strings.Contains(err.Error(), "panic: why") {
+		t.Errorf("got %v, want the reason for the crash", err)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
