@@ -77,9 +77,7 @@ func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
 	for b.Loop() {
 		must(b, plane.Reset(b.Context()))
 		c := cluster{workers: workers, rollout: true}.newCase(b)
-		profile, err := c.Profile()
-		must(b, err)
-		plan, err := run.PlanFor(c, profile)
+		plan, err := run.PlanOf(c)
 		must(b, err)
 		meter := &meteredPlane{Plane: plane}
 		rec, err := run.Run(b.Context(), plan, run.Environment{Plane: meter, Nodes: machines})

@@ -72,9 +72,7 @@ func pass(t *testing.T, lab *suite.Lab, c scenario.Case) result.Result {
 
 func inMemory(t *testing.T, c scenario.Case, seed uint64) *record.Record {
 	t.Helper()
-	profile, err := c.Profile()
-	must(t, err)
-	plan, err := run.PlanFor(c, profile)
+	plan, err := run.PlanOf(c)
 	must(t, err)
 	plan.Seed = seed
 	rec, err := run.Run(t.Context(), plan, run.Environment{})

@@ -60,11 +60,7 @@ func newCase(t *testing.T, setup, expectations string) scenario.Case {
 func play(t *testing.T, setup string) *record.Record {
 	t.Helper()
 	c := newCase(t, setup, "healthy")
-	profile, err := c.Profile()
-	if err != nil {
-		t.Fatal(err)
-	}
-	plan, err := run.PlanFor(c, profile)
+	plan, err := run.PlanOf(c)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,6 +35,15 @@ type Plan struct {
 	Seed uint64
 }
 
+// PlanOf is PlanFor under the case's own profile.
+func PlanOf(c scenario.Case) (Plan, error) {
+	profile, err := c.Profile()
+	if err != nil {
+		return Plan{}, err
+	}
+	return PlanFor(c, profile)
+}
+
 // PlanFor runs the installer for a case, under the given profile. Its error wraps scenario.Problems.
 func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 	plan := Plan{

@@ -29,11 +29,7 @@ func bugOf(s scenario.Scenario) scenario.Case { return s.Case(scenario.BugVarian
 
 func try(ctx context.Context, c scenario.Case) (trial, error) {
 	t := trial{Case: c}
-	profile, err := c.Profile()
-	if err != nil {
-		return t, err
-	}
-	plan, err := run.PlanFor(c, profile)
+	plan, err := run.PlanOf(c)
 	if err != nil {
 		return t, err
 	}

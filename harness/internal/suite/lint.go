@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -19,7 +20,7 @@ func Lint(file string) scenario.Problems {
 	var found scenario.Problems
 	for _, name := range s.VariantNames() {
 		for _, platform := range namedPlatforms(s, name) {
-			if _, err := planFor(s.Case(name, platform)); err != nil {
+			if _, err := run.PlanOf(s.Case(name, platform)); err != nil {
 				found = append(found, problemsOf(file, err)...)
 				break // the next platform would most likely say the same
 			}

@@ -60,19 +60,11 @@ func (lab *Lab) verdict(ctx context.Context, c scenario.Case) (result.Result, er
 
 // Record plays a case as it is, without judging it.
 func (lab *Lab) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
-	plan, err := planFor(c)
+	plan, err := run.PlanOf(c)
 	if err != nil {
 		return nil, err
 	}
 	return lab.Play(ctx, plan)
-}
-
-func planFor(c scenario.Case) (run.Plan, error) {
-	profile, err := c.Profile()
-	if err != nil {
-		return run.Plan{}, err
-	}
-	return run.PlanFor(c, profile)
 }
 
 // Play runs a plan on an empty control plane. With Options.Subject, the plan's
