@@ -47,10 +47,11 @@ bench: ## Measure each speed target beside its baseline
 	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench Rollout -benchtime 1x
 	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench . -skip Rollout -benchtime 3x
 
-lint: ## Run golangci-lint, go vet and actionlint
+lint: ## Run golangci-lint, go vet, actionlint and the check of the released Go API
 	golangci-lint run
 	go vet ./...
 	actionlint
+	hack/apidiff.sh
 
 generate: ## Rewrite the schema and the generated docs
 	go generate ./...

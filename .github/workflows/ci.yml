@@ -16,6 +16,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the API check reads the released commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
@@ -23,6 +25,7 @@ jobs:
         with:
           version: v2.12.2
       - run: go vet ./...
+      - run: hack/apidiff.sh
       - run: go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
   test:

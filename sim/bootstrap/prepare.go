@@ -1,5 +1,7 @@
 // Package bootstrap models the bootstrap host, which renders the masters' first
 // config once, from files, before there is a cluster to ask.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package bootstrap
 
 import (

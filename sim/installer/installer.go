@@ -1,6 +1,8 @@
 // Package installer models openshift-install and the release payload: from an
 // install-config and day-0 manifests it makes the files that the bootstrap host
 // reads and the objects that the cluster starts with.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package installer
 
 import (

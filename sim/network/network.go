@@ -1,5 +1,7 @@
 // Package network models the one job of the cluster network operator that bears
 // on MachineConfigs: it overwrites the installer's Proxy status with its own.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package network
 
 import (

@@ -7,6 +7,8 @@
 //
 // All state outside the API is in the values returned here, so building them
 // anew is a restart, or with another profile an upgrade.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package operator
 
 import (

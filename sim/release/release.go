@@ -3,6 +3,8 @@
 //
 // A profile is its release branch's tip. A value names behaviour that some real
 // build had, never a bug or an outcome.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package release
 
 import (

@@ -1,6 +1,8 @@
 // Package render is the pure part of the Machine Config Operator, which bootstrap
 // and the cluster share: producers turn inputs into MachineConfigs, and Merge
 // turns a pool's MachineConfigs into one whose name is a hash of its contents.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package render
 
 import (

@@ -1,5 +1,7 @@
 // Package server models the two machine config servers, which hand a new machine
 // its pool's rendered config as Ignition at GET /config/POOL.
+//
+// It is exported for compatibility. Package harness is the supported way in.
 package server
 
 import (
