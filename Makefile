@@ -36,7 +36,7 @@ race: ## Run SCENARIO, by default featuregate-day0, under the race detector
 	CGO_ENABLED=1 go run -race ./cmd/mcosim run "$${SCENARIO:-featuregate-day0}" --nodes process
 
 soak: ## Run each race under many seeds, and the whole corpus 20 times
-	go test ./harness/internal/corpus -v -timeout 0 -run 'Races|Rounds' -memory-seeds 100 -envtest-seeds 10 -rounds 20
+	go test ./harness/internal/dev/corpus -v -timeout 0 -run 'Races|Rounds' -memory-seeds 100 -envtest-seeds 10 -rounds 20
 
 fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 	@git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|(.*)/[^/]*:func (Fuzz[A-Za-z0-9]*).*|\1 \2|' | while read -r dir target; do \
@@ -44,8 +44,8 @@ fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 	done
 
 bench: ## Measure each speed target beside its baseline
-	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench Rollout -benchtime 1x
-	go test ./harness/internal/bench -run '^$$' -timeout 0 -bench . -skip Rollout -benchtime 3x
+	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench Rollout -benchtime 1x
+	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench . -skip Rollout -benchtime 3x
 
 lint: ## Run golangci-lint, go vet, actionlint and the check of the released Go API
 	golangci-lint run

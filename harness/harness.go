@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/mcosim/mcosim/harness/internal/realmco"
-	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -40,7 +40,7 @@ type Options struct {
 }
 
 func (o Options) internal(ctx context.Context) (suite.Options, error) {
-	subject, err := realmco.Open(ctx, realmco.Options{
+	subject, err := upstream.Open(ctx, upstream.Options{
 		Binary: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
 	})
 	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Subject: subject, Failures: o.Artifacts, Progress: o.Progress}, err

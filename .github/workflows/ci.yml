@@ -65,7 +65,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
-      - run: go test ./harness/internal/{nodes,doctor,hygiene}
+      - run: go test ./harness/internal/{infra/nodes,command/doctor,dev/hygiene}
       - run: make e2e NODES=${{ matrix.engine }}
       - if: always()
         uses: actions/upload-artifact@v4
@@ -80,7 +80,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
-      - run: go test ./harness/internal/controlplane
+      - run: go test ./harness/internal/infra/controlplane
       - run: make e2e SCENARIO=featuregate-day0,kargs-scaleup,disruption-budget BACKEND=kind NODES=process
       - if: always()
         uses: actions/upload-artifact@v4

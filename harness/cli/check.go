@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/check"
-	"github.com/mcosim/mcosim/harness/internal/nodes"
-	"github.com/mcosim/mcosim/harness/internal/realmco"
+	"github.com/mcosim/mcosim/harness/internal/command/check"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -16,7 +16,7 @@ import (
 type checkCommand struct {
 	*app
 	release string
-	mco     *realmco.Options
+	mco     *upstream.Options
 	output  *format
 }
 
@@ -52,7 +52,7 @@ Exit codes: 0 match; 1 drift; 4 something that matters is not modelled.`,
 
 func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	c.mco.Release = c.release
-	subject, err := realmco.Open(ctx, *c.mco)
+	subject, err := upstream.Open(ctx, *c.mco)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/mcosim/mcosim/fakenode"
-	"github.com/mcosim/mcosim/harness/internal/docgen"
+	"github.com/mcosim/mcosim/harness/internal/dev/docgen"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/doctor"
+	"github.com/mcosim/mcosim/harness/internal/command/doctor"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 

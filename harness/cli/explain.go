@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/explain"
+	"github.com/mcosim/mcosim/harness/internal/command/explain"
 )
 
 func (a *app) explainCommand() *cobra.Command {

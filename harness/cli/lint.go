@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
-	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 type lintReport struct {
@@ -77,9 +78,9 @@ func (r *lintReport) print(w io.Writer, color bool) error {
 		out.Line("", term.Bold(where+":"), term.Plain(" "+problem.Message))
 	}
 	if len(r.Problems) == 0 {
-		out.Line("", term.Green("no problems"), term.Plain(" in "+term.Count(r.Files, "file")))
+		out.Line("", term.Green("no problems"), term.Plain(" in "+prose.Count(r.Files, "file")))
 	} else {
-		out.Line("", term.Red(term.Count(len(r.Problems), "problem")), term.Plain(" in "+term.Count(r.Files, "file")))
+		out.Line("", term.Red(prose.Count(len(r.Problems), "problem")), term.Plain(" in "+prose.Count(r.Files, "file")))
 	}
 	return out.Flush(w)
 }

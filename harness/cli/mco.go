@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/realmco"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 )
 
-// addMCOFlags adds the flags that name a real controller, for realmco.Open.
-func addMCOFlags(command *cobra.Command) *realmco.Options {
-	o, flags := &realmco.Options{}, command.Flags()
+// addMCOFlags adds the flags that name a real controller, for upstream.Open.
+func addMCOFlags(command *cobra.Command) *upstream.Options {
+	o, flags := &upstream.Options{}, command.Flags()
 	flags.StringVar(&o.Binary, "mco", "", "test this machine-config-controller `binary` in place of the model's")
 	flags.StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of that binary's commit")
 	flags.StringVar(&o.BootstrapBinary, "mco-bootstrap", "", "another `binary` for the bootstrap host alone, as from a mismatched installer")

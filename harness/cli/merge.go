@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/explore"
-	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/command/explore"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 

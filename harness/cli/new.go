@@ -12,8 +12,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/scaffold"
-	"github.com/mcosim/mcosim/harness/internal/term"
+	"github.com/mcosim/mcosim/harness/internal/command/scaffold"
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	tty "golang.org/x/term"
 
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/harness/internal/term"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/suggest"
 )

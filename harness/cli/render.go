@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/yaml"
 
-	"github.com/mcosim/mcosim/harness/internal/rendered"
+	"github.com/mcosim/mcosim/harness/internal/command/render"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -18,7 +18,7 @@ import (
 type renderCommand struct {
 	*app
 	release     string
-	request     rendered.Request
+	request     render.Request
 	showSecrets bool
 	output      *format
 }
@@ -56,7 +56,7 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	if r.request.Profile, err = release.Load(r.release); err != nil {
 		return err
 	}
-	merged, err := rendered.Files(r.request, paths...)
+	merged, err := render.Files(r.request, paths...)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 		config.Spec = masked.Spec
 		r.note("Secrets are masked. The name is that of the real spec, which --show-secrets prints.")
 	}
-	document := rendered.DocumentOf(r.request.Profile, config)
+	document := render.DocumentOf(r.request.Profile, config)
 	if r.output.isJSON() {
 		return result.WriteJSON(r.stdout, document)
 	}

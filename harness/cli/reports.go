@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 )

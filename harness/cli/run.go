@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/nodes"
-	"github.com/mcosim/mcosim/harness/internal/realmco"
-	"github.com/mcosim/mcosim/harness/internal/report"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -26,9 +27,9 @@ type runCommand struct {
 	all       bool
 	selection suite.Selection
 	options   suite.Options
-	shard     suite.Shard
+	shard     result.Shard
 	reports   *reportFlags
-	mco       *realmco.Options
+	mco       *upstream.Options
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -53,7 +54,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
 	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
 	flags.Uint64Var(&r.options.Seed, "seed", 0, "shuffle work that is due at the same moment; 0 keeps name order")
-	flags.DurationVar(&r.options.Timeout, "timeout", suite.DefaultTimeout, "real time after which a case counts as hung")
+	flags.DurationVar(&r.options.Timeout, "timeout", run.DefaultTimeout, "real time after which a case counts as hung")
 	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
 	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
 	flags.Var(&r.shard, "shard", "run only this share of the cases")
@@ -81,7 +82,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
 	r.mco.Release = r.selection.Release
-	if r.options.Subject, err = realmco.Open(ctx, *r.mco); err != nil {
+	if r.options.Subject, err = upstream.Open(ctx, *r.mco); err != nil {
 		return err
 	}
 	cases, skipped, err := r.choose(names)
@@ -148,7 +149,7 @@ func (a *app) linesFor(reports *reportFlags) io.Writer {
 	return a.stdout
 }
 
-func share[T any](shard suite.Shard, all []T) []T {
+func share[T any](shard result.Shard, all []T) []T {
 	mine := []T{}
 	for i, item := range all {
 		if shard.Has(i) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcosim/mcosim/harness/internal/assets"
+	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -18,7 +18,7 @@ binaries once. Run does the same by itself; setup is for doing it ahead of time.
 		Example: `  export PATH="$(mcosim setup):$PATH"`,
 		Args:    cobra.NoArgs,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			dir, err := assets.Ensure(ctx, a.stderr)
+			dir, err := binaries.Ensure(ctx, a.stderr)
 			if err == nil {
 				_, err = fmt.Fprintln(a.stdout, dir)
 			}

@@ -37,6 +37,10 @@ const (
 	OSImageOverridden            = Prefix + "os-image-url-overridden"
 )
 
+// CaseLabel is "true" on the built-in objects that a case makes. On kind, it
+// tells them from the cluster's own.
+const CaseLabel = "mcosim.dev/case"
+
 // Names of well-known objects.
 const (
 	Master = "master"

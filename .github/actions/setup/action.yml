@@ -11,6 +11,6 @@ runs:
         path: |
           ~/.cache/mcosim/*
           !~/.cache/mcosim/records
-        key: mcosim-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('harness/internal/assets/**') }}
+        key: mcosim-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('harness/internal/infra/binaries/**') }}
     - run: make build && bin/mcosim setup
       shell: bash

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/harness/internal/schedule"
+	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/sim/network"

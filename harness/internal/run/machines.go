@@ -13,10 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/fakenode"
-	"github.com/mcosim/mcosim/harness/internal/controlplane"
-	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/record"
-	"github.com/mcosim/mcosim/harness/internal/schedule"
+	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -53,7 +52,7 @@ func (c *Cluster) addMachine(ctx context.Context, name, pool string, powerOnAfte
 	}
 	spec := fakenode.Spec{
 		Name:      name,
-		Labels:    map[string]string{mco.NodeRolePrefix + pool: "", controlplane.CaseLabel: "true"},
+		Labels:    map[string]string{mco.NodeRolePrefix + pool: "", mco.CaseLabel: "true"},
 		Image:     *image,
 		ConfigURL: c.door.url + "/config/" + pool,
 		Seed:      c.plan.Seed,

@@ -11,16 +11,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/api"
-	"github.com/mcosim/mcosim/harness/internal/controlplane"
-	"github.com/mcosim/mcosim/harness/internal/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/run/api"
+	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/harness/internal/schedule"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
+
+// DefaultTimeout is the wall-clock time after which a case counts as hung.
+const DefaultTimeout = 10 * time.Minute
 
 // Environment is what a run is played on. The zero value is all in memory.
 type Environment struct {

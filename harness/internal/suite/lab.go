@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/controlplane"
-	"github.com/mcosim/mcosim/harness/internal/nodes"
-	"github.com/mcosim/mcosim/harness/internal/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
 )

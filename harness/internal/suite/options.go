@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/nodes"
-	"github.com/mcosim/mcosim/harness/internal/realmco"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/suggest"
@@ -25,9 +26,6 @@ const (
 // Backends returns the names of the backends, the default first.
 func Backends() []string { return []string{Envtest, Kind, Memory} }
 
-// DefaultTimeout is the wall-clock time after which a case counts as hung.
-const DefaultTimeout = 10 * time.Minute
-
 // Options say where and how cases run. The zero value is envtest, with nodes
 // in containers if an engine works.
 type Options struct {
@@ -36,7 +34,7 @@ type Options struct {
 	Seed           uint64
 	Timeout        time.Duration
 	// Subject is a real controller to test, or nil for the model.
-	Subject *realmco.Subject
+	Subject *upstream.Subject
 	// Artifacts is a folder for the record of every case. Without it only those
 	// of failures are kept: in Failures, or else in the cache.
 	Artifacts, Failures string
@@ -51,7 +49,7 @@ type Options struct {
 // Validate fills in the defaults, and refuses what cannot work.
 func (o *Options) Validate() error {
 	o.Backend, o.Nodes = cmp.Or(o.Backend, Envtest), cmp.Or(o.Nodes, nodes.Auto)
-	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.Timeout = cmp.Or(o.Timeout, run.DefaultTimeout)
 	if o.Progress == nil {
 		o.Progress = io.Discard
 	}

@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/api"
-	"github.com/mcosim/mcosim/harness/internal/artifacts"
-	"github.com/mcosim/mcosim/harness/internal/assets"
-	"github.com/mcosim/mcosim/harness/internal/diagnose"
-	"github.com/mcosim/mcosim/harness/internal/expect"
+	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
+	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/record"
-	"github.com/mcosim/mcosim/harness/internal/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -116,7 +116,7 @@ func (lab *Lab) keepRecord(id result.ID, passed bool, rec *record.Record) (strin
 	if lab.options.Failures != "" {
 		return writeRecord(lab.options.Failures, id, rec)
 	}
-	dir, err := assets.CacheDir()
+	dir, err := binaries.CacheDir()
 	if err == nil {
 		dir, err = writeRecord(filepath.Join(dir, "records"), id, rec)
 	}

@@ -1,0 +1,127 @@
+// Package explain turns evidence from a broken cluster into a verdict and its
+// causes. It never says that configs match unless it has seen all of both.
+package explain
+
+import (
+	"slices"
+
+	"github.com/mcosim/mcosim/harness/internal/command/evidence"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+// Explanation is the outcome in the shape of `mcosim explain -o json`. It is masked.
+type Explanation struct {
+	Verdict result.Verdict `json:"verdict"`
+	// Causes has those of all the findings, each once.
+	Causes []result.Cause `json:"causes"`
+	// NotModelled is what could not be seen: missing, redacted or unreadable.
+	NotModelled []string `json:"notModelled"`
+	// Needed says what to fetch to get a verdict.
+	Needed   []string  `json:"needed,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Scenarios names those with the same signature.
+	Scenarios []string `json:"scenarios,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
+	Release   string   `json:"release,omitempty"`
+	Platform  string   `json:"platform,omitempty"`
+}
+
+// Kind is a sort of finding.
+type Kind string
+
+// The kinds of finding.
+const (
+	// Comparison is of two configs, with nothing known of a cluster.
+	Comparison Kind = "comparison"
+	// InstallDrift means that the cluster never rendered what a node was served.
+	InstallDrift Kind = "install drift"
+	// DeletedConfig means that a config which nodes were running has gone.
+	DeletedConfig Kind = "deleted config"
+	// DiskDrift means that a node's files or OS differ from its config.
+	DiskDrift Kind = "disk drift"
+	// KargsFailure means that a node lacks kernel arguments of its config.
+	KargsFailure Kind = "kernel arguments"
+	// Unreconcilable means that an update changes what a node cannot change.
+	Unreconcilable Kind = "unreconcilable"
+	// OtherFailure is a node that is degraded for a reason that is not drift.
+	OtherFailure Kind = "other failure"
+)
+
+// Finding is one thing that is wrong, on any number of nodes.
+type Finding struct {
+	Kind Kind   `json:"kind"`
+	Pool string `json:"pool,omitempty"`
+	// First and Second are the "-" and "+" sides of the causes.
+	First  Side     `json:"first,omitzero"`
+	Second Side     `json:"second,omitzero"`
+	Nodes  []string `json:"nodes,omitempty"`
+	// Reason is what the first of the nodes reports.
+	Reason string         `json:"reason,omitempty"`
+	Causes []result.Cause `json:"-"`
+
+	// complaints are lines of that node's log. They are not masked.
+	complaints []string
+}
+
+// Side is one of two things that were compared.
+type Side struct {
+	// From is "bootstrap", "cluster", a file's name or the like.
+	From   string `json:"from"`
+	Config string `json:"config,omitempty"`
+}
+
+// Paths reads evidence and explains it.
+func Paths(paths []string, signatures []Signature) (*Explanation, error) {
+	found, err := evidence.Read(paths...)
+	if err != nil {
+		return nil, err
+	}
+	return Evidence(found, signatures)
+}
+
+// Evidence explains evidence that has been read.
+func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, error) {
+	a := newAnalysis(found)
+	if err := a.run(); err != nil {
+		return nil, err
+	}
+	e := &a.Explanation
+	e.Release, e.Platform = found.Release(), found.Platform()
+	e.NotModelled = maskDistinct(slices.Concat(e.NotModelled, found.Unreadable))
+	e.Needed, e.Notes = maskDistinct(e.Needed), maskDistinct(slices.Concat(e.Notes, found.Notes))
+	e.Causes = []result.Cause{}
+	for i := range e.Findings {
+		e.Findings[i].Reason = mask.Text(e.Findings[i].Reason)
+		e.Causes = append(e.Causes, unseen(e.Findings[i].Causes, e.Causes)...)
+	}
+	switch {
+	case a.drift:
+		e.Verdict = result.Drift
+	case len(e.NotModelled) > 0:
+		e.Verdict = result.Unknown
+	default:
+		e.Verdict = result.Match
+	}
+	e.Scenarios = e.matching(signatures)
+	return e, nil
+}
+
+// maskDistinct masks lines and drops repeats.
+func maskDistinct(lines []string) []string {
+	seen := map[string]bool{}
+	return mask.Each(slices.DeleteFunc(slices.Clone(lines), func(line string) (repeat bool) {
+		repeat, seen[line] = seen[line], true
+		return repeat
+	}))
+}
+
+// unseen returns the causes that are not among those seen. The same lines in
+// another pool's MachineConfig are the same cause.
+func unseen(causes, seen []result.Cause) []result.Cause {
+	known := map[[2]string]bool{}
+	for _, cause := range seen {
+		known[[2]string{cause.Path, cause.Diff}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(causes), func(cause result.Cause) bool { return known[[2]string{cause.Path, cause.Diff}] })
+}

@@ -1,0 +1,143 @@
+package explain_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcosim/mcosim/harness/internal/command/explain"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/mask/masktest"
+	"github.com/mcosim/mcosim/scenarios"
+)
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// runAndExplain runs one variant, and explains it from its artifacts alone.
+func runAndExplain(t *testing.T, scenario, variant string) (result.Result, *explain.Explanation) {
+	t.Helper()
+	loaded := must(suite.Catalog{FS: scenarios.FS()}.Load(scenario))(t)
+	cases := must(suite.Selection{Variant: variant}.Cases(loaded))(t)
+	lab := must(suite.Open(t.Context(), suite.Options{Backend: suite.Memory, Artifacts: t.TempDir(), Timelines: true}))(t)
+	defer lab.Close()
+	r := must(lab.Run(t.Context(), cases[0]))(t)
+	return r, must(explain.Paths([]string{r.Artifacts}, nil))(t)
+}
+
+func origins(causes []result.Cause) []string {
+	var lines []string
+	for _, cause := range causes {
+		if cause.Input != nil {
+			lines = append(lines, fmt.Sprintf("%s %s/%s %s", cause.Path, cause.Input.Kind, cause.Input.Name, cause.Input.Field))
+		}
+	}
+	return lines
+}
+
+func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
+	for scenario, want := range map[string][]string{
+		"featuregate-day0":   {"/etc/kubernetes/kubelet.conf FeatureGate/cluster spec.featureSet"},
+		"installer-ca-skew":  {"/etc/kubernetes/ca.crt ConfigMap/initial-client-ca data.ca-bundle.crt"},
+		"proxy-noproxy-skew": {"/etc/systemd/system/crio.service.d/10-default-env.conf Proxy/cluster status.noProxy"},
+		"techpreview-node-config": {
+			"/etc/kubernetes/kubelet.conf Node/cluster spec.workerLatencyProfile",
+			"kernelArguments Node/cluster spec.cgroupMode",
+		},
+	} {
+		t.Run(scenario, func(t *testing.T) {
+			r, e := runAndExplain(t, scenario, "bug")
+			if e.Verdict != result.Drift || e.Findings[0].Kind != explain.InstallDrift || e.Release != r.Release || e.Platform != r.Platform {
+				t.Fatalf("got %+v", e)
+			}
+			if diff := cmp.Diff(r.Causes, e.Findings[0].Causes); diff != "" {
+				t.Errorf("causes (-run +explain):\n%s", diff)
+			}
+			for _, origin := range want {
+				if !slices.Contains(origins(e.Causes), origin) {
+					t.Errorf("%q is not among %q", origin, origins(e.Causes))
+				}
+			}
+
+			// A real must-gather has nothing from the bootstrap host.
+			if err := os.RemoveAll(filepath.Join(r.Artifacts, "rendered-assets")); err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(origins(e.Causes), origins(must(explain.Paths([]string{r.Artifacts}, nil))(t).Causes)); diff != "" {
+				t.Errorf("without the bootstrap inputs:\n%s", diff)
+			}
+
+			if _, fixed := runAndExplain(t, scenario, "fixed"); fixed.Verdict != result.Match {
+				t.Errorf("the fixed variant: got %+v", fixed)
+			}
+		})
+	}
+}
+
+func TestArtifactsAloneExplainAKargsFailure(t *testing.T) {
+	_, e := runAndExplain(t, "kargs-scaleup", "bug")
+	if e.Verdict != result.Drift || e.Findings[0].Kind != explain.KargsFailure || !strings.Contains(e.Causes[0].Diff, "-demo") {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestAPlantedSecretIsInNoOutput(t *testing.T) {
+	for variant, wantPaths := range map[string][]string{
+		"drift":  {"/etc/agent/token", "/etc/kubernetes/cloud.conf", "/etc/mco/proxy.env", "/etc/packed.env", "/etc/pki/agent.pem", "/var/lib/kubelet/config.json", "agent.service", "passwd.users[core]", "kernelArguments"},
+		"day-2":  nil,
+		"broken": nil,
+	} {
+		t.Run(variant, func(t *testing.T) {
+			r, e := runAndExplain(t, "testdata/secrets.yaml", variant)
+			if r.Passed {
+				t.Error("the variant must fail, so that wanted and got are shown")
+			}
+			for _, path := range wantPaths {
+				if !slices.ContainsFunc(r.Causes, func(c result.Cause) bool { return c.Path == path }) {
+					t.Errorf("the difference in %s is not reported", path)
+				}
+			}
+			for name, text := range outputs(t, r, e) {
+				if masktest.Leaks(text) {
+					lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !masktest.Leaks(line) })
+					t.Errorf("%s shows the secret: %.300q", name, lines)
+				}
+			}
+		})
+	}
+}
+
+func outputs(t *testing.T, r result.Result, e *explain.Explanation) map[string]string {
+	all := result.Report{Results: []result.Result{r}}
+	var text, data, junit, page, summary, explained strings.Builder
+	err := errors.Join(report.Text(&text, r, true), report.JSON(&data, all), report.JUnit(&junit, all), report.HTML(&page, all),
+		report.Markdown(&summary, all), e.Text(&explained, true), json.NewEncoder(&explained).Encode(e))
+	texts := map[string]string{
+		"text": text.String(), "JSON": data.String(), "JUnit": junit.String(), "HTML": page.String(), "summary": summary.String(), "explain": explained.String(),
+	}
+	artifacts := os.DirFS(r.Artifacts)
+	err = errors.Join(err, fs.WalkDir(artifacts, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			texts[name] = string(must(fs.ReadFile(artifacts, name))(t))
+		}
+		return err
+	}))
+	return must(texts, err)(t)
+}

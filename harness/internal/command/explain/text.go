@@ -1,0 +1,93 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/output/term"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+// shownItems is how many nodes, scenarios or notes fit on the screen. JSON has the rest.
+const shownItems = 6
+
+var headlines = map[Kind]string{
+	InstallDrift:   "install drift: the cluster never rendered the config that these nodes were served",
+	DeletedConfig:  "deleted config: nodes need a rendered config that has been deleted",
+	DiskDrift:      "disk drift: a node differs from the config that it should have",
+	KargsFailure:   "kernel arguments: a node lacks arguments that its config says it has",
+	Unreconcilable: "unreconcilable: the update changes what a node cannot change",
+	OtherFailure:   "a node is degraded, but not by drift that mcosim knows",
+}
+
+// Text writes the explanation for people.
+func (e *Explanation) Text(w io.Writer, color bool) error {
+	out := &term.Printer{Color: color}
+	var shown []result.Cause
+	for _, finding := range e.Findings {
+		finding.print(out)
+		fresh := unseen(finding.Causes, shown)
+		if len(fresh) > 0 {
+			out.Line("")
+			out.Causes("  ", fresh)
+		}
+		if repeats := len(finding.Causes) - len(fresh); repeats > 0 {
+			out.Line("  ", term.Faint(fmt.Sprintf("with %d of the causes above", repeats)))
+		}
+		shown = append(shown, fresh...)
+		out.Line("")
+	}
+	printList(out, "note     ", e.Notes)
+	printList(out, "not seen ", e.NotModelled)
+	printList(out, "fetch    ", e.Needed)
+	if len(e.Scenarios) > 0 {
+		out.Labelled("", "same as  ", prose.Abridge(e.Scenarios, shownItems)+"  (mcosim run NAME replays one)")
+	}
+	out.Line("", term.Faint("verdict  "), e.verdict())
+	return out.Flush(w)
+}
+
+func (e *Explanation) verdict() term.Span {
+	switch {
+	case e.Verdict == result.Drift:
+		return term.Red("drift")
+	case e.Verdict == result.Unknown:
+		return term.Yellow("unknown")
+	case len(e.Findings) > 0:
+		return term.Green("match")
+	}
+	return term.Green("match: the cluster has the config of every node in this evidence, and none is degraded")
+}
+
+func (f Finding) print(out *term.Printer) {
+	if headline := headlines[f.Kind]; headline != "" {
+		out.Line("", term.Bold(headline))
+	}
+	if f.Pool != "" {
+		out.Labelled("  ", "pool    ", f.Pool)
+	}
+	if len(f.Nodes) > 0 {
+		out.Labelled("  ", "nodes   ", prose.Abridge(f.Nodes, shownItems))
+	}
+	if f.Reason != "" {
+		out.Labelled("  ", "reason  ", f.Reason)
+	}
+	width := max(len(f.First.From), len(f.Second.From))
+	if f.First.From != "" {
+		out.Line("  ", term.Red(fmt.Sprintf("- %-*s  ", width, f.First.From)), term.Plain(f.First.Config))
+	}
+	if f.Second.From != "" {
+		out.Line("  ", term.Green(fmt.Sprintf("+ %-*s  ", width, f.Second.From)), term.Plain(f.Second.Config))
+	}
+}
+
+func printList(out *term.Printer, label string, items []string) {
+	if len(items) > shownItems {
+		items = append(items[:shownItems:shownItems], fmt.Sprintf("… and %d more (-o json has them)", len(items)-shownItems))
+	}
+	if len(items) > 0 {
+		out.Labelled("", label, strings.Join(items, "\n"))
+	}
+}

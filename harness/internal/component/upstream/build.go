@@ -1,0 +1,130 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+const (
+	answerTimeout = 30 * time.Second
+	answerLimit   = 64 << 10
+)
+
+// versionLine is what `version` prints. A build without linker flags has words for a commit.
+var versionLine = regexp.MustCompile(`(?m)^MachineConfigController (\S+?)-([0-9a-f]{7,40}|was-not-built-properly)$`)
+
+// build is one binary with its templates.
+type build struct {
+	binary, templates string
+	version, commit   string
+	// bootstrapHelp and startHelp tell which flags this build has.
+	bootstrapHelp, startHelp string
+}
+
+func examine(ctx context.Context, binary, templates string) (_ *build, err error) {
+	b := &build{}
+	if b.binary, err = findBinary(binary); err != nil {
+		return nil, exit.BadInput.Wrap(err)
+	}
+	if b.templates, err = findTemplates(templates); err != nil {
+		return nil, exit.BadInput.Wrap(err)
+	}
+	answer, err := b.ask(ctx, "version")
+	found := versionLine.FindStringSubmatch(answer)
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil && strings.Contains(err.Error(), "goroutine "):
+		return nil, exit.Environment.Errorf("%s crashes as it starts, as an old release does when built with a newer Go: %w", binary, err)
+	case err != nil:
+		return nil, exit.BadInput.Errorf("%s is not a working machine-config-controller: asked for its version, %w", binary, err)
+	case found == nil:
+		line, _, _ := strings.Cut(answer, "\n")
+		return nil, exit.BadInput.Errorf("%s is not a machine-config-controller: asked for its version, it printed %.80q", binary, line)
+	}
+	b.version, b.commit = found[1], found[2]
+	if b.bootstrapHelp, err = b.ask(ctx, "bootstrap", "--help"); err == nil {
+		b.startHelp, err = b.ask(ctx, "start", "--help")
+	}
+	if err != nil {
+		return nil, exit.Environment.Errorf("asking %s for its flags: %w", binary, err)
+	}
+	return b, nil
+}
+
+// findBinary takes a path, and never searches PATH: another build may be there.
+func findBinary(path string) (string, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return "", fmt.Errorf("no machine-config-controller at %s: %w", path, errors.Unwrap(err))
+	case info.IsDir():
+		return "", fmt.Errorf("%s is a folder; name the machine-config-controller binary itself", path)
+	case info.Mode()&0o111 == 0:
+		return "", fmt.Errorf("%s is not executable", path)
+	}
+	return filepath.Abs(path)
+}
+
+// findTemplates insists on files for both roles: without any, the controller
+// would render the same next to nothing on both sides.
+func findTemplates(dir string) (string, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return "", fmt.Errorf("no templates at %s: %w", dir, errors.Unwrap(err))
+	}
+	for _, role := range []string{mco.Master, mco.Worker} {
+		if files, _ := fs.Glob(os.DirFS(dir), role+"/*/*/files/*"); len(files) == 0 {
+			return "", fmt.Errorf("%s has no templates for the role %s; name the templates folder of the controller's own commit", dir, role)
+		}
+	}
+	return filepath.Abs(dir)
+}
+
+func (b *build) ask(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, fmt.Errorf("it gave no answer in %s", answerTimeout))
+	defer cancel()
+	var answer head
+	cmd := exec.Command(b.binary, args...)
+	cmd.Env, cmd.Stdout = []string{}, &answer
+	err := owner.Run(ctx, cmd)
+	return string(answer), err
+}
+
+// head keeps the start of an answer: the wrong program may never stop printing.
+type head []byte
+
+func (h *head) Write(data []byte) (int, error) {
+	if len(*h) > answerLimit {
+		return 0, errors.New("too long")
+	}
+	*h = append(*h, data...)
+	return len(data), nil
+}
+
+// confine gives cmd a working folder, and none of the user's environment.
+func confine(cmd *exec.Cmd, dir string, p *release.Profile) {
+	cmd.Dir = dir
+	// Rendering makes much garbage and keeps little, so a lazier collector saves time.
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "GOGC=400", "RELEASE_VERSION=" + p.Payload.Version}
+}
+
+// stamp returns p with the versions that this build insists on and writes.
+func (b *build) stamp(p *release.Profile) *release.Profile {
+	stamped := *p
+	stamped.Payload.OperatorVersion, stamped.Payload.ControllerVersion = b.version, b.commit
+	return &stamped
+}
+
+func (b *build) String() string { return fmt.Sprintf("%s at %.9s", b.version, b.commit) }

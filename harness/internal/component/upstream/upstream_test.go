@@ -1,0 +1,170 @@
+package upstream_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/scenarios"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o755))
+}
+
+func openLab(t *testing.T, subject *upstream.Subject) *suite.Lab {
+	t.Helper()
+	lab, err := suite.Open(t.Context(), suite.Options{Nodes: nodes.Process, Subject: subject, Failures: t.TempDir()})
+	must(t, err)
+	t.Cleanup(func() { must(t, lab.Close()) })
+	return lab
+}
+
+// play runs one variant of a shipped scenario.
+func play(t *testing.T, options upstream.Options, name, variant string) (result.Result, error) {
+	t.Helper()
+	subject, err := upstream.Open(t.Context(), options)
+	must(t, err)
+	loaded, err := suite.Catalog{FS: scenarios.FS()}.Load(name)
+	must(t, err)
+	return openLab(t, subject).Run(t.Context(), loaded[0].Case(variant, ""))
+}
+
+func wantError(t *testing.T, err error, code exit.Code, texts ...string) {
+	t.Helper()
+	if got := exit.CodeOf(err); got != code {
+		t.Fatalf("exit code %d, want %d: %v", got, code, err)
+	}
+	for _, text := range texts {
+		if !strings.Contains(err.Error(), text) {
+			t.Errorf("the error lacks %q:\n%v", text, err)
+		}
+	}
+}
+
+func TestStandInRollsTheNodes(t *testing.T) {
+	// The stand-in fails if any of the test's environment reaches it.
+	options := standIn{release: "4.20", before: `[ -z "$GOPATH$KUBEBUILDER_ASSETS$USER" ] && [ "$HOME" = "$TMPDIR" ] || exit 9`}.install(t)
+	t.Parallel()
+	r, err := play(t, options, "parity", "fixed")
+	must(t, err)
+	if !r.Passed || r.Subject != "mco" || r.Release != "4.20" || r.Reboots != 3 {
+		t.Errorf("want a pass of subject mco on 4.20 with 3 reboots, got %+v", r)
+	}
+}
+
+func TestStandInWithTheBugFailsTheGate(t *testing.T) {
+	options := standIn{release: "4.6", fixedTemplates: true}.install(t)
+	t.Parallel()
+	r, err := play(t, options, "featuregate-day0", "fixed")
+	if err != nil && strings.Contains(err.Error(), "no private mount namespace") {
+		t.Skip(err)
+	}
+	must(t, err)
+	if r.Passed || r.Outcome != result.Reproduces || r.Release != "4.6" {
+		t.Errorf("want a failure that reproduces on 4.6, got %+v", r)
+	}
+	if len(r.Causes) != 1 || r.Causes[0].Input == nil || r.Causes[0].Input.Kind != "FeatureGate" {
+		t.Errorf("want the FeatureGate as the one cause, got %+v", r.Causes)
+	}
+	if _, err := os.Stat("/etc/mcc/templates/master/" + standInTemplate); err == nil {
+		t.Error("the templates were left in the host's /etc")
+	}
+}
+
+func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
+	options, older := standIn{release: "4.9"}.install(t), standIn{release: "4.8"}.install(t)
+	options.BootstrapBinary, options.BootstrapTemplates = older.Binary, older.Templates
+	t.Parallel()
+	r, err := play(t, options, "featuregate-day0", "bug")
+	must(t, err)
+	// The operator's words in 4.9 are not those of the scenario, which is of 4.6.
+	if !r.Passed || r.Outcome != result.Reproduces || r.Release != "4.9" {
+		t.Errorf("want the bug of the 4.8 bootstrap in a 4.9 cluster, got %+v", r)
+	}
+}
+
+func TestBrokenStandInGivesNoVerdict(t *testing.T) {
+	const crash = `{ echo 'panic: assignment to entry in nil map'; for i in 1 2 3 4 5 6; do printf 'a\nb\nc\nd\n'; done; exit 2; } >&2`
+	for name, test := range map[string]struct {
+		standIn
+		want []string
+	}{
+		"crash in bootstrap": {standIn{before: `[ "$1 $2" = "bootstrap --manifest-dir" ] && ` + crash}, []string{"died in bootstrap (exit status 2)", "panic: assignment"}},
+		"no output":          {standIn{before: `[ "$1 $2" = "bootstrap --manifest-dir" ] && exit 0`}, []string{"succeeded, but its output cannot be read"}},
+		"crash in start":     {standIn{before: `[ "$1 $2" = "start -v" ] && ` + crash}, []string{"died (exit status 2)", "panic: assignment"}},
+		"quiet exit":         {standIn{before: `[ "$1 $2" = "start -v" ] && exit 0`}, []string{"died (exit status 0)"}},
+		"one part stalled":   {standIn{stalled: "KubeletConfig"}, []string{"has stalled", "its KubeletConfigController has not started"}},
+	} {
+		test.release = "4.12"
+		options := test.install(t)
+		if test.stalled != "" {
+			options.Patience = 2 * time.Second
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			_, err := play(t, options, "featuregate-day0", "fixed")
+			wantError(t, err, exit.Environment, test.want...)
+		})
+	}
+}
+
+func TestOpenRefuses(t *testing.T) {
+	good := standIn{release: "4.12"}.install(t)
+	script := func(code string) string { return standIn{before: code}.install(t).Binary }
+	notExecutable := filepath.Join(t.TempDir(), "controller")
+	must(t, os.WriteFile(notExecutable, nil, 0o644))
+	for want, options := range map[string]upstream.Options{
+		"go together":                          {Binary: good.Binary},
+		"needs --mco":                          {BootstrapBinary: good.Binary, BootstrapTemplates: good.Templates},
+		"no machine-config-controller at":      {Binary: good.Binary + "x", Templates: good.Templates},
+		"is a folder":                          {Binary: good.Templates, Templates: good.Templates},
+		"is not executable":                    {Binary: notExecutable, Templates: good.Templates},
+		`it printed "MachineConfigDaemon v1"`:  {Binary: script("echo MachineConfigDaemon v1; exit"), Templates: good.Templates},
+		"not a working machine-config-contr":   {Binary: script("exit 1"), Templates: good.Templates},
+		"no templates at":                      {Binary: good.Binary, Templates: good.Templates + "x"},
+		"has no templates for the role master": {Binary: good.Binary, Templates: t.TempDir()},
+		"unknown release":                      {Binary: good.Binary, Templates: good.Templates, Release: "3.11"},
+		"pass --release":                       standIn{release: "0.0"}.install(t),
+	} {
+		_, err := upstream.Open(t.Context(), options)
+		wantError(t, err, exit.BadInput, want)
+	}
+}
+
+func TestRelease(t *testing.T) {
+	for _, test := range []struct{ version, landmark, given, want string }{
+		{version: "v4.12.0-202301.p0-0123abcd", want: "4.12"},
+		{version: "v4.12.0-0123abcd", given: "4.13", want: "4.13"},
+		{version: "machine-config-daemon-4.6.0-202006240615.p0-2345-g0123abcd-dirty-0123abcd", landmark: "common/_base/files/sysctl-gc-thresh.yaml", want: "4.15"},
+		{version: "v0.0.0-was-not-built-properly-was-not-built-properly", landmark: "arbiter/OWNERS", want: "4.19"},
+		{version: "v4.99.0-0123abcd", landmark: "common/aws/units/aws-update-dns.service.yaml", want: "4.20"},
+	} {
+		options := standIn{before: "echo MachineConfigController " + test.version + "; exit"}.install(t)
+		options.Release = test.given
+		if test.landmark != "" {
+			write(t, filepath.Join(options.Templates, test.landmark), "")
+		}
+		subject, err := upstream.Open(t.Context(), options)
+		must(t, err)
+		if got := subject.Release(); got != test.want {
+			t.Errorf("%s is taken for %s, want %s", test.version, got, test.want)
+		}
+	}
+}

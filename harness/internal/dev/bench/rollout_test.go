@@ -1,0 +1,116 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// meteredPlane times a rollout, from the creation of its MachineConfig to the
+// last request, and counts its Node writes.
+type meteredPlane struct {
+	controlplane.Plane
+	next         http.RoundTripper
+	began, ended time.Time
+	nodeWrites   int
+}
+
+func (p *meteredPlane) Config() *rest.Config {
+	config := rest.CopyConfig(p.Plane.Config())
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { p.next = next; return p })
+	return config
+}
+
+func (p *meteredPlane) WrappedRoundTripper() http.RoundTripper { return p.next }
+
+func (p *meteredPlane) RoundTrip(r *http.Request) (*http.Response, error) {
+	if p.began.IsZero() && r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/machineconfigs") {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return nil, err
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte(rolloutConfig)) {
+			p.began = time.Now()
+		}
+	}
+	if !p.began.IsZero() && strings.HasPrefix(r.URL.Path, "/api/v1/nodes/") {
+		p.nodeWrites++
+	}
+	defer func() { p.ended = time.Now() }()
+	return p.next.RoundTrip(r)
+}
+
+// The targets are a ratio of at most 2, and a peak under 500 MiB.
+func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
+	const workers = 1000
+	o, err := owner.Claim()
+	must(b, err)
+	defer o.Close()
+	plane, err := controlplane.StartEnvtest(b.Context(), controlplane.Options{Owner: o})
+	must(b, err)
+	defer plane.Close()
+	machines, err := nodes.Open(b.Context(), nodes.Process, o, io.Discard)
+	must(b, err)
+	defer machines.Close()
+
+	var rollout, plain time.Duration
+	writes := 0
+	for b.Loop() {
+		must(b, plane.Reset(b.Context()))
+		c := cluster{workers: workers, rollout: true}.newCase(b)
+		plan, err := run.PlanOf(c)
+		must(b, err)
+		meter := &meteredPlane{Plane: plane}
+		rec, err := run.Run(b.Context(), plan, run.Environment{Plane: meter, Nodes: machines})
+		must(b, err)
+		if failures := expect.Judge(c, rec); len(failures) > 0 {
+			b.Fatal(failures)
+		}
+		rollout += meter.ended.Sub(meter.began)
+		writes = meter.nodeWrites
+		plain += timed(func() { patchNodes(b, plane.Config(), workers, writes) })
+	}
+	compare(b, rollout, plain)
+	b.ReportMetric(float64(writes), "node-writes")
+	b.ReportMetric(peakMiB(b), "MiB-peak")
+}
+
+func patchNodes(b *testing.B, config *rest.Config, workers, writes int) {
+	c, err := client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper()})
+	must(b, err)
+	for i := range writes {
+		node := &corev1.Node{}
+		node.Name = fmt.Sprint("worker-", i%workers)
+		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"write":"%d"}}}`, i)
+		must(b, c.Patch(b.Context(), node, client.RawPatch(types.MergePatchType, patch)))
+	}
+}
+
+// peakMiB is the most that this process has had resident, so an upper bound.
+func peakMiB(b *testing.B) float64 {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	if runtime.GOOS == "darwin" {
+		return float64(usage.Maxrss) / (1 << 20)
+	}
+	return float64(usage.Maxrss) / (1 << 10)
+}

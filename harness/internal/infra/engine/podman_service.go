@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+)
+
+// podmanSocket returns the socket of a podman service that is already there, or "".
+func podmanSocket() (string, error) {
+	var usual []string
+	switch {
+	case os.Getenv("CONTAINERS_CONF")+os.Getenv("CONTAINERS_STORAGE_CONF") != "":
+		// The usual service would ignore these settings.
+	case runtime.GOOS == "darwin":
+		usual = []string{filepath.Join(os.TempDir(), "podman", "podman-machine-default-api.sock")}
+	case os.Geteuid() == 0:
+		usual = []string{"/run/podman/podman.sock"}
+	default:
+		usual = []string{filepath.Join("/", os.Getenv("XDG_RUNTIME_DIR"), "podman", "podman.sock")}
+	}
+	return findSocket("CONTAINER_HOST", usual...)
+}
+
+// startPodmanService starts a service for this run alone, on the user's usual store.
+func startPodmanService(ctx context.Context, o *owner.Owner, cli CLI) (socket string, service *owner.Process, err error) {
+	file, err := os.CreateTemp(o.Dir(), "*.sock")
+	if err != nil {
+		return "", nil, err
+	}
+	socket = file.Name()
+	_ = file.Close()
+	if err := os.Remove(socket); err != nil {
+		return "", nil, err
+	}
+	if len(socket) >= len(syscall.RawSockaddrUnix{}.Path) {
+		return "", nil, fmt.Errorf("%s is too long a path for a socket; set TMPDIR to a shorter one", socket)
+	}
+	if service, err = o.Start(cli.Command("system", "service", "--time=0", "unix://"+socket)); err != nil {
+		return "", nil, err
+	}
+	// The service has no way to say that it listens.
+	ticker := time.NewTicker(10 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-service.Done():
+			return "", nil, service.Exit()
+		case <-ctx.Done():
+			service.Stop()
+			return "", nil, fmt.Errorf("start podman's service: %w", context.Cause(ctx))
+		case <-ticker.C:
+		}
+		if conn, err := net.Dial("unix", socket); err == nil {
+			return socket, service, conn.Close()
+		}
+	}
+}

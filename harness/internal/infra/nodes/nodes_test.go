@@ -1,0 +1,185 @@
+package nodes
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
+	"github.com/mcosim/mcosim/harness/internal/infra/engine"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+func TestOpenWithoutEngines(t *testing.T) {
+	o := testhost.Owner(t)
+	t.Setenv("PATH", t.TempDir())
+	t.Setenv("CONTAINER_HOST", "")
+	t.Setenv("CONTAINERS_CONF", os.DevNull)
+	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(o.Dir(), "absent.sock"))
+	for _, tc := range []struct {
+		name, want string
+		code       exit.Code
+	}{
+		{Podman, "Install podman", exit.Environment},
+		{Docker, "Start Docker", exit.Environment},
+		{"podmen", `"podman"`, exit.BadInput},
+	} {
+		if _, err := Open(t.Context(), tc.name, o, nil); exit.CodeOf(err) != tc.code || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("Open(%s) = %v, want code %d and %q", tc.name, err, tc.code, tc.want)
+		}
+	}
+	var progress strings.Builder
+	auto, err := Open(t.Context(), Auto, o, &progress)
+	must(t, err)
+	if auto.Name() != Process || !strings.Contains(progress.String(), "Nodes: process") {
+		t.Errorf("auto chose %s and said %q", auto.Name(), &progress)
+	}
+}
+
+func TestAutoPrefersAWorkingEngine(t *testing.T) {
+	testhost.Require(t, Podman)
+	auto, err := Open(t.Context(), Auto, testhost.Owner(t), nil)
+	must(t, err)
+	must(t, auto.Close())
+	if auto.Name() != Podman || !auto.Remote() {
+		t.Errorf("auto chose %s", auto.Name())
+	}
+}
+
+func TestPortAdmitsOnlyItsToken(t *testing.T) {
+	p, err := listen()
+	must(t, err)
+	defer p.close()
+	conn, err := net.Dial("tcp", p.listener.Addr().String())
+	must(t, err)
+	defer conn.Close()
+	_, err = io.WriteString(conn, strings.Repeat("0", len(p.token)))
+	must(t, err)
+	if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("after a wrong token, read gave %v, want a closed connection", err)
+	}
+}
+
+// This is a container's life without the container.
+func TestAnyExecutableCanBeANode(t *testing.T) {
+	p, err := listen()
+	must(t, err)
+	defer p.close()
+	cmd, err := owner.Self(entryPoint, p.listener.Addr().String(), t.TempDir())
+	must(t, err)
+	cmd.Env = append(os.Environ(), fakenode.TokenVariable+"="+p.token)
+	ended := make(chan error)
+	go func() { ended <- owner.Run(t.Context(), cmd) }()
+
+	conn := <-p.boots
+	node, err := fakenode.Remote(conn, fakenode.Spec{Name: "master-0"})
+	must(t, err)
+	must(t, node.Edit(t.Context(), fakenode.Edit{Write: map[string]fakenode.File{"/etc/motd": {Contents: []byte("hi"), Mode: 0o600}}}))
+	snapshot, err := node.Inspect(t.Context())
+	must(t, err)
+	if got := snapshot.Files["/etc/motd"]; string(got.Contents) != "hi" || got.Mode != 0o600 {
+		t.Errorf("/etc/motd = %+v", got)
+	}
+	if err := node.Edit(t.Context(), fakenode.Edit{Write: map[string]fakenode.File{"/etc/motd/under": {}}}); err == nil {
+		t.Error("the node's refusal did not cross the channel")
+	}
+	must(t, conn.Close())
+	must(t, <-ended)
+	if _, err := node.Inspect(t.Context()); err == nil {
+		t.Error("a node that has ended still answers")
+	}
+}
+
+func TestNodeBinaryBesideIsChecked(t *testing.T) {
+	script := filepath.Join(t.TempDir(), "mcosim-node")
+	must(t, os.WriteFile(script, []byte("#!/bin/sh\n"), 0o700))
+	if err := checkNodeBinary(script); err == nil || !strings.Contains(err.Error(), "not a static Linux binary") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// dynamicImage returns the image of a running shell.
+func dynamicImage(t *testing.T) image {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", "echo $$; read _")
+	_, err := shell.StdinPipe()
+	must(t, err)
+	stdout, err := shell.StdoutPipe()
+	must(t, err)
+	must(t, shell.Start())
+	t.Cleanup(func() { _ = shell.Wait() })
+	pid, err := bufio.NewReader(stdout).ReadString('\n')
+	must(t, err)
+	files, err := imageOfProcess("/proc/" + strings.TrimSpace(pid))
+	must(t, err)
+	return files
+}
+
+func forEachEngine(t *testing.T, test func(*testing.T, *containerRuntime)) {
+	for _, name := range []string{Podman, Docker} {
+		t.Run(name, func(t *testing.T) { test(t, openForTest(t, name).(*containerRuntime)) })
+	}
+}
+
+func TestDynamicExecutableRunsAndItsEndIsExplained(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, r *containerRuntime) {
+		var err error
+		r.image, err = dynamicImage(t).load(t.Context(), r.engine, io.Discard)
+		must(t, err)
+		// The shell takes the harness's address for a script, and says so.
+		_, err = create(t, r, files()).Inspect(t.Context())
+		if err == nil || !strings.Contains(err.Error(), "exit status") || !strings.Contains(err.Error(), "127.0.0.1:") {
+			t.Errorf("got %v, want the shell's complaint", err)
+		}
+	})
+}
+
+func TestCloseRemovesTheVolume(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, r *containerRuntime) {
+		m := create(t, r, files("/etc/motd"))
+		ignite(t, m)
+		disk := m.Location()
+		must(t, m.Close())
+		r.background.Wait()
+		if _, err := os.Stat(disk); !filepath.IsAbs(disk) || err == nil {
+			t.Errorf("the disk %q is still there", disk)
+		}
+	})
+}
+
+func TestSweepRemovesOnlyDeadOwners(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, r *containerRuntime) {
+		live := create(t, r, files())
+		step(t, live)
+
+		// An owner whose folder was wiped has no clean-up left, only labels.
+		dead, err := owner.Claim()
+		must(t, err)
+		defer dead.Close()
+		open := map[string]func(context.Context, *owner.Owner) (engine.Engine, error){Podman: engine.OpenPodman, Docker: engine.OpenDocker}
+		e, err := open[r.name](t.Context(), dead)
+		must(t, err)
+		defer e.Close(t.Context())
+		left, err := e.Create(t.Context(), engine.Spec{Name: "left-" + dead.ID(), Image: r.image, Command: []string{entryPoint}, Disk: diskDir})
+		must(t, err)
+		must(t, os.Remove(filepath.Join(dead.Dir(), "owner.lock")))
+
+		must(t, r.engine.RemoveOwned(t.Context(), r.owner.Dead))
+		if _, err := left.Ended(t.Context()); err == nil {
+			t.Error("the dead owner's container is still there")
+		}
+		step(t, live)
+	})
+}

@@ -1,0 +1,181 @@
+package expect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+func (m *moment) checkPool(check *scenario.PoolCheck) verdict {
+	pool := mco.Find[*mcfgv1.MachineConfigPool](m.Objects, check.Name)
+	if pool == nil {
+		return moot("there is no pool %s", check.Name)
+	}
+	var conditions []result.Condition
+	for _, c := range pool.Status.Conditions {
+		conditions = append(conditions, result.Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason, Message: c.Message})
+	}
+	parts := matchConditions(conditions, check.Conditions)
+	count := func(want *int, got int, what string) {
+		if want != nil {
+			parts = append(parts, holdsIf(got == *want, "%d %s", got, what))
+		}
+	}
+	count(check.Machines, int(pool.Status.MachineCount), "machines")
+	count(check.Updated, int(pool.Status.UpdatedMachineCount), "updated")
+	count(check.Degraded, int(pool.Status.DegradedMachineCount), "degraded")
+	if check.Renders != nil {
+		count(check.Renders, len(m.record.Targets(pool.Name, m.State)), "renders")
+	}
+	v := all(parts)
+	return holdsIf(v.holds, "pool %s has %s", pool.Name, v.got)
+}
+
+// OperatorConditions returns the ClusterOperator's conditions, not yet masked.
+func OperatorConditions(objects mco.Objects) []result.Condition {
+	conditions := []result.Condition{}
+	if operator := mco.Find[*configv1.ClusterOperator](objects, mco.ClusterOperatorName); operator != nil {
+		for _, c := range operator.Status.Conditions {
+			conditions = append(conditions, result.Condition{Type: string(c.Type), Status: string(c.Status), Reason: c.Reason, Message: c.Message})
+		}
+	}
+	return conditions
+}
+
+func (m *moment) checkOperator(checks map[string]scenario.ConditionCheck) verdict {
+	v := all(matchConditions(OperatorConditions(m.Objects), checks))
+	return holdsIf(v.holds, "the operator has %s", v.got)
+}
+
+func matchConditions(conditions []result.Condition, checks map[string]scenario.ConditionCheck) []verdict {
+	var parts []verdict
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
+		i := slices.IndexFunc(conditions, func(c result.Condition) bool { return c.Type == name })
+		if i < 0 {
+			parts = append(parts, holdsIf(false, "no condition %s", name))
+			continue
+		}
+		got, want := conditions[i], checks[name]
+		holds := (want.Status == "" || got.Status == want.Status) && want.Reason.Match(got.Reason) && want.Message.Match(got.Message)
+		text := name + "=" + got.Status
+		if got.Reason+got.Message != "" {
+			text += " (" + strings.Trim(got.Reason+": "+got.Message, ": ") + ")"
+		}
+		parts = append(parts, verdict{holds: holds, got: text})
+	}
+	return parts
+}
+
+func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
+	pool := cmp.Or(check.Pool, mco.Master)
+	if m.record.Bootstrap.Rendered[pool] == nil {
+		return moot("bootstrap rendered no pool %s", pool)
+	}
+	mismatch, causes, err := diagnose.Install(m.record.Bootstrap, m.State, pool)
+	if err != nil {
+		return moot("no diagnosis: %v", err)
+	}
+	if mismatch == nil {
+		return holdsIf(false, "no drift in pool %s", pool)
+	}
+	var seen []string
+	for _, cause := range causes {
+		input := ""
+		if cause.Input != nil {
+			input = cause.Input.Kind + "/" + cause.Input.Name
+		}
+		text := cause.Path + " (" + string(cause.Change) + ", from " + cause.MachineConfig + ", input " + cmp.Or(input, "unknown") + ")"
+		if cmp.Or(check.Path, cause.Path) == cause.Path && cmp.Or(check.Change, cause.Change) == cause.Change &&
+			cmp.Or(check.Input, input) == input && check.Diff.Match(cause.Diff) && check.MachineConfig.Match(cause.MachineConfig) {
+			return verdict{holds: true, got: "drift in " + text}
+		}
+		if check.Diff != "" && check.Path == cause.Path {
+			text += " with\n" + cause.Diff
+		}
+		seen = append(seen, text)
+	}
+	return verdict{holds: false, got: "drift in " + prose.Abridge(seen, shown)}
+}
+
+func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
+	name, err := m.record.Expand(string(check.Name), m.State)
+	if err != nil {
+		return moot("%v", err)
+	}
+	ref, err := mco.ParseRef(name)
+	if err != nil {
+		return moot("%v", err)
+	}
+	object := m.Objects.Get(ref)
+	if object == nil {
+		return holdsIf(check.Absent, "there is no %s", ref)
+	}
+	if check.Field == "" {
+		return holdsIf(!check.Absent, "%s exists", ref)
+	}
+	text, err := fieldText(object, check)
+	if err != nil {
+		return moot("%s: %v", ref, err)
+	}
+	holds := check.Matches.Match(text)
+	if check.Equals != nil {
+		want, err := m.record.Expand(*check.Equals, m.State)
+		if err != nil {
+			return moot("%v", err)
+		}
+		holds = holds && text == want
+	}
+	// The field alone may not look like a secret; the whole object does.
+	shownText, _ := fieldText(mask.Object(object), check)
+	return holdsIf(holds, "%s has %s = %q", ref, check.Field, shownText)
+}
+
+func fieldText(object runtime.Object, check *scenario.ObjectCheck) (string, error) {
+	path, err := check.JSONPath()
+	if err != nil {
+		return "", err
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = path.Execute(&text, fields)
+	return text.String(), err
+}
+
+func (m *moment) checkLog(check *scenario.LogCheck) verdict {
+	count := 0
+	for _, entry := range m.past() {
+		if entry.Type == record.Log && scenario.Matches(check.From, entry.Actor) && check.Matches.Match(entry.Message) {
+			count++
+		}
+	}
+	holds := count > 0
+	if check.Count != nil {
+		holds = count == *check.Count
+	}
+	return holdsIf(holds, "%d lines match; the log ends with %q", count, m.lastLine(check.From))
+}
+
+func (m *moment) lastLine(from string) string {
+	for _, entry := range slices.Backward(m.past()) {
+		if entry.Type == record.Log && scenario.Matches(from, entry.Actor) {
+			return entry.Message
+		}
+	}
+	return ""
+}

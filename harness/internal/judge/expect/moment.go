@@ -1,0 +1,102 @@
+package expect
+
+import (
+	"slices"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+// moment is one state of a recorded run, with all that led to it.
+type moment struct {
+	record *record.Record
+	record.State
+	// onPath says that this is a state on the way, of which only API objects are known.
+	onPath bool
+	// configs has every MachineConfig there has been: a node may be on a deleted one.
+	configs map[string]*mcfgv1.MachineConfig
+}
+
+func newMoment(rec *record.Record, state record.State) *moment {
+	m := &moment{record: rec, State: state, configs: map[string]*mcfgv1.MachineConfig{}}
+	for _, config := range rec.Bootstrap.Rendered {
+		m.configs[config.Name] = config
+	}
+	for _, entry := range m.past() {
+		if config, ok := entry.After.(*mcfgv1.MachineConfig); ok {
+			m.configs[config.Name] = config
+		}
+	}
+	return m
+}
+
+func (m *moment) past() []record.Entry { return m.record.Timeline[:m.Entries] }
+
+// once replays the changes that led to m and looks for a state in which e holds.
+func (m *moment) once(e scenario.Expectation) verdict {
+	earlier := &moment{record: m.record, onPath: true}
+	// A check that could be made at no moment says nothing about the path.
+	last := moot("nothing has happened")
+	for i, entry := range m.past() {
+		if entry.Type != record.Change {
+			continue
+		}
+		earlier.Entries = i + 1
+		earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object client.Object) bool { return object == entry.Before })
+		if entry.After != nil {
+			earlier.Objects = append(earlier.Objects, entry.After)
+		}
+		switch v := earlier.check(e); {
+		case v.holds:
+			return holdsIf(true, "at %s, %s", entry.At, v.got)
+		case !v.moot:
+			last = verdict{got: "it held at no moment"}
+		case last.moot:
+			last = v
+		}
+	}
+	return last
+}
+
+func (m *moment) settled() verdict {
+	if len(m.Busy) == 0 {
+		return verdict{holds: true, got: "the cluster settled"}
+	}
+	return verdict{holds: false, got: "the cluster did not settle: " + strings.Join(m.Busy, ", ")}
+}
+
+func (m *moment) healthy() verdict {
+	if refusal := m.record.Bootstrap.Error; refusal != "" {
+		return verdict{holds: false, got: "bootstrap failed: " + refusal}
+	}
+	is := func(status string) scenario.ConditionCheck { return scenario.ConditionCheck{Status: status} }
+	var parts []verdict
+	pools := []string{mco.Master, mco.Worker}
+	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](m.Objects) {
+		pools = append(pools, pool.Name)
+	}
+	for _, pool := range slices.Compact(slices.Sorted(slices.Values(pools))) {
+		conditions := map[string]scenario.ConditionCheck{"Updated": is("True"), "Degraded": is("False")}
+		parts = append(parts, m.checkPool(&scenario.PoolCheck{Name: pool, Conditions: conditions}))
+	}
+	parts = append(parts, m.settled(), m.checkOperator(map[string]scenario.ConditionCheck{"Available": is("True"), "Degraded": is("False")}))
+
+	var unwell []string
+	for _, n := range m.nodes() {
+		if v := all(m.matchNode(n, &scenario.NodesCheck{State: mco.StateDone})); !v.holds {
+			unwell = append(unwell, n.name+": "+v.got)
+		} else if how := m.divergence(n); how != "" {
+			unwell = append(unwell, n.name+" says Done, but "+how)
+		}
+	}
+	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: prose.Abridge(unwell, shown)})); !v.holds {
+		return v
+	}
+	return verdict{holds: true, got: "the cluster is healthy"}
+}

@@ -1,0 +1,174 @@
+package expect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+// shown is how many nodes or lines a message lists.
+const shown = 4
+
+// node is a machine and its Node.
+type node struct {
+	name string
+	// machine is empty for a state on the way.
+	machine record.Machine
+	// Node is empty until the machine has joined.
+	*corev1.Node
+}
+
+func (n node) joined() bool { return n.Name != "" }
+
+func (m *moment) nodes() []node {
+	var nodes []node
+	registered := map[string]*corev1.Node{}
+	for _, object := range mco.All[*corev1.Node](m.Objects) {
+		registered[object.Name] = object
+		if m.onPath {
+			nodes = append(nodes, node{name: object.Name, Node: object})
+		}
+	}
+	for _, machine := range m.Machines {
+		n := node{name: machine.Name, machine: machine, Node: registered[machine.Name]}
+		if n.Node == nil {
+			n.Node = &corev1.Node{}
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func (n node) selectedBy(check *scenario.NodesCheck) bool {
+	_, hasRole := n.Labels[mco.NodeRolePrefix+check.Pool]
+	inPool := check.Pool == "" || hasRole || !n.joined() && n.machine.Pool == check.Pool
+	return inPool && scenario.Matches(check.Name, n.name)
+}
+
+func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
+	var matching, others []string
+	for _, n := range m.nodes() {
+		if !n.selectedBy(check) {
+			continue
+		}
+		if v := all(m.matchNode(n, check)); v.holds {
+			matching = append(matching, n.name)
+		} else {
+			others = append(others, n.name+": "+v.got)
+		}
+	}
+	count := len(matching)
+	holds := count > 0 && (m.onPath || len(others) == 0)
+	if check.Count != nil || check.AtLeast != nil {
+		holds = (check.Count == nil || count == *check.Count) && (check.AtLeast == nil || count >= *check.AtLeast)
+	}
+	got := fmt.Sprintf("%d of %d selected nodes match", count, count+len(others))
+	if count > 0 {
+		got += " (" + prose.Abridge(matching, shown) + ")"
+	}
+	if len(others) > 0 && !holds {
+		got += "; " + prose.Abridge(others, shown)
+	}
+	return verdict{holds: holds, got: got}
+}
+
+// matchNode returns a verdict for each field that check sets.
+func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
+	var parts []verdict
+	add := func(holds bool, format string, args ...any) { parts = append(parts, holdsIf(holds, format, args...)) }
+	state, reason := n.Annotations[mco.State], n.Annotations[mco.Reason]
+
+	if check.Joined != nil {
+		add(n.joined() == *check.Joined, "joined is %t", n.joined())
+	}
+	if check.State != "" || check.Reason != "" {
+		if n.joined() {
+			add((check.State == "" || state == check.State) && check.Reason.Match(reason), "state is %q with reason %q", state, reason)
+		} else {
+			add(false, "it has not joined; its log ends with %q", m.lastLine(n.name))
+		}
+	}
+	if check.Updated != nil {
+		add(m.onTarget(n) == *check.Updated, "current config is %q", n.Annotations[mco.CurrentConfig])
+	}
+	if check.Cordoned != nil {
+		add(n.Spec.Unschedulable == *check.Cordoned, "cordoned is %t", n.Spec.Unschedulable)
+	}
+	if check.Reboots != nil {
+		add(n.machine.Reboots == *check.Reboots, "it rebooted %d times", n.machine.Reboots)
+	}
+	if check.Args != nil {
+		args := ownArgs(n.machine)
+		add(slices.Equal(args, *check.Args), "its arguments are %q", args)
+	}
+	if check.Cmdline != "" {
+		cmdline := strings.Join(n.machine.Cmdline, " ")
+		add(check.Cmdline.Match(cmdline), "its command line is %q", cmdline)
+	}
+	if check.File != nil {
+		parts = append(parts, checkFile(n.machine, check.File))
+	}
+	if check.Log != "" {
+		parts = append(parts, m.checkLog(&scenario.LogCheck{From: n.name, Matches: check.Log}))
+	}
+	if check.Diverged != "" {
+		how := m.divergence(n)
+		add(how != "" && check.Diverged.Match(how), "%s", cmp.Or(how, "it does not diverge"))
+	}
+	return parts
+}
+
+// onTarget reports whether a pool that selects the node targets its current config.
+func (m *moment) onTarget(n node) bool {
+	current := n.Annotations[mco.CurrentConfig]
+	return slices.ContainsFunc(mco.All[*mcfgv1.MachineConfigPool](m.Objects), func(pool *mcfgv1.MachineConfigPool) bool {
+		selector, err := metav1.LabelSelectorAsSelector(pool.Spec.NodeSelector)
+		return err == nil && current != "" && current == pool.Spec.Configuration.Name && selector.Matches(labels.Set(n.Labels))
+	})
+}
+
+// divergence says how a node that claims to be Done differs from its current config.
+func (m *moment) divergence(n node) string {
+	config := m.configs[n.Annotations[mco.CurrentConfig]]
+	if config == nil || n.Annotations[mco.State] != mco.StateDone {
+		return ""
+	}
+	return strings.Join(n.machine.Disagreements(config), "; ")
+}
+
+// ownArgs is the command line less one copy of each of the boot image's arguments.
+func ownArgs(machine record.Machine) []string {
+	args := slices.Clone(machine.Cmdline)
+	for _, base := range machine.BaseCmdline {
+		if i := slices.Index(args, base); i >= 0 {
+			args = slices.Delete(args, i, i+1)
+		}
+	}
+	return args
+}
+
+func checkFile(machine record.Machine, check *scenario.FileCheck) verdict {
+	file, exists := machine.Files[check.Path]
+	if !exists {
+		return holdsIf(check.Absent, "%s does not exist", check.Path)
+	}
+	if check.Mode != nil && int(file.Mode) != *check.Mode {
+		return holdsIf(false, "%s has mode %#o", check.Path, file.Mode)
+	}
+	text := string(file.Contents)
+	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
+	// Masking comes first: half a secret is not recognised as one.
+	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/output/term"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+// maxSummary keeps clear of the 1 MiB above which GitHub drops a step summary.
+const maxSummary = 900 << 10
+
+// Markdown writes a GitHub Actions step summary: the totals, the failures in
+// full, and the matrix.
+func Markdown(w io.Writer, report result.Report) error {
+	var table, out strings.Builder
+	writeTable(&table, newMatrix(report))
+	fmt.Fprintf(&out, "## mcosim: %s\n\n", totalsOf(report))
+	omitted := 0
+	for _, r := range report.Results {
+		if r.Passed {
+			continue
+		}
+		section := fmt.Sprintf("### %s %s\n\n%s\n", statusFailed.Symbol(), inline(r.String()), fenced(describeRun(r)+"\n"+details(r)))
+		if out.Len()+len(section)+table.Len() > maxSummary {
+			omitted++
+			continue
+		}
+		out.WriteString(section)
+	}
+	if omitted > 0 {
+		fmt.Fprintf(&out, "%s did not fit here; the JUnit report has all.\n\n", prose.Count(omitted, "more failure"))
+	}
+	_, err := io.WriteString(w, out.String()+table.String())
+	return err
+}
+
+func writeTable(out *strings.Builder, m matrix) {
+	out.WriteString("| Scenario | Variant |")
+	for _, platform := range m.Platforms {
+		fmt.Fprintf(out, " %s |", inline(platform))
+	}
+	out.WriteString("\n|---|---|" + strings.Repeat(":-:|", len(m.Platforms)) + "\n")
+	for _, scenario := range m.Scenarios {
+		for _, row := range scenario.Variants {
+			fmt.Fprintf(out, "| %s | %s |", inline(scenario.Name), inline(row.Name))
+			for _, cell := range row.Cells {
+				for _, c := range cell {
+					out.WriteString(" " + c.Status.Symbol())
+				}
+				out.WriteString(" |")
+			}
+			out.WriteString("\n")
+		}
+	}
+	fmt.Fprintf(out, "\n%s passed, %s passed by reproducing its bug, %s failed, %s skipped\n",
+		statusPassed.Symbol(), statusReproduced.Symbol(), statusFailed.Symbol(), statusSkipped.Symbol())
+}
+
+var (
+	markup    = regexp.MustCompile("[!-,:-@\\[-`{-~]")
+	backticks = regexp.MustCompile("`+")
+)
+
+// inline spells all punctuation that Markdown or HTML could act on as entities.
+func inline(text string) string {
+	return markup.ReplaceAllStringFunc(term.Escape(text), func(c string) string { return fmt.Sprintf("&#%d;", c[0]) })
+}
+
+// fenced uses a fence that is longer than any in the text.
+func fenced(text string) string {
+	length := 3
+	for _, run := range backticks.FindAllString(text, -1) {
+		length = max(length, len(run)+1)
+	}
+	fence := strings.Repeat("`", length)
+	return fence + "text\n" + text + fence + "\n"
+}

@@ -1,0 +1,110 @@
+// Package report writes the results of a run for people and for machines: text,
+// JSON, JUnit, a GitHub Actions summary and an HTML page. Results arrive masked.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/output/term"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/prose"
+)
+
+const indent = "      "
+
+// Text writes one case: a line, then the drift that it showed and the
+// expectations that it failed.
+func Text(w io.Writer, r result.Result, color bool) error {
+	out := &term.Printer{Color: color}
+	verdict := term.Green("PASS  ")
+	if !r.Passed {
+		verdict = term.Red("FAIL  ")
+	}
+	out.Line("", verdict, term.Bold(r.String()), term.Plain("  "+describeOutcome(r)),
+		term.Faint(fmt.Sprintf("  (%s, %.1fs)", r.Release, r.Seconds)))
+	printDetails(out, indent, r)
+	return out.Flush(w)
+}
+
+// describeOutcome says what the case showed, whether or not that was expected.
+func describeOutcome(r result.Result) string {
+	text := string(r.Outcome)
+	if r.Subject == result.RealController {
+		text = "real controller: " + text
+	} else if r.Outcome == result.SomethingElse && r.Passed {
+		text = "as expected"
+	}
+	if r.Reboots > 0 {
+		text += ", " + prose.Count(r.Reboots, "reboot")
+	}
+	return text
+}
+
+func printDetails(out *term.Printer, indent string, r result.Result) {
+	if r.Mismatch != nil {
+		out.Mismatch(indent, *r.Mismatch)
+	}
+	out.Causes(indent, r.Causes)
+	for _, failure := range r.Failures {
+		out.Line(indent, term.Red(failure.Where))
+		out.Labelled(indent, "  wanted  ", failure.Wanted)
+		out.Labelled(indent, "  got     ", failure.Got)
+	}
+	if r.Artifacts != "" {
+		out.Labelled(indent, "record kept in ", r.Artifacts)
+	}
+}
+
+// Skipped writes the line for a case that does not apply.
+func Skipped(w io.Writer, skipped result.Skipped, color bool) error {
+	out := &term.Printer{Color: color}
+	out.Line("", term.Yellow("SKIP  "), term.Bold(skipped.String()), term.Plain("  "+skipped.Reason))
+	return out.Flush(w)
+}
+
+// Summary writes the totals and names the cases that failed.
+func Summary(w io.Writer, report result.Report) error {
+	out := &term.Printer{}
+	out.Line("")
+	out.Line("", term.Plain(totalsOf(report).String()))
+	for _, r := range report.Results {
+		if !r.Passed {
+			out.Line("  ", term.Plain("failed: "+r.String()))
+		}
+	}
+	return out.Flush(w)
+}
+
+type totals struct {
+	Passed, Failed, Skipped, NotRun int
+	Seconds                         float64
+}
+
+func totalsOf(report result.Report) totals {
+	t := totals{Skipped: len(report.Skipped)}
+	if report.Aborted != nil {
+		t.NotRun = report.Aborted.NotRun
+	}
+	for _, r := range report.Results {
+		t.Seconds += r.Seconds
+		if r.Passed {
+			t.Passed++
+		} else {
+			t.Failed++
+		}
+	}
+	return t
+}
+
+func (t totals) String() string {
+	parts := []string{fmt.Sprintf("%d passed", t.Passed), fmt.Sprintf("%d failed", t.Failed)}
+	if t.Skipped > 0 {
+		parts = append(parts, fmt.Sprintf("%d skipped", t.Skipped))
+	}
+	if t.NotRun > 0 {
+		parts = append(parts, fmt.Sprintf("%d not run", t.NotRun))
+	}
+	return strings.Join(parts, ", ")
+}
