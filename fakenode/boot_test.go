@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -47,7 +48,7 @@ func TestEveryReleaseJoinsAndUpdates(t *testing.T) {
 
 func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	r := newRig(t, "4.12")
-	r.disk = openDisk(t, t.TempDir())
+	r.disk = must(OpenDisk(t.TempDir()))
 	a := r.render("a", "demo", text(motd, "a"))
 	r.join(a)
 	before := r.snapshot()
@@ -64,7 +65,7 @@ func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	if reported := r.node().Status.NodeInfo.BootID; after.BootID == before.BootID || reported != after.BootID {
 		t.Errorf("boot IDs: %s, then %s, reported as %s", before.BootID, after.BootID, reported)
 	}
-	if log := string(must(r.disk.Read(logPath)).Contents); !strings.Contains(log, before.BootID) || !strings.Contains(log, after.BootID) {
+	if log := string(must(r.disk.Read("/var/log/mcosim/node.log")).Contents); !strings.Contains(log, before.BootID) || !strings.Contains(log, after.BootID) {
 		t.Errorf("the log on disk lacks a boot:\n%s", log)
 	}
 	r.edit(Edit{AppendArgs: []string{"staged"}, Reboot: true})
@@ -79,7 +80,7 @@ func TestFetchBacksOffUntilServed(t *testing.T) {
 		delays = append(delays, r.last.After/time.Second)
 		r.settle()
 	}
-	if want := []time.Duration{1, 2, 4, 8, 16, 32, 60, 60}; !slices.Equal(delays, want) || r.last.Next != stepServe {
+	if want := []time.Duration{1, 2, 4, 8, 16, 32, 60, 60}; !slices.Equal(delays, want) || r.last.Next != machine.StepServe {
 		t.Errorf("waited %d seconds for %s, want %d", delays, r.last.Next, want)
 	}
 	r.served = r.render("a", "")
@@ -123,7 +124,7 @@ func TestFirstBootKernelArguments(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			r := newRig(t, tc.release, tc.values)
 			r.useImage(tc.image)
-			r.join(r.render("a", tc.args, text(tuningPath, tc.tuning)))
+			r.join(r.render("a", tc.args, text(machine.TuningPath, tc.tuning)))
 			r.wantDone(r.served, slices.DeleteFunc([]string{tc.want}, func(s string) bool { return s == "" })...)
 		})
 	}
@@ -233,4 +234,12 @@ func TestDocsListEveryStep(t *testing.T) {
 	if !slices.Equal(documented, Steps()) {
 		t.Errorf("docs/nodes.md lists %v, want %v", documented, Steps())
 	}
+}
+
+func TestARequestWithoutProgramsRunsTheBootImagesRelease(t *testing.T) {
+	r := newRig(t, "4.12")
+	r.programs = machine.Programs{}
+	r.join(r.render("a", "nosmt"))
+	r.wantDone(r.served)
+	r.wantLog("Starting machine-config-daemon 4.12.0")
 }

@@ -11,6 +11,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -40,7 +41,7 @@ func TestConfigThatTheClusterNeverRendered(t *testing.T) {
 			r.wantLog("Setting initial node config: b", "In bootstrap mode", "Marking Degraded due to: "+reason)
 			r.edit(write(mco.ForceFilePath, ""))
 			r.wantStuck(mco.StateDegraded, reason)
-			if report := r.snapshot().Files[mismatchPath].Contents; bytes.Contains(report, []byte(motd)) != strings.Contains(reason, mismatchPath) {
+			if report := r.snapshot().Files["/etc/machine-config-daemon/bootstrapconfigdiff"].Contents; bytes.Contains(report, []byte(motd)) != strings.Contains(reason, "/etc/machine-config-daemon/bootstrapconfigdiff") {
 				t.Errorf("the mismatch report is %q", report)
 			}
 
@@ -170,7 +171,7 @@ func TestFailedFinalize(t *testing.T) {
 	lose := func(name string) (*rig, *mcfgv1.MachineConfig) {
 		r := newRig(t, name)
 		r.join(r.render("a", ""))
-		r.fail[stepFinalize] = "timeout"
+		r.fail[machine.StepFinalize] = "timeout"
 		b := r.render("b", "demo")
 		r.rollOut(b)
 		return r, b
@@ -205,10 +206,10 @@ func TestSyncWhileRebooting(t *testing.T) {
 
 func TestFailureOfTheFirstSyncIsRetriedAsASync(t *testing.T) {
 	r := newRig(t, "4.12")
-	r.fail[stepSync] = "injected"
+	r.fail[machine.StepSync] = "injected"
 	r.join(r.render("a", ""))
 	r.wantState(mco.StateDegraded, "injected")
-	if r.last.Next != stepSync {
+	if r.last.Next != machine.StepSync {
 		r.failf("the retry is of %s, which would report Done again", r.last.Next)
 	}
 }

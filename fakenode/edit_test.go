@@ -3,6 +3,7 @@ package fakenode
 import (
 	"testing"
 
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -12,11 +13,11 @@ func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
 		edit   Edit
 		next   string
 	}{
-		"a reboot":                    {"write-files", Edit{Reboot: true}, stepFinalize},
-		"a restart":                   {"write-files", Edit{RestartDaemon: true}, stepAwaitDaemon},
-		"both":                        {"write-files", Edit{Reboot: true, RestartDaemon: true}, stepFinalize},
-		"a reboot during a shutdown":  {stepFinalize, Edit{Reboot: true}, stepFinalize},
-		"a restart before any daemon": {stepKubelet, Edit{RestartDaemon: true}, stepKubelet},
+		"a reboot":                    {"write-files", Edit{Reboot: true}, machine.StepFinalize},
+		"a restart":                   {"write-files", Edit{RestartDaemon: true}, machine.StepAwaitDaemon},
+		"both":                        {"write-files", Edit{Reboot: true, RestartDaemon: true}, machine.StepFinalize},
+		"a reboot during a shutdown":  {machine.StepFinalize, Edit{Reboot: true}, machine.StepFinalize},
+		"a restart before any daemon": {machine.StepKubelet, Edit{RestartDaemon: true}, machine.StepKubelet},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "4.9")
@@ -26,7 +27,7 @@ func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
 			r.runTo(tc.before)
 
 			check(t, r.machine.Edit(t.Context(), tc.edit))
-			got := must(r.machine.Step(t.Context(), StepRequest{Now: r.now, Fail: "no step is to run"}))
+			got := must(r.machine.Step(t.Context(), StepRequest{Now: r.now, Programs: r.programs, Fail: "no step is to run"}))
 			if got.Next != tc.next || got.Wait != WaitBusy || len(got.Log) > 0 {
 				r.failf("got %+v, want just %s next", got, tc.next)
 			}

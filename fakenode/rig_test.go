@@ -13,6 +13,7 @@ import (
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -21,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/mcosim/mcosim/internal/ignition"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -33,12 +35,13 @@ const (
 
 // rig is one machine, with a config server and a cluster whose controllers the test plays.
 type rig struct {
-	t       testing.TB
-	api     client.Client
-	profile *release.Profile
-	spec    Spec
-	disk    Disk
-	machine Control
+	t        testing.TB
+	api      client.Client
+	profile  *release.Profile
+	programs machine.Programs
+	spec     Spec
+	disk     Disk
+	machine  Control
 
 	served       *mcfgv1.MachineConfig
 	innerVersion string
@@ -79,10 +82,9 @@ func (r *rig) useImage(name string) { r.spec.Image = *must(release.LoadBootImage
 
 func (r *rig) deploy(name string, values ...string) {
 	r.profile = must(release.Load(name, patches(values)...))
-	deployment := &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName},
-		Data:       map[string]string{mco.DaemonKey: string(r.profile.DaemonJSON())},
-	}
+	r.programs = machine.Programs{FirstBoot: machine.ProgramOf(r.profile), Daemon: machine.ProgramOf(r.profile)}
+	deployment := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
+	deployment.Spec.Template.Spec.Containers = []corev1.Container{{Image: fmt.Sprint(name, values)}}
 	check(r.t, client.IgnoreNotFound(r.api.Delete(r.t.Context(), deployment)))
 	check(r.t, r.api.Create(r.t.Context(), deployment))
 }
@@ -127,14 +129,13 @@ func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 		text(mco.KubeconfigPath, kubeconfig),
 		ignition.NewFile(mco.NodeAnnotationsPath, must(json.Marshal(seed))),
 		ignition.NewFile(mco.EncapsulatedPath, must(json.Marshal(encapsulated))),
-		ignition.NewFile(mco.ServedConfigPath, must(json.Marshal(r.served))),
-		ignition.NewFile(mco.FirstBootReleasePath, r.profile.DaemonJSON()))
+		ignition.NewFile(mco.ServedConfigPath, must(json.Marshal(r.served))))
 	must(response.Write(must(ignition.Encode(config, version))))
 	return response.Result(), nil
 }
 
 func (r *rig) powerOn() {
-	r.last = then(FirstStep)
+	r.last = machine.Then(FirstStep)
 	r.machine = PowerOn(r.spec, Host{Disk: r.disk, HTTP: r, Connect: func(data []byte) (client.Client, error) {
 		if string(data) != kubeconfig {
 			return nil, fmt.Errorf("unknown credentials")
@@ -150,7 +151,7 @@ func (r *rig) join(config *mcfgv1.MachineConfig) {
 }
 
 func (r *rig) step() {
-	request := StepRequest{Now: r.now, Fail: r.fail[r.last.Next]}
+	request := StepRequest{Now: r.now, Programs: r.programs, Fail: r.fail[r.last.Next]}
 	delete(r.fail, r.last.Next)
 	r.last = must(r.machine.Step(r.t.Context(), request))
 	r.log = append(r.log, r.last.Log...)
@@ -286,5 +287,19 @@ func (r *rig) wantHalted(cause string) {
 	r.t.Helper()
 	if r.wantLog(cause); r.last.Wait != WaitHalted || r.node().Name != "" {
 		r.failf("want a halted machine with no Node, got %+v", r.last)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

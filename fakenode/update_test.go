@@ -15,7 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
-	"github.com/mcosim/mcosim/fakenode/internal/kargs"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -97,7 +98,7 @@ func TestTheToolFollowsTheBootedOS(t *testing.T) {
 }
 
 func TestAFailedStepUndoesTheUpdate(t *testing.T) {
-	for _, name := range append(must(release.Load("4.12")).Node.Update.Steps[1:], stepReboot) {
+	for _, name := range append(must(release.Load("4.12")).Node.Update.Steps[1:], machine.StepReboot) {
 		t.Run(string(name), func(t *testing.T) {
 			r := newRig(t, "4.12")
 			a, b := r.render("a", "one", text(motd, "a")), r.render("b", "two", text(motd, "b"))
@@ -202,7 +203,7 @@ func TestDaemonRestartBeforeTheReboot(t *testing.T) {
 	r.join(r.render("a", ""))
 	b := r.render("b", "demo")
 	r.annotate(mco.DesiredConfig, b.Name)
-	r.runTo(stepReboot)
+	r.runTo(machine.StepReboot)
 	r.edit(Edit{RestartDaemon: true})
 	r.wantLog("drain interrupted, retrying")
 	r.wantDone(b)

@@ -40,10 +40,10 @@ type Options struct {
 }
 
 func (o Options) internal(ctx context.Context) (suite.Options, error) {
-	subject, err := upstream.Open(ctx, upstream.Options{
+	components, err := upstream.Open(ctx, upstream.Options{
 		Binary: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
 	})
-	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Subject: subject, Failures: o.Artifacts, Progress: o.Progress}, err
+	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Components: components, Failures: o.Artifacts, Progress: o.Progress}, err
 }
 
 // Case is one variant of a scenario on one platform.
@@ -88,7 +88,7 @@ func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
 }
 
 // Harness is a running control plane and node runtime. It runs one case at a time.
-type Harness struct{ lab *suite.Lab }
+type Harness struct{ suite *suite.Harness }
 
 // Start brings a harness up, and gets kube-apiserver and etcd first if need be.
 func Start(ctx context.Context, options Options) (*Harness, error) {
@@ -96,11 +96,11 @@ func Start(ctx context.Context, options Options) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	lab, err := suite.Open(ctx, where)
+	suite, err := suite.Open(ctx, where)
 	if err != nil {
 		return nil, err
 	}
-	return &Harness{lab}, nil
+	return &Harness{suite}, nil
 }
 
 // Result is the verdict on one case.
@@ -115,7 +115,7 @@ func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
 	if c.SkipReason != "" {
 		return Result{}, exit.BadInput.Errorf("%s does not apply: %s", c.resolved.ID, c.SkipReason)
 	}
-	r, err := h.lab.Run(ctx, c.resolved)
+	r, err := h.suite.Run(ctx, c.resolved)
 	if err != nil {
 		return Result{}, errors.New(mask.Text(err.Error()))
 	}
@@ -125,4 +125,4 @@ func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
 }
 
 // Close removes everything that Start started.
-func (h *Harness) Close() error { return h.lab.Close() }
+func (h *Harness) Close() error { return h.suite.Close() }

@@ -3,6 +3,7 @@ kind: Scenario
 name: ca-bundle-switch-race
 summary: An install fails if bootstrap is marked complete before the cluster's first render.
 mechanism: An input changes, or a controller lags, around a render
+components: [operator]
 cause: The marker turns the operator to the live kube CA bundle, so the config with the installer's bundle is never rendered.
 fix: The operator keeps the installer's bundle until its first sync has succeeded.
 sources:

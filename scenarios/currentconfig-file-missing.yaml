@@ -3,6 +3,7 @@ kind: Scenario
 name: currentconfig-file-missing
 summary: A node whose currentconfig file has been removed fails its next update.
 mechanism: A record of the current config is lost or rewound
+components: [daemon]
 cause: The drift check before an update reads the config from that file and from nowhere else.
 fix: Without the file, the daemon uses the config that the Node's annotation names.
 sources:

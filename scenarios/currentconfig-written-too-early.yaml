@@ -3,6 +3,7 @@ kind: Scenario
 name: currentconfig-written-too-early
 summary: A node that loses power in the middle of an update claims the new config without its OS changes.
 mechanism: An update is interrupted or re-entered
+components: [daemon]
 cause: The daemon writes currentconfig before it changes the OS, and after the next boot finds nothing left to do.
 fix: From 4.10 the file is written after the OS changes.
 sources:

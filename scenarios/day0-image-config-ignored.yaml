@@ -3,6 +3,7 @@ kind: Scenario
 name: day0-image-config-ignored
 summary: Registry settings among the install manifests are read in the cluster but not at bootstrap.
 mechanism: One side does not read an input
+components: [controller]
 cause: Bootstrap runs the registries producer on mirror rules alone, so only the cluster's registries.conf follows the Image.
 fix: From 4.6 bootstrap reads the Image too.
 sources:

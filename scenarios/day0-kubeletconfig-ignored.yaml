@@ -3,6 +3,7 @@ kind: Scenario
 name: day0-kubeletconfig-ignored
 summary: A KubeletConfig for masters among the install manifests is read in the cluster but not at bootstrap.
 mechanism: One side does not read an input
+components: [controller]
 cause: Only the cluster runs the kubelet config producer, so bootstrap renders without 99-master-generated-kubelet.
 fix: From 4.10 bootstrap runs the producer too.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: day0-multi-document-file
 summary: Of two MachineConfigs in one install manifest, bootstrap reads only the first.
 mechanism: One side does not read an input
+components: [controller]
 cause: Bootstrap decodes one object from each file, while the cluster gets every document.
 fix: Before 4.1 shipped, bootstrap learned to read all the documents of a file.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: disruption-budget
 summary: A PodDisruptionBudget that allows no eviction holds a rollout at its first node until it is lifted.
 mechanism: A change is paused, refused or ignored
+components: [outside]
 cause: An update drains the node first, and the API server refuses to evict a pod that the budget needs.
 fix: This is by design; relax or delete the budget, and the drain goes on.
 sources:

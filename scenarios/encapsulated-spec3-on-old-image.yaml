@@ -3,6 +3,7 @@ kind: Scenario
 name: encapsulated-spec3-on-old-image
 summary: A worker added from an older boot image during the upgrade to 4.6 never joins.
 mechanism: The boot image or Ignition spec lacks something
+components: [server]
 cause: The server translates its answer to spec 2 but not the config nested in it, which the image's own daemon must read.
 fix: The nested config is in the spec that the machine asked for.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: etcd-restore-rewinds-annotations
 summary: After etcd is restored from a backup, nodes claim the config of that time and run a later one.
 mechanism: A record of the current config is lost or rewound
+components: [daemon]
 cause: The Node's annotations are the only record of what was applied, and a restore rewinds them but not the disk.
 fix: The daemon keeps the applied config on disk, believes that copy, and updates from it.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: featuregate-day0
 summary: A FeatureGate among the install manifests is read in the cluster but not at bootstrap.
 mechanism: One side does not read an input
+components: [controller]
 cause: Only the cluster runs the feature producer, so only its kubelet.conf has the gates.
 fix: From 4.9 bootstrap runs the producer too. Before that, set the FeatureGate after the install.
 sources:

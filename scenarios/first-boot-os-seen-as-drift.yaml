@@ -3,6 +3,7 @@ kind: Scenario
 name: first-boot-os-seen-as-drift
 summary: Every node is Degraded from the start if its boot image is older than the release's OS.
 mechanism: The boot image or Ignition spec lacks something
+components: [daemon]
 cause: Nothing updates the OS before the daemon first validates the node, and the daemon takes the old one for drift.
 fix: While the served annotations file exists, the daemon boots into the right OS instead.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: first-render-before-templates
 summary: A pool is rendered before its base configs exist, and machines are given the result.
 mechanism: An input changes, or a controller lags, around a render
+components: [controller]
 cause: The render controller merges whatever is there five seconds after a change, whether or not the template controller is done.
 fix: Before 4.1 shipped, rendering was made to wait until the ControllerConfig is reported completed.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: firstboot-unit-on-42-image
 summary: A cluster installed as 4.2 and upgraded to 4.4 cannot add machines.
 mechanism: The boot image or Ignition spec lacks something
+components: [controller, daemon]
 cause: The first-boot unit runs a command of the boot image's daemon, an upgrade leaves the image alone, and 4.2's lacks the command.
 fix: A second unit runs the older pivot command on images that predate 4.3.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: gzip-file-false-drift
 summary: A MachineConfig with a compressed file degrades the first node that applies it.
 mechanism: The disk disagrees with the config
+components: [daemon]
 cause: The daemon decompresses the file when it writes it, and compares the disk with the compressed bytes.
 fix: Validation decompresses too.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: image-policy-map-order
 summary: With image policies in several namespaces, the same inputs give another config each time.
 mechanism: Names or ordering decide the result
+components: [controller]
 cause: The producer lists one file per namespace in the order of a Go map, and the order of files is hashed.
 fix: From 4.20 the namespaces are sorted.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: installer-ca-skew
 summary: A patched installer changes a CA bundle that the cluster reads from another source.
 mechanism: Both sides read it and get different values
+components: [operator]
 cause: >-
   Bootstrap has the kube CA bundle from the installer, the cluster from the API server operator.
   The report does not give the private change, so which bytes differed is inferred.

@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-delete-and-append-refused
 summary: Changing the value of a kernel argument degrades the first node that tries.
 mechanism: Kernel argument list handling
+components: [outside]
 cause: The daemon deletes the old value and appends the new one in a single call, which the host's rpm-ostree refuses.
 fix: A later OS brought an rpm-ostree that takes both at once.
 sources:

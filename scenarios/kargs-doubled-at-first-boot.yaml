@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-doubled-at-first-boot
 summary: A kernel argument that is both on the boot image and in a MachineConfig stands twice after first boot.
 mechanism: Kernel argument list handling
+components: [daemon]
 cause: First boot updates from an empty config, so it appends every argument, whatever the machine booted with.
 fix: First boot starts from those of the requested arguments that are already in effect.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-duplicates-dropped
 summary: A kernel argument that a MachineConfig repeats on purpose reaches the nodes only once.
 mechanism: Kernel argument list handling
+components: [controller]
 cause: The merge drops repeats, which also hides that bootstrap adds the cgroup arguments to two configs.
 fix: The merge keeps repeats, and bootstrap adds the cgroup arguments once.
 sources:

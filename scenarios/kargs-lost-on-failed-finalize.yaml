@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-lost-on-failed-finalize
 summary: A node whose shutdown fails to finalise the new deployment boots without its new kernel argument, and says Done.
 mechanism: An update is interrupted or re-entered
+components: [daemon]
 cause: Files and currentconfig are written at once but arguments only at shutdown, and the daemon validates only the former.
 fix: From 4.11 the daemon validates arguments and degrades; to recover, put the previous config in currentconfig and create the force file.
 sources:

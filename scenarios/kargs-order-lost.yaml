@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-order-lost
 summary: Huge page sizes and counts reach the command line in a random order, and nothing reports it.
 mechanism: Kernel argument list handling
+components: [daemon]
 cause: The change that taught the daemon to split entries kept the pieces in a Go map, and appended them in its order.
 fix: Before 4.6 shipped, the map became a list.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-quoted-value-undeletable
 summary: A kernel argument whose quoted value holds a space is applied, but cannot be removed.
 mechanism: Kernel argument list handling
+components: [outside]
 cause: The host stores the argument with its quotes and looks it up without them.
 fix: The daemon got none; ostree 2024.5 keeps the quotes in what it is given.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-scaleup
 summary: A worker added from a 4.2 boot image misses kernel arguments, says Done, and fails when one is removed.
 mechanism: The boot image or Ignition spec lacks something
+components: [daemon]
 cause: First boot on that image updates only the OS, and later updates trust the config over the command line.
 fix: Upgrade to 4.3 or later and put a 4.3 boot image in each MachineSet.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-several-in-one-string
 summary: Two kernel arguments written as one list entry are applied, but cannot be removed.
 mechanism: Kernel argument list handling
+components: [daemon]
 cause: The daemon asks rpm-ostree to delete the entry as one argument, and the booted command line has two.
 fix: From 4.6 the daemon splits entries at white space outside quotes.
 sources:

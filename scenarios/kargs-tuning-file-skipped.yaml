@@ -3,6 +3,7 @@ kind: Scenario
 name: kargs-tuning-file-skipped
 summary: OKD asks in /etc/pivot/kernel-args for a default argument to go, and new nodes keep it.
 mechanism: Kernel argument list handling
+components: [daemon]
 cause: Only the pivot command reads that file, and first boot runs another command.
 fix: That command reads the file too.
 sources:

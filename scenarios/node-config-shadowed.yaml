@@ -3,6 +3,7 @@ kind: Scenario
 name: node-config-shadowed
 summary: With a feature set on, a new worker latency profile never reaches the workers.
 mechanism: A generator fails, or ignores an input
+components: [controller]
 cause: The 97 and 98 configs each hold a whole kubelet.conf, and only 97, which loses the merge, is written anew.
 fix: From 4.14 a change to the Node config also runs the feature producer.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: noproxy-metadata-on-baremetal
 summary: A bare-metal install behind a proxy fails over one noProxy entry.
 mechanism: Both sides read it and get different values
+components: [outside]
 cause: The installer adds the metadata address on every platform but none and vSphere, the network operator only on four clouds.
 fix: From 4.4 the installer uses the network operator's list of platforms.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: operand-image-from-two-sources
 summary: A new static pod has its image at bootstrap and an empty one in the cluster.
 mechanism: Both sides read it and get different values
+components: [operator]
 cause: Bootstrap looks the image up in the payload, and the operator in a ConfigMap to which nobody added it.
 fix: The pull request, whose own CI caught this, has to list the image in that ConfigMap too.
 sources:

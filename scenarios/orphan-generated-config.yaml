@@ -3,6 +3,7 @@ kind: Scenario
 name: orphan-generated-config
 summary: A generated config that no producer writes any more stops an upgrade.
 mechanism: Names or ordering decide the result
+components: [controller]
 cause: Nothing gives the leftover the new controller's version, and rendering waits until every generated config has it.
 fix: Producers again delete generated configs that bear an old version, in 4.13 and by backport in 4.11 and 4.12.
 sources:

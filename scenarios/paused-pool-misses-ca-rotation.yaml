@@ -3,6 +3,7 @@ kind: Scenario
 name: paused-pool-misses-ca-rotation
 summary: The nodes of a paused pool keep the old kubelet CA after a rotation, so the API server soon cannot reach their kubelets.
 mechanism: A change is paused, refused or ignored
+components: [controller, daemon]
 cause: The bundle travels inside the rendered config, which a paused pool does not roll out.
 fix: From 4.13 the daemon copies the bundle from the ControllerConfig, and does not validate the file.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: perfprofile-cgroup-race
 summary: With a PerformanceProfile among the install manifests, the switch to cgroup v1 races the first render.
 mechanism: An input changes, or a controller lags, around a render
+components: [outside]
 cause: The tuning operator renders its MachineConfig at bootstrap, but sets the cgroup mode only once it runs in the cluster.
 fix: At bootstrap it also adds a Node config to the manifests, which both sides read.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: pool-uid-flips-merge-order
 summary: The two sides merge the same files in another order, and so arrive at another name.
 mechanism: Names or ordering decide the result
+components: [controller]
 cause: The registries config has the pool's UID in its name, and pools have no UID at bootstrap.
 fix: From 4.6 generated names say "generated" where the UID was.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: power-off-during-first-boot
 summary: A machine that loses power during first boot joins on its old OS, and never gets its kernel arguments.
 mechanism: An update is interrupted or re-entered
+components: [controller, daemon]
 cause: The first-boot unit is bound to a unit that runs in one boot only, and the daemon later makes up for the OS alone.
 fix: The unit runs until it has removed its input file, and the kubelet requires it.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: proxy-noproxy-skew
 summary: The installer and the network operator each compute noProxy, by different rules.
 mechanism: Both sides read it and get different values
+components: [outside]
 cause: Bootstrap renders the installer's noProxy; in the cluster the network operator has overwritten it.
 fix: Four pull requests, and later a fifth, brought the two sets of rules together.
 sources:

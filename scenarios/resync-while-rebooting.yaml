@@ -3,6 +3,7 @@ kind: Scenario
 name: resync-while-rebooting
 summary: A pool turns Degraded for a moment during an ordinary update, because rpm-ostree was killed.
 mechanism: An update is interrupted or re-entered
+components: [daemon]
 cause: The daemon goes on syncing after it has asked for the reboot, and the shutdown ends the tool that it runs.
 fix: Once a reboot is queued the daemon skips every sync.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: scale-up-gets-broken-old-config
 summary: While the repair of a broken pull secret is stuck in a drain, new workers come up with the broken one.
 mechanism: The server hands out the wrong config
+components: [server]
 cause: The server hands out a pool's old config until every node has left it, so a new node cannot take the evicted pods either.
 fix: The new config is served once one node has reached it, in 4.7 and by backport in 4.6.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: spec2-unset-mode-is-zero
 summary: In a cluster with a ContainerRuntimeConfig, a worker added from a spec 2 boot image is Degraded at once.
 mechanism: The boot image or Ignition spec lacks something
+components: [controller]
 cause: The generated file has no mode, which Ignition spec 2 takes for 0 and the daemon for 0644.
 fix: Generated files state their mode again.
 sources:

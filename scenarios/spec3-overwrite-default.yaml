@@ -3,6 +3,7 @@ kind: Scenario
 name: spec3-overwrite-default
 summary: A MachineConfig that replaces a file of the OS rolls out cleanly, and from then on no new machine boots.
 mechanism: The boot image or Ignition spec lacks something
+components: [controller]
 cause: The daemon always overwrites, while Ignition spec 3 does so only if the config says it may.
 fix: The render sets overwrite on every file that leaves it out.
 sources:

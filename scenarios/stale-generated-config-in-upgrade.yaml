@@ -3,6 +3,7 @@ kind: Scenario
 name: stale-generated-config-in-upgrade
 summary: An upgrade reboots nodes twice when the kubelet config producer lags.
 mechanism: An input changes, or a controller lags, around a render
+components: [controller]
 cause: Rendering waits for the templates alone, so it merges the new ones with the old release's kubelet config.
 fix: Nothing is rendered while a generated config bears another controller's version, in 4.13 and by backport from 4.10.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: target-rendered-config-deleted
 summary: A rendered config that is deleted while its pool rolls it out never comes back.
 mechanism: A record of the current config is lost or rewound
+components: [controller]
 cause: The render controller fetches the pool's target to check the new render against it, and gives up if it is gone.
 fix: If the target is gone, the controller renders without that check.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: techpreview-node-config
 summary: TechPreview installs fail because an absent Node config and an empty one get different defaults.
 mechanism: Both sides read it and get different values
+components: [controller]
 cause: Bootstrap has no Node config and uses a built-in one; the cluster has the payload's empty object.
 fix: A revert, then the feature again with an empty built-in default.
 sources:

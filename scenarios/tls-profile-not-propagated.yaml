@@ -3,6 +3,7 @@ kind: Scenario
 name: tls-profile-not-propagated
 summary: The cluster's TLS profile changes, and kubelets keep the default one.
 mechanism: A generator fails, or ignores an input
+components: [controller]
 cause: The kubelet template has fixed TLS settings, and no producer reads them from the APIServer.
 fix: From 4.17 every kubelet.conf takes them from the APIServer, on both sides.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: trust-bundle-update-dropped
 summary: A trusted CA that is added to a running cluster never reaches the nodes, and nothing says so.
 mechanism: A generator fails, or ignores an input
+components: [operator]
 cause: When the operator updates the ControllerConfig, it copies every field but the trust bundle.
 fix: The field is copied too, in 4.5 and by backport in 4.4.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: tuning-config-name-flaps
 summary: When a tuning profile's labels match two pools, their rendered configs flip without end.
 mechanism: Names or ordering decide the result
+components: [outside]
 cause: The tuning operator writes a config named after each node's pool, but on a change to a pool keeps only that of an arbitrary one.
 fix: The operator sorts the pools, and writes nothing for labels that match more than one.
 sources:

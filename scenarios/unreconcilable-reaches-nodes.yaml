@@ -3,6 +3,7 @@ kind: Scenario
 name: unreconcilable-reaches-nodes
 summary: A change that no running node can apply is rendered and handed to a node before anything refuses it.
 mechanism: A change is paused, refused or ignored
+components: [controller]
 cause: Only the daemon checks whether one config can follow another.
 fix: From 4.16 the render controller checks too, so the pool's target stays as it was.
 sources:

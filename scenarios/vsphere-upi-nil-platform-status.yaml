@@ -3,6 +3,7 @@ kind: Scenario
 name: vsphere-upi-nil-platform-status
 summary: On user-provisioned vSphere the templates fail, and no machine gets a config.
 mechanism: A generator fails, or ignores an input
+components: [controller]
 cause: New templates read the API address from a block of the platform status that only installer-provisioned clusters have.
 fix: The templates test for the block, and come out empty without it.
 sources:

@@ -3,6 +3,7 @@ kind: Scenario
 name: worker-served-by-bootstrap
 summary: Workers that boot early get their config from the bootstrap server.
 mechanism: The server hands out the wrong config
+components: [server]
 cause: That server answers for any pool, with what it rendered before there was a cluster.
 fix: From 4.4 it serves masters only, and workers ask again until the cluster's server answers.
 sources:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -52,14 +53,11 @@ Exit codes: 0 match; 1 drift; 4 something that matters is not modelled.`,
 
 func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	c.mco.Release = c.release
-	subject, err := upstream.Open(ctx, *c.mco)
+	components, err := upstream.Open(ctx, *c.mco)
 	if err != nil {
 		return err
 	}
-	if subject != nil {
-		c.release = subject.Release()
-	}
-	profile, err := release.Load(c.release)
+	profile, err := release.Load(cmp.Or(components.Release(), c.release))
 	if err != nil {
 		return err
 	}
@@ -67,16 +65,16 @@ func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	var controller check.Runner
-	if subject != nil {
-		lab, openErr := suite.Open(ctx, suite.Options{Subject: subject, Nodes: nodes.Process, Progress: c.stderr})
-		if openErr != nil {
-			return openErr
-		}
-		defer func() { err = errors.Join(err, lab.Close()) }()
-		controller = lab.Play
+	options := suite.Options{Components: components, Backend: suite.Memory, Nodes: nodes.Process, Progress: c.stderr}
+	if components.Needs().APIServer {
+		options.Backend = suite.Envtest
 	}
-	report, err := check.Check(ctx, install, profile, controller)
+	harness, err := suite.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, harness.Close()) }()
+	report, err := check.Check(ctx, install, profile, components, harness.Play)
 	if err != nil {
 		return err
 	}

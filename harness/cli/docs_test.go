@@ -12,9 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/dev/docgen"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // codeBlocks returns a page's fenced blocks in one language.
@@ -40,7 +41,7 @@ func TestTheScenarioGuidesExamplesPass(t *testing.T) {
 }
 
 func TestTheScenarioGuideIsComplete(t *testing.T) {
-	words := slices.Concat(scenario.BuiltInControllers(), fakenode.Steps())
+	words := slices.Concat(mco.Controllers(), machine.Steps())
 	for _, format := range []reflect.Type{reflect.TypeFor[scenario.Step](), reflect.TypeFor[scenario.Expectation]()} {
 		for field := range format.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {

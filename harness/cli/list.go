@@ -18,12 +18,13 @@ type listing struct {
 }
 
 type listedScenario struct {
-	Name      string   `json:"name"`
-	Summary   string   `json:"summary"`
-	Mechanism string   `json:"mechanism,omitempty"`
-	Sources   []string `json:"sources,omitempty"`
-	Variants  []string `json:"variants"`
-	Platforms []string `json:"platforms"`
+	Name       string   `json:"name"`
+	Summary    string   `json:"summary"`
+	Mechanism  string   `json:"mechanism,omitempty"`
+	Components []string `json:"components"`
+	Sources    []string `json:"sources,omitempty"`
+	Variants   []string `json:"variants"`
+	Platforms  []string `json:"platforms"`
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -41,7 +42,9 @@ func (a *app) listCommand() *cobra.Command {
 		}
 		var all listing
 		for _, s := range scenarios {
-			all.Scenarios = append(all.Scenarios, listedScenario{s.Name, s.Summary, s.Mechanism, s.Sources, s.VariantNames(), platformsOf(s)})
+			all.Scenarios = append(all.Scenarios, listedScenario{
+				s.Name, s.Summary, s.Mechanism, append([]string{}, s.Components...), s.Sources, s.VariantNames(), platformsOf(s),
+			})
 		}
 		if output.isJSON() {
 			return result.WriteJSON(a.stdout, all)
@@ -68,7 +71,11 @@ func (l listing) String() string {
 		if len(s.Platforms) == len(mco.Platforms()) {
 			platforms = "all"
 		}
-		fmt.Fprintf(&text, "%s\n  %s\n  variants: %s\n  platforms: %s\n", s.Name, s.Summary, strings.Join(s.Variants, ", "), platforms)
+		fmt.Fprintf(&text, "%s\n  %s\n", s.Name, s.Summary)
+		if len(s.Components) > 0 {
+			fmt.Fprintf(&text, "  fault in: %s\n", strings.Join(s.Components, ", "))
+		}
+		fmt.Fprintf(&text, "  variants: %s\n  platforms: %s\n", strings.Join(s.Variants, ", "), platforms)
 	}
 	return text.String()
 }

@@ -35,7 +35,7 @@ func answerForBuild(w io.Writer, results []result.Result) error {
 		result.NoVerdict:     "unknown, since the run was cut short",
 	}
 	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
-		return r.Subject != result.RealController || r.Variant != scenario.BugVariant
+		return r.Subject != result.SomeReal || r.Variant != scenario.BugVariant
 	})
 	if len(results) == 0 {
 		return nil

@@ -53,7 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&r.options.Backend, "backend", suite.Envtest, "the API: "+strings.Join(suite.Backends(), ", "))
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
 	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
-	flags.Uint64Var(&r.options.Seed, "seed", 0, "shuffle work that is due at the same moment; 0 keeps name order")
+	flags.Uint64Var(&r.options.Seed, "seed", 0, "shuffle work that is due at the same moment; 0 keeps a fixed order")
 	flags.DurationVar(&r.options.Timeout, "timeout", run.DefaultTimeout, "real time after which a case counts as hung")
 	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
 	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
@@ -82,7 +82,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
 	r.mco.Release = r.selection.Release
-	if r.options.Subject, err = upstream.Open(ctx, *r.mco); err != nil {
+	if r.options.Components, err = upstream.Open(ctx, *r.mco); err != nil {
 		return err
 	}
 	cases, skipped, err := r.choose(names)
@@ -97,14 +97,14 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		return r.conclude(outcome, r.reports)
 	}
 
-	lab, err := suite.Open(ctx, r.options)
+	harness, err := suite.Open(ctx, r.options)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, lab.Close()) }()
+	defer func() { err = errors.Join(err, harness.Close()) }()
 	lines := r.linesFor(r.reports)
 	for i, c := range cases {
-		one, err := lab.Run(ctx, c)
+		one, err := harness.Run(ctx, c)
 		if err != nil && ctx.Err() != nil {
 			return err
 		}
@@ -120,7 +120,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
 		return err
 	}
-	return lab.Hold(ctx, lines)
+	return harness.Serve(ctx, lines)
 }
 
 func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, error) {

@@ -24,7 +24,7 @@ func (d Document) Decode(into any) error {
 		return errorAt(d.File, d.Line, "%s", describe(err))
 	}
 	path, line := culprit(root, func(node *yaml.Node) bool {
-		data, err := new(converter).toJSON(node)
+		data, err := appendJSON(nil, d.File, node)
 		return err == nil && kubejson.Unmarshal(data, reflect.New(reflect.TypeOf(into).Elem()).Interface()) != nil
 	})
 	return errorAt(d.File, offset+line, "%s: %s", strings.TrimPrefix(path, "."), describe(err))
@@ -58,7 +58,7 @@ func (d Document) tree() (*yaml.Node, int) {
 // culprit finds the innermost field that fails when it is all that is left of
 // the tree. Decoders give no position for most errors, and this works for all.
 func culprit(node *yaml.Node, fails func(*yaml.Node) bool) (path string, line int) {
-	line, node = node.Line, resolve(node)
+	line = node.Line
 	if fails(&yaml.Node{Kind: node.Kind}) {
 		return "", line
 	}

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -80,44 +78,19 @@ func nestsTooDeeply(text []byte) bool {
 	return depth > MaxDepth
 }
 
-func splitYAML(file string, text []byte) ([]Document, error) {
-	var documents []Document
-	converter := converter{file: file}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, syntaxError(file, text, err)
-		}
-		if len(root.Content) == 0 || root.Content[0].ShortTag() == nullTag {
-			continue
-		}
-		node := root.Content[0]
-		data, err := converter.toJSON(node)
+func splitYAML(file string, text []byte) (documents []Document, _ error) {
+	roots, flaws := Trees(text)
+	if len(flaws) > 0 {
+		return nil, errorAt(file, flaws[0].Line, "%s", flaws[0].Cause)
+	}
+	for _, root := range roots {
+		data, err := appendJSON(nil, file, root)
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, Document{File: file, Line: node.Line, JSON: data, node: node})
+		documents = append(documents, Document{File: file, Line: root.Line, JSON: data, node: root})
 	}
-}
-
-var (
-	yamlProblem   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`(?s)^unknown anchor '(.*)' referenced$`)
-)
-
-func syntaxError(file string, text []byte, err error) error {
-	match := yamlProblem.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(match[1])
-	cause := match[2]
-	// This is the parser's one message that quotes the file, and the word may be a password.
-	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
-		before, _, _ := bytes.Cut(text, []byte("*"+anchor[1]))
-		line, cause = 1+countLines(before), "an alias has no anchor; quote a value that starts with *"
-	}
-	return errorAt(file, max(line, 1), "not valid YAML or JSON: %s", cause)
+	return documents, nil
 }
 
 func (d Document) isObject() bool { return d.JSON[0] == '{' }
@@ -180,7 +153,7 @@ func unwrapList(documents []Document, list Document) ([]Document, error) {
 
 func itemNodes(list *yaml.Node) []*yaml.Node {
 	if items := child(list, "items"); items != nil {
-		return resolve(items).Content
+		return items.Content
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	operatorv1alpha1 "github.com/openshift/api/operator/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -58,6 +59,7 @@ var kinds = []*Kind{
 	newKind[corev1.Secret](corev1.SchemeGroupVersion, "secrets", namespaced),
 	newKind[corev1.Node](corev1.SchemeGroupVersion, "nodes", status),
 	newKind[corev1.Pod](corev1.SchemeGroupVersion, "pods", namespaced|status),
+	newKind[appsv1.DaemonSet](appsv1.SchemeGroupVersion, "daemonsets", namespaced|status),
 	newKind[policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion, "poddisruptionbudgets", namespaced|status),
 }
 
@@ -154,7 +156,7 @@ func Scheme() *runtime.Scheme { return scheme() }
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
-		mcfgv1.Install, configv1.Install, operatorv1alpha1.Install, corev1.AddToScheme, policyv1.AddToScheme)
+		mcfgv1.Install, configv1.Install, operatorv1alpha1.Install, corev1.AddToScheme, appsv1.AddToScheme, policyv1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(s))
 	return s
 })

@@ -50,6 +50,8 @@ const (
 	Singleton            = "cluster"
 	ControllerConfigName = "machine-config-controller"
 	ClusterOperatorName  = "machine-config"
+	// DaemonName is the daemon's DaemonSet, in Namespace.
+	DaemonName = "machine-config-daemon"
 
 	Namespace              = "openshift-machine-config-operator"
 	ConfigNamespace        = "openshift-config"
@@ -57,14 +59,6 @@ const (
 	SystemNamespace        = "kube-system"
 
 	PullSecretName = "pull-secret"
-)
-
-// The operator deploys its daemon as a ConfigMap in Namespace, where a real one
-// has a DaemonSet: a fake node runs no images, so a daemon build is its release
-// values, as JSON under DaemonKey.
-const (
-	DaemonName = "machine-config-daemon"
-	DaemonKey  = "release.json"
 )
 
 // Files on a node.
@@ -79,11 +73,6 @@ const (
 	ServedConfigPath    = "/etc/mcs-machine-config-content.json"
 	PivotImagePath      = "/etc/pivot/image-pullspec"
 	ForceFilePath       = "/run/machine-config-daemon-force"
-
-	// FirstBootReleasePath is served beside the real extra files. It holds the
-	// same JSON as DaemonKey, and stands for the first-boot units and binaries
-	// of the release that served the node.
-	FirstBootReleasePath = "/etc/machine-config-daemon/mcosim-release.json"
 )
 
 // Platforms returns the platforms that mcosim models.

@@ -25,7 +25,7 @@ import (
 
 // Controller returns the controller named "network".
 func Controller(env control.Env, p *release.Profile) control.Controller {
-	return control.Controller{Name: "network", Reconciler: &reconciler{env, p.Network.NoProxy}, Watch: watch}
+	return control.Controller{Name: mco.NetworkOperator, Reconciler: &reconciler{env, p.Network.NoProxy}, Watch: watch}
 }
 
 func watch(_ context.Context, before, after client.Object) []reconcile.Request {

@@ -188,7 +188,7 @@ func (r *report) setUpgradeable() {
 }
 
 func (r *report) ownVersions() []configv1.OperandVersion {
-	return []configv1.OperandVersion{{Name: "operator", Version: r.version}}
+	return []configv1.OperandVersion{{Name: mco.Operator, Version: r.version}}
 }
 
 func (r *report) atOwnVersion() bool { return slices.Equal(r.status.Versions, r.ownVersions()) }

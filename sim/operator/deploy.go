@@ -8,6 +8,7 @@ import (
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -43,10 +44,19 @@ func (o *operator) applyPools(ctx context.Context) error {
 	return nil
 }
 
+// applyDaemon deploys the daemon. Its pods select no node, since a fake machine
+// starts the daemon itself and kind's one real node must not.
 func (o *operator) applyDaemon(ctx context.Context) error {
-	daemon := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
+	daemon := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
 	_, err := controllerutil.CreateOrUpdate(ctx, o.Client, daemon, func() error {
-		daemon.Data = map[string]string{mco.DaemonKey: o.daemon}
+		pod := &daemon.Spec.Template
+		if len(pod.Spec.Containers) > 0 && pod.Spec.Containers[0].Image == o.daemonImage {
+			return nil // with the server's defaults
+		}
+		pod.Labels = map[string]string{"k8s-app": mco.DaemonName}
+		pod.Spec.NodeSelector = map[string]string{"mcosim.dev/no-node": ""}
+		pod.Spec.Containers = []corev1.Container{{Name: mco.DaemonName, Image: o.daemonImage}}
+		daemon.Spec.Selector = &metav1.LabelSelector{MatchLabels: pod.Labels}
 		return nil
 	})
 	return err

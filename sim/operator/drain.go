@@ -21,7 +21,7 @@ type drainer struct{ control.Env }
 
 func newDrainer(env control.Env) control.Controller {
 	d := &drainer{env}
-	return control.Controller{Name: "drain-controller", Reconciler: d, Watch: d.watch, Delay: updateDelay}
+	return control.Controller{Name: mco.DrainController, Reconciler: d, Watch: d.watch, Delay: updateDelay}
 }
 
 func (d *drainer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {

@@ -21,7 +21,7 @@ type gateObserver struct {
 }
 
 func newGateObserver(env control.Env, p *release.Profile) control.Controller {
-	return control.Controller{Name: "config", Reconciler: &gateObserver{env, p}, Watch: watchGateSpec}
+	return control.Controller{Name: mco.ConfigOperator, Reconciler: &gateObserver{env, p}, Watch: watchGateSpec}
 }
 
 // watchGateSpec leaves a status alone until the spec changes: the one that a

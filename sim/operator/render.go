@@ -32,7 +32,7 @@ type renderer struct {
 
 func newRenderer(env control.Env, p *release.Profile) control.Controller {
 	r := &renderer{Env: env, profile: p, rules: &p.Operator.Render, written: map[string]int64{}}
-	return control.Controller{Name: "render", Reconciler: r, Watch: r.watch, Delay: updateDelay}
+	return control.Controller{Name: mco.RenderController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
 }
 
 func (r *renderer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {

@@ -28,7 +28,7 @@ type rollout struct {
 
 func newRollout(env control.Env, p *release.Profile) control.Controller {
 	r := &rollout{env, &p.Operator.Rollout}
-	return control.Controller{Name: "rollout", Reconciler: r, Watch: r.watch, Delay: updateDelay}
+	return control.Controller{Name: mco.RolloutController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
 }
 
 func (r *rollout) watch(ctx context.Context, before, after client.Object) []reconcile.Request {

@@ -2,12 +2,15 @@ package operator
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -26,7 +29,8 @@ type operator struct {
 	control.Env
 	profile *release.Profile
 	inputs  []*mco.Kind
-	daemon  string
+	// daemonImage differs whenever the daemon's behaviour does, as a real build's digest would.
+	daemonImage string
 
 	started bool
 	// bringUp lasts from a start without a ControllerConfig to the first pass that succeeds.
@@ -53,13 +57,14 @@ type waitError struct {
 }
 
 func newOperator(env control.Env, p *release.Profile) control.Controller {
-	o := &operator{Env: env, profile: p, inputs: controllerconfig.ClusterInputs(), daemon: string(p.DaemonJSON())}
-	return control.Controller{Name: "operator", Reconciler: o, Watch: o.watch}
+	o := &operator{Env: env, profile: p, inputs: controllerconfig.ClusterInputs()}
+	o.daemonImage = fmt.Sprintf("%s@sha256:%x", mco.DaemonName, sha256.Sum256(p.DaemonJSON()))
+	return control.Controller{Name: mco.Operator, Reconciler: o, Watch: o.watch}
 }
 
 func (o *operator) watch(_ context.Context, before, after client.Object) []reconcile.Request {
 	switch object := latest(before, after).(type) {
-	case *configv1.ClusterOperator, *mcfgv1.ControllerConfig, *mcfgv1.MachineConfigPool, *mcfgv1.MachineConfig, *corev1.ConfigMap:
+	case *configv1.ClusterOperator, *mcfgv1.ControllerConfig, *mcfgv1.MachineConfigPool, *mcfgv1.MachineConfig, *corev1.ConfigMap, *appsv1.DaemonSet:
 	default:
 		if !slices.Contains(o.inputs, mco.KindOf(object)) {
 			return nil

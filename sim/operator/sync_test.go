@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,9 +34,9 @@ func TestEveryReleaseInstallsAndUpgradesFromTheOneBefore(t *testing.T) {
 			c.upgrade(p)
 			c.want("time to upgrade", c.settle() < time.Minute, true)
 			c.wantHealthy(p.Payload.Version)
-			var daemon corev1.ConfigMap
+			var daemon appsv1.DaemonSet
 			c.must(c.Client.Get(t.Context(), client.ObjectKey{Namespace: mco.Namespace, Name: mco.DaemonName}, &daemon))
-			c.want("daemon", daemon.Data[mco.DaemonKey], string(p.DaemonJSON()))
+			c.want("daemon", daemon.Spec.Template.Spec.Containers[0].Image, fmt.Sprintf("%s@sha256:%x", mco.DaemonName, sha256.Sum256(p.DaemonJSON())))
 
 			settled := maps.Clone(c.seen)
 			c.start(p)

@@ -50,7 +50,6 @@ func assemble(p *release.Profile, s source, kubeconfig []byte, spec string) ([]b
 
 	var out additions
 	out.add(mco.KubeconfigPath, kubeconfig)
-	out.add(mco.FirstBootReleasePath, p.DaemonJSON())
 	if p.Server.PivotFile && config.Spec.OSImageURL != "" {
 		out.addPivot(config.Spec.OSImageURL)
 	}

@@ -63,7 +63,7 @@ func files(raw []byte) map[string]string {
 }
 
 func TestFilesAddedByEra(t *testing.T) {
-	always := []string{mco.KubeconfigPath, mco.FirstBootReleasePath, mco.NodeAnnotationsPath}
+	always := []string{mco.KubeconfigPath, mco.NodeAnnotationsPath}
 	for name, want := range map[string][]string{
 		"4.1":  {mco.PivotImagePath},
 		"4.2":  {mco.PivotImagePath, mco.EncapsulatedPath},
@@ -90,7 +90,7 @@ func TestFilesAddedByEra(t *testing.T) {
 		if err := json.Unmarshal([]byte(served[mco.NodeAnnotationsPath]), &seed); err != nil || seed[mco.CurrentConfig] != out.Rendered[0].Name || seed[mco.State] != mco.StateDone {
 			t.Errorf("%s: the annotations are %v, %v", name, seed, err)
 		}
-		if served[mco.KubeconfigPath] != kubeconfig || served[mco.FirstBootReleasePath] != string(p.DaemonJSON()) {
+		if served[mco.KubeconfigPath] != kubeconfig {
 			t.Errorf("%s: the kubeconfig or the release values are wrong", name)
 		}
 	}

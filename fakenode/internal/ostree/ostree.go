@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcosim/mcosim/fakenode/internal/kargs"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/sim/release"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcosim/mcosim/fakenode/internal/kargs"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/sim/release"
 )
 

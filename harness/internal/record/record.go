@@ -8,7 +8,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -95,7 +95,7 @@ type Machine struct {
 	Name string
 	// Pool is the pool whose config it asked for at first boot.
 	Pool string
-	fakenode.Snapshot
+	machine.Snapshot
 	// Reboots counts the restarts since it joined; first boot and power cuts are not among them.
 	Reboots int
 }

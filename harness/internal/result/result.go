@@ -3,6 +3,8 @@
 package result
 
 import (
+	"slices"
+
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/exit"
 )
@@ -56,10 +58,12 @@ type Result struct {
 	Backend string  `json:"backend"`
 	Nodes   string  `json:"nodes"`
 	Subject Subject `json:"subject"`
-	Seed    uint64  `json:"seed"`
-	Passed  bool    `json:"passed"`
-	Seconds float64 `json:"seconds"`
-	Outcome Outcome `json:"outcome"`
+	// Components is absent from the reports of the first release.
+	Components Components `json:"components,omitzero"`
+	Seed       uint64     `json:"seed"`
+	Passed     bool       `json:"passed"`
+	Seconds    float64    `json:"seconds"`
+	Outcome    Outcome    `json:"outcome"`
 	// Reboots is the total over all machines, first boots aside.
 	Reboots int `json:"reboots"`
 	// Conditions are the ClusterOperator's at the end.
@@ -74,14 +78,39 @@ type Result struct {
 	Timeline []Event `json:"timeline,omitempty"`
 }
 
-// Subject is what was put to the test.
+// Components says who played each program of the Machine Config Operator.
+type Components struct {
+	Operator   Implementation `json:"operator"`
+	Controller Implementation `json:"controller"`
+	Server     Implementation `json:"server"`
+	Daemon     Implementation `json:"daemon"`
+}
+
+// Implementation is who played a component.
+type Implementation string
+
+// The implementations.
+const (
+	Model Implementation = "model"
+	Real  Implementation = "real"
+)
+
+// Subject sums the components up.
 type Subject string
 
 // The subjects.
 const (
-	Model          Subject = "model"
-	RealController Subject = "mco"
+	AllModel Subject = "model"
+	SomeReal Subject = "mco"
 )
+
+// Subject returns SomeReal if any component was real.
+func (c Components) Subject() Subject {
+	if slices.Contains([]Implementation{c.Operator, c.Controller, c.Server, c.Daemon}, Real) {
+		return SomeReal
+	}
+	return AllModel
+}
 
 // Outcome answers "does this subject show the bug?", whatever the variant expects.
 type Outcome string

@@ -10,10 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/control"
-	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/sim/network"
-	"github.com/mcosim/mcosim/sim/operator"
 )
 
 const (
@@ -33,77 +31,94 @@ type controller struct {
 	announced map[string]bool
 }
 
-func (c *Cluster) newControllers() ([]control.Controller, error) {
-	env := control.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.journal.logf}
-	all := append([]control.Controller{network.Controller(env, c.profile)}, operator.Operator(env, c.profile)...)
-	if c.env.Subject != nil {
-		return all, nil
-	}
-	own, err := operator.Controllers(env, c.profile, c.plan.Extras)
-	return append(all, own...), exit.BadInput.Wrap(err)
+// controllers has the scheduler run the controllers that components have handed over.
+type controllers struct {
+	*core
+	builders []func() ([]control.Controller, error)
+	all      []*controller
 }
 
-// buildControllers puts the present release's controllers in place, stopped.
-func (c *Cluster) buildControllers() error {
-	built, err := c.newControllers()
-	for _, old := range c.controllers {
-		c.replaceController(old, control.Controller{})
+// clear stops every controller, to make room for another release's.
+func (cs *controllers) clear() {
+	cs.builders = nil
+	for _, k := range cs.all {
+		cs.replace(k, control.Controller{})
 	}
+}
+
+// add puts controllers in place, stopped.
+func (cs *controllers) add(build func() ([]control.Controller, error)) error {
+	cs.builders = append(cs.builders, build)
+	built, err := build()
 	for _, fresh := range built {
-		c.replaceController(c.controllerNamed(fresh.Name), fresh)
+		cs.replace(cs.named(fresh.Name), fresh)
 	}
 	return err
 }
 
-func (c *Cluster) controllerNamed(name string) *controller {
-	if i := slices.IndexFunc(c.controllers, func(k *controller) bool { return k.actor.Name == name }); i >= 0 {
-		return c.controllers[i]
+func (cs *controllers) named(name string) *controller {
+	if i := slices.IndexFunc(cs.all, func(k *controller) bool { return k.actor.Name == name }); i >= 0 {
+		return cs.all[i]
 	}
 	k := &controller{}
-	k.actor = &schedule.Actor{Name: name, Run: func(ctx context.Context, key string) error { return c.reconcile(ctx, k, key) }}
-	c.scheduler.Add(k.actor)
-	c.controllers = append(c.controllers, k)
+	k.actor = &schedule.Actor{Name: name, Run: func(ctx context.Context, key string) error { return cs.reconcile(ctx, k, key) }}
+	cs.scheduler.Add(k.actor)
+	cs.all = append(cs.all, k)
 	return k
 }
 
-func (c *Cluster) replaceController(k *controller, with control.Controller) {
-	c.scheduler.Cancel(k.actor)
+func (cs *controllers) replace(k *controller, with control.Controller) {
+	cs.scheduler.Cancel(k.actor)
 	*k = controller{actor: k.actor, Controller: with, backOffs: map[string]time.Duration{}, announced: map[string]bool{}}
 }
 
-func (c *Cluster) startController(ctx context.Context, k *controller) {
-	k.running = k.Reconciler != nil
-	for _, object := range c.cache.Objects() {
-		c.notifyController(ctx, k, nil, object)
-	}
-}
-
-// restartControllers builds anew the running controllers that selected picks.
-func (c *Cluster) restartControllers(ctx context.Context, selected func(name string) bool) error {
-	built, err := c.newControllers()
-	for _, fresh := range built {
-		if k := c.controllerNamed(fresh.Name); k.running && selected(fresh.Name) {
-			c.replaceController(k, fresh)
-			c.startController(ctx, k)
+func (cs *controllers) start(ks ...*controller) {
+	objects := cs.cache.Objects()
+	for _, k := range ks {
+		k.running = k.Reconciler != nil
+		for _, object := range objects {
+			cs.enqueue(k, nil, object)
 		}
 	}
-	return err
 }
 
-func (c *Cluster) notifyController(ctx context.Context, k *controller, before, after client.Object) {
+// restart builds anew the running controllers that a pattern names.
+func (cs *controllers) restart(pattern string) error {
+	for _, build := range cs.builders {
+		built, err := build()
+		if err != nil {
+			return err
+		}
+		for _, fresh := range built {
+			if k := cs.named(fresh.Name); k.running && scenario.Matches(pattern, fresh.Name) {
+				cs.replace(k, fresh)
+				cs.start(k)
+			}
+		}
+	}
+	return nil
+}
+
+func (cs *controllers) notify(before, after client.Object) {
+	for _, k := range cs.all {
+		cs.enqueue(k, before, after)
+	}
+}
+
+func (cs *controllers) enqueue(k *controller, before, after client.Object) {
 	if !k.running {
 		return
 	}
-	for _, request := range k.Watch(ctx, before, after) {
-		c.scheduler.Wake(k.actor, strings.TrimPrefix(request.String(), "/"), k.Delay)
+	for _, request := range k.Watch(context.Background(), before, after) {
+		cs.scheduler.Wake(k.actor, strings.TrimPrefix(request.String(), "/"), k.Delay)
 	}
 }
 
-func (c *Cluster) reconcile(ctx context.Context, k *controller, key string) error {
+func (cs *controllers) reconcile(ctx context.Context, k *controller, key string) error {
 	at := point{name: k.actor.Name, pool: key}
 	if !k.announced[key] {
 		k.announced[key] = true
-		if err := c.reach(ctx, at); err != nil {
+		if err := cs.triggers.reach(ctx, at); err != nil {
 			return err
 		}
 	}
@@ -112,28 +127,28 @@ func (c *Cluster) reconcile(ctx context.Context, k *controller, key string) erro
 		return nil
 	}
 	if k.actor.Held() {
-		c.scheduler.Wake(k.actor, key, 0)
+		cs.scheduler.Wake(k.actor, key, 0)
 		return nil
 	}
 	delete(k.announced, key)
 
-	c.journal.actAs(k.actor.Name)
+	cs.recorder.actAs(k.actor.Name)
 	outcome, failure := k.Reconcile(ctx, requestFor(key))
-	if err := c.cache.Err(); err != nil {
+	if err := cs.cache.Err(); err != nil {
 		return err
 	}
 	if failure != nil {
-		c.journal.logf("Error syncing %s: %v", key, failure)
+		cs.recorder.logf("Error syncing %s: %v", key, failure)
 		k.backOffs[key] = min(max(firstBackOff, 2*k.backOffs[key]), maxBackOff)
-		c.scheduler.Retry(k.actor, key, k.backOffs[key])
+		cs.scheduler.Retry(k.actor, key, k.backOffs[key])
 	} else {
 		delete(k.backOffs, key)
 		if outcome.RequeueAfter > 0 {
-			c.scheduler.Wake(k.actor, key, outcome.RequeueAfter)
+			cs.scheduler.Wake(k.actor, key, outcome.RequeueAfter)
 		}
 	}
 	at.after = true
-	return c.reach(ctx, at)
+	return cs.triggers.reach(ctx, at)
 }
 
 func requestFor(key string) (request reconcile.Request) {

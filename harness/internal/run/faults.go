@@ -11,41 +11,40 @@ import (
 type fault struct {
 	step scenario.Step
 	// left is how often each machine has yet to fail. A negative count never runs out.
-	left   map[*machine]int
+	left   map[string]int
 	struck bool
 }
 
-func (c *Cluster) addFault(step scenario.Step) error {
-	f := &fault{step: step, left: map[*machine]int{}}
-	c.faults = append(c.faults, f)
-	return c.eachMachine(step.Fail.Node, func(m *machine) error {
-		f.left[m] = cmp.Or(step.Fail.Times, 1)
-		return nil
-	})
+type faults []*fault
+
+// add returns the function that aims the new fault at a machine.
+func (fs *faults) add(step scenario.Step) (arm func(machine string)) {
+	f := &fault{step: step, left: map[string]int{}}
+	*fs = append(*fs, f)
+	return func(machine string) { f.left[machine] = cmp.Or(step.Fail.Times, 1) }
 }
 
-// takeFault returns the error with which a machine's step is to fail, if any.
-func (c *Cluster) takeFault(m *machine, step string) string {
-	for _, f := range c.faults {
-		if f.step.Fail.Step != step || f.left[m] == 0 {
+// take returns the error with which a machine's step is to fail, if any, and whether that used a failure up.
+func (fs faults) take(name, step string) (failure string, usedUp bool) {
+	for _, f := range fs {
+		if f.step.Fail.Step != step || f.left[name] == 0 {
 			continue
 		}
-		if f.struck = true; f.left[m] > 0 {
-			f.left[m]--
-			c.scheduler.Changed("the faults of " + m.actor.Name)
+		f.struck, usedUp = true, f.left[name] > 0
+		if usedUp {
+			f.left[name]--
 		}
-		return cmp.Or(f.step.Fail.Error, "injected failure")
+		return cmp.Or(f.step.Fail.Error, "injected failure"), usedUp
 	}
-	return ""
+	return "", false
 }
 
-// noteUnusedFaults keeps a fault that never struck from passing as survived.
-func (c *Cluster) noteUnusedFaults() {
-	for _, f := range c.faults {
+// unused keeps a fault that never struck from passing as survived.
+func (fs faults) unused() (mishaps []record.Mishap) {
+	for _, f := range fs {
 		if !f.struck && !f.step.Fail.Optional {
-			c.journal.Mishaps = append(c.journal.Mishaps, record.Mishap{
-				Where: f.step.Where(), Wanted: f.step.Fail.Step + " to fail", Got: "no machine reached that step",
-			})
+			mishaps = append(mishaps, record.Mishap{Where: f.step.Where(), Wanted: f.step.Fail.Step + " to fail", Got: "no machine reached that step"})
 		}
 	}
+	return mishaps
 }

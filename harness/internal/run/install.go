@@ -2,19 +2,24 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/server"
+	"github.com/mcosim/mcosim/sim/release"
 )
 
 const (
@@ -26,17 +31,14 @@ const (
 
 // install tells the story of day 0.
 func (c *Cluster) install(ctx context.Context) error {
-	rendered, err := c.renderOnBootstrapHost(ctx)
-	if err != nil || c.journal.Bootstrap.Error != "" {
+	if err := c.bootstrap(ctx); err != nil || c.recorder.Bootstrap.Error != "" {
 		return err
 	}
-	c.door.leadTo(server.Bootstrap(c.profile, rendered, c.nodeKubeconfig(), c.journal.logger(record.ActorServer)))
-
 	workersAt := bootstrapPhase + workerDelay
 	if c.plan.EarlyWorkers {
 		workersAt = 0
 	}
-	if err := c.buildControllers(); err != nil {
+	if err := c.deploy(c.plan.Profile); err != nil {
 		return err
 	}
 	if err := c.addMachines(ctx, mco.Master, c.plan.Masters, 0); err != nil {
@@ -45,7 +47,7 @@ func (c *Cluster) install(ctx context.Context) error {
 	if err := c.addMachines(ctx, mco.Worker, c.plan.Workers, workersAt); err != nil {
 		return err
 	}
-	c.journal.actAs(record.ActorInstaller)
+	c.recorder.actAs(record.ActorInstaller)
 	for _, object := range c.plan.Assets.Cluster {
 		if err := c.cache.Put(ctx, object); err != nil {
 			return c.blameInput(fmt.Errorf("creating %s: %w", mco.RefOf(object), err))
@@ -56,18 +58,67 @@ func (c *Cluster) install(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := c.noteBusy(c.scheduler.RunFor(ctx, bootstrapPhase)); err != nil {
+	if err := c.pacer.runFor(ctx, bootstrapPhase); err != nil {
 		return err
 	}
+	c.startComponents()
+	return c.pacer.settle(ctx)
+}
 
-	c.serveFromCluster()
-	if err := c.deploySubject(); err != nil {
+// upgrade plays the cluster-version operator.
+func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
+	profile, err := release.Load(to.Release, scenario.Raw(to.Values))
+	if err != nil {
 		return err
 	}
-	for _, controller := range c.controllers {
-		c.startController(ctx, controller)
+	payload, err := installer.Payload(profile, c.cache.Objects())
+	if err != nil {
+		return err
 	}
-	return c.settle(ctx)
+	if err := c.deploy(profile); err != nil {
+		return err
+	}
+	for _, object := range payload {
+		if err := c.cache.Put(ctx, object); err != nil {
+			return err
+		}
+	}
+	c.startComponents()
+	return nil
+}
+
+// deploy replaces the components in the cluster with those of a release, stopped.
+func (c *Cluster) deploy(p *release.Profile) error {
+	c.controllers.clear()
+	if err := c.pacer.stopProcesses(); err != nil {
+		return err
+	}
+	set := c.env.Components
+	cluster := &component.Cluster{
+		Env:     control.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.recorder.logf},
+		Profile: set.InCluster(p), Extras: c.plan.Extras,
+		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger,
+
+		Schedule: c.controllers.add, Track: c.pacer.track,
+		Serve: func(server http.Handler) { c.server = server },
+	}
+	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster.Profile)
+	// Controllers that are due at the same moment run in this order.
+	for _, deploy := range []func(*component.Cluster) error{
+		model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator, set.Controller.Deploy, set.Server.Deploy,
+	} {
+		if err := deploy(cluster); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) startComponents() {
+	c.fleet.loadBalancer.leadTo(c.server)
+	c.scheduler.Changed("the config server")
+	c.controllers.start(c.controllers.all...)
+	c.pacer.started = true
 }
 
 // blameInput calls err bad input, unless the API server has failed.
@@ -87,37 +138,40 @@ func (c *Cluster) addMachines(ctx context.Context, pool string, count int, after
 	return nil
 }
 
-func (c *Cluster) serveFromCluster() {
-	c.door.leadTo(server.Cluster(c.profile, c.cache.Client(), c.nodeKubeconfig(), c.journal.logger(record.ActorServer)))
-	c.scheduler.Changed("the config server")
+func (c *Cluster) addMachine(ctx context.Context, name, pool string, after time.Duration) error {
+	image, err := c.bootImage.Load(c.plan.Profile.Name)
+	if err != nil {
+		return err
+	}
+	return c.fleet.add(ctx, name, pool, image, after)
 }
 
-// renderOnBootstrapHost records a failure to render rather than return it: that
-// is something a scenario can expect.
-func (c *Cluster) renderOnBootstrapHost(ctx context.Context) (out bootstrap.Output, err error) {
+// bootstrap records a refusal rather than return it: that is something a scenario can expect.
+func (c *Cluster) bootstrap(ctx context.Context) error {
 	files, err := installer.Files(c.plan.Assets.Bootstrap)
 	if err != nil {
-		return out, exit.BadInput.Wrap(err)
+		return exit.BadInput.Wrap(err)
 	}
-	var refusal error
-	if c.env.Subject != nil {
-		if out, refusal, err = c.env.Subject.Bootstrap(ctx, c.profile, files); err != nil {
-			return out, err
-		}
-	} else if files, refusal = bootstrap.Prepare(c.profile, files); refusal == nil {
-		out, refusal = bootstrap.Render(c.profile, c.plan.Extras, files, c.rand)
+	host := &component.BootstrapHost{
+		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, Files: files,
+	}
+	err = c.env.Components.Bootstrap(ctx, host)
+	refusal, refused := errors.AsType[component.Refusal](err)
+	if err != nil && !refused {
+		return err
 	}
 
-	log := c.journal.logger(record.ActorBootstrap)
+	out, log := host.Rendered, c.recorder.logger(record.ActorBootstrap)
 	for _, line := range slices.Concat(c.plan.Assets.Log, out.Log) {
 		log("%s", line)
 	}
-	c.journal.Bootstrap = record.Bootstrap{Inputs: out.Inputs, Files: out.Files, Sources: out.Sources, Rendered: renderedByPool(out)}
-	if refusal != nil {
+	c.recorder.Bootstrap = record.Bootstrap{Inputs: out.Inputs, Files: out.Files, Sources: out.Sources, Rendered: renderedByPool(out)}
+	if refused {
 		log("%v", refusal)
-		c.journal.Bootstrap.Error = refusal.Error()
+		c.recorder.Bootstrap.Error = refusal.Error()
 	}
-	return out, nil
+	c.fleet.loadBalancer.leadTo(host.Server)
+	return nil
 }
 
 func renderedByPool(out bootstrap.Output) map[string]*mcfgv1.MachineConfig {

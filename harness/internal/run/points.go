@@ -29,15 +29,23 @@ func (t *trigger) watches(p point) bool {
 		scenario.Matches(at.Node, p.node) && scenario.Matches(at.Pool, p.pool)
 }
 
+// triggers are the steps that wait for a point.
+type triggers struct {
+	waiting []*trigger
+	perform func(context.Context, scenario.Step) error
+}
+
+func (ts *triggers) add(step scenario.Step) { ts.waiting = append(ts.waiting, &trigger{step: step}) }
+
 // reach carries out the steps that wait for p.
-func (c *Cluster) reach(ctx context.Context, p point) error {
-	for _, t := range c.triggers {
+func (ts *triggers) reach(ctx context.Context, p point) error {
+	for _, t := range ts.waiting {
 		if !t.watches(p) {
 			continue
 		}
 		t.seen++
 		if t.seen == t.nth() || t.seen > t.nth() && t.step.At.Every {
-			if err := c.perform(ctx, t.step); err != nil {
+			if err := ts.perform(ctx, t.step); err != nil {
 				return err
 			}
 		}
@@ -45,15 +53,16 @@ func (c *Cluster) reach(ctx context.Context, p point) error {
 	return nil
 }
 
-// noteUnreachedPoints keeps a race that never took place from passing.
-func (c *Cluster) noteUnreachedPoints() {
-	for _, t := range c.triggers {
+// unreached keeps a race that never took place from passing.
+func (ts *triggers) unreached() (mishaps []record.Mishap) {
+	for _, t := range ts.waiting {
 		if t.seen < t.nth() && !t.step.At.Optional {
-			c.journal.Mishaps = append(c.journal.Mishaps, record.Mishap{
+			mishaps = append(mishaps, record.Mishap{
 				Where:  t.step.Where(),
 				Wanted: fmt.Sprintf("%s at occurrence %d of %s", t.step.Verb(), t.nth(), t.step.At.Name()),
 				Got:    fmt.Sprintf("that point was reached %d times", t.seen),
 			})
 		}
 	}
+	return mishaps
 }

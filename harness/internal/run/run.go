@@ -1,5 +1,5 @@
 // Package run plays one install and its day-2 steps, and records what happens.
-// It wires the model's parts to the scheduler and passes no judgement.
+// It wires the components to the scheduler and passes no judgement.
 package run
 
 import (
@@ -7,11 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/run/api"
@@ -19,53 +24,59 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // DefaultTimeout is the wall-clock time after which a case counts as hung.
 const DefaultTimeout = 10 * time.Minute
 
-// Environment is what a run is played on. The zero value is all in memory.
+// Environment is what a run is played on.
 type Environment struct {
-	// Plane is an empty control plane, or nil for the in-memory API.
-	Plane controlplane.Plane
-	// Nodes is nil for process nodes on memory disks.
-	Nodes nodes.Runtime
-	// Subject is nil for the model's own bootstrap renderer and controllers.
-	Subject Subject
-	// Shared says that more than the model writes to Plane: kind's controllers, or a user.
+	Components component.Set
+	// APIServer is empty of objects. If it is nil, the API is in memory.
+	APIServer APIServer
+	Nodes     nodes.Runtime
+	// Shared says that more than the components write to the API server: kind's controllers, or a user.
 	Shared bool
-	// Timeout is the wall-clock time after which a run counts as hung. 0 is none.
+	// Timeout is the wall-clock time after which a run counts as hung.
 	Timeout time.Duration
+}
+
+// APIServer is what a run needs of a control plane.
+type APIServer interface {
+	Config() *rest.Config
+	Kubeconfig() []byte
+	NodeKubeconfig() []byte
+}
+
+// InMemory returns the model, with no server and no files.
+func InMemory() Environment {
+	return Environment{Components: model.Set(), Nodes: nodes.InMemory(), Timeout: DefaultTimeout}
+}
+
+// core is what all parts of a run share.
+type core struct {
+	scheduler *schedule.Scheduler
+	cache     *api.Cache
+	recorder  *recorder
+	triggers  triggers
 }
 
 // Cluster is a run in progress.
 type Cluster struct {
-	plan Plan
-	env  Environment
+	*core
+	controllers controllers
+	fleet       fleet
+	editor      editor
+	pacer       pacer
 
-	profile   *release.Profile
-	bootImage scenario.BootImage
-
-	scheduler *schedule.Scheduler
+	plan      Plan
+	env       Environment
 	rand      *rand.Rand
-	cache     *api.Cache
-	remote    *api.Remote // set if the cache follows watches
-	outside   Outside
-	door      *door
-	journal   journal
-
-	controllers []*controller
-	machines    []*machine
-	byName      map[string]*machine
-	triggers    []*trigger
-	faults      []*fault
-	snapshots   map[string]mco.Objects
-	// busy is why the cluster last failed to settle; seen, that a checkpoint has it.
-	busy []string
-	seen bool
-
-	cleanups []func() error
+	bootImage scenario.BootImage
+	// server is the config server in the cluster.
+	server     http.Handler
+	kubeconfig []byte
+	cleanups   []func() error
 }
 
 // Each use of randomness has a stream of its own, so that one does not shift another.
@@ -88,20 +99,20 @@ func New(plan Plan, env Environment) *Cluster {
 	if plan.Seed != 0 {
 		shuffle = rand.New(rand.NewPCG(plan.Seed, orderStream))
 	}
-	if env.Nodes == nil {
-		env.Nodes = nodes.InMemory()
-	}
+	scheduler := schedule.New(shuffle)
+	shared := &core{scheduler: scheduler, recorder: &recorder{clock: scheduler}}
 	c := &Cluster{
-		plan:      plan,
-		env:       env,
-		bootImage: plan.BootImage,
-		scheduler: schedule.New(shuffle),
-		rand:      rand.New(rand.NewPCG(plan.Seed, modelStream)),
-		byName:    map[string]*machine{},
-		snapshots: map[string]mco.Objects{},
+		core:        shared,
+		controllers: controllers{core: shared},
+		fleet:       fleet{core: shared, runtime: env.Nodes, seed: plan.Seed, byName: map[string]*member{}},
+		editor:      editor{core: shared, snapshots: map[string]mco.Objects{}},
+		pacer:       pacer{core: shared},
+		plan:        plan,
+		env:         env,
+		rand:        rand.New(rand.NewPCG(plan.Seed, modelStream)),
+		bootImage:   plan.BootImage,
 	}
-	c.journal.clock = c.scheduler
-	c.adopt(plan.Profile)
+	c.triggers.perform = c.perform
 	return c
 }
 
@@ -111,26 +122,22 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
-	if c.env.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.env.Timeout, errHung)
-		defer cancel()
-	}
+	ctx, cancel := context.WithTimeoutCause(ctx, c.env.Timeout, errHung)
+	defer cancel()
 	err := c.install(ctx)
-	if err == nil && c.journal.Bootstrap.Error == "" {
+	if err == nil && c.recorder.Bootstrap.Error == "" {
 		err = c.runSteps(ctx, c.plan.Steps)
 	}
 	if err == nil {
-		c.noteUnreachedPoints()
-		c.noteUnusedFaults()
+		c.recorder.Mishaps = slices.Concat(c.recorder.Mishaps, c.triggers.unreached(), c.fleet.faults.unused())
 	}
 	if err == nil || errors.Is(err, errMishap) {
-		c.journal.Final, err = c.state(ctx)
+		c.recorder.Final, err = c.state(ctx)
 	}
 	if err != nil {
 		return nil, c.explain(ctx, err)
 	}
-	return c.journal.snapshot(), nil
+	return c.recorder.snapshot(), nil
 }
 
 var errHung = errors.New("hung")
@@ -142,7 +149,7 @@ func (c *Cluster) explain(ctx context.Context, err error) error {
 	case errors.Is(cause, errHung):
 		pending := c.scheduler.Pending()
 		return exit.Environment.Errorf("no end after %s of real time, with %s running (%w); waiting: %s",
-			c.env.Timeout, c.journal.actor, err, strings.Join(pending[:min(len(pending), 5)], ", "))
+			c.env.Timeout, c.recorder.actor, err, strings.Join(pending[:min(len(pending), 5)], ", "))
 	case cause != nil:
 		return cause
 	}
@@ -151,32 +158,51 @@ func (c *Cluster) explain(ctx context.Context, err error) error {
 
 // connect sets up the API and the config servers' address.
 func (c *Cluster) connect(ctx context.Context) (err error) {
-	if c.env.Plane == nil {
+	server := c.env.APIServer
+	if server == nil {
 		c.cache = api.NewCache(api.NewMemory(rand.New(rand.NewPCG(c.plan.Seed, uidStream))), c.scheduler, c.changed)
-		c.door = inProcessDoor()
+		c.fleet.loadBalancer, c.fleet.kubeconfig = inProcessLoadBalancer(), []byte("apiVersion: v1\nkind: Config\n")
 		return nil
 	}
-	remote, err := api.Dial(c.env.Plane.Config())
+	c.kubeconfig, c.fleet.kubeconfig = server.Kubeconfig(), server.NodeKubeconfig()
+	remote, err := api.Dial(server.Config())
 	if err != nil {
 		return fmt.Errorf("connecting to the API server: %w", err)
 	}
-	c.onClose(remote.Close)
+	c.cleanups = append(c.cleanups, remote.Close)
 	c.cache = api.NewCache(remote, c.scheduler, c.changed)
-	if c.door, err = listeningDoor(); err != nil {
+	if c.fleet.loadBalancer, err = listeningLoadBalancer(); err != nil {
 		return err
 	}
-	c.onClose(c.door.close)
-	if !c.env.Shared && !c.env.Nodes.Remote() && c.env.Subject == nil {
+	c.cleanups = append(c.cleanups, c.fleet.loadBalancer.close)
+	if !c.env.Shared && !c.env.Nodes.Remote() && !c.env.Components.Needs().APIServer {
 		return nil
 	}
-	stop, err := c.cache.Follow(ctx, remote)
+	stop, err := c.pacer.follow(ctx, remote)
 	if err != nil {
 		return fmt.Errorf("watching the API server: %w", err)
 	}
-	c.onClose(func() error { stop(); return nil })
-	c.remote = &remote
-	c.scheduler.CatchUp = c.catchUp
+	c.cleanups = append(c.cleanups, func() error { stop(); return nil })
 	return nil
+}
+
+// changed is the watch: every change of an API object passes through here.
+func (c *Cluster) changed(before, after client.Object) {
+	c.scheduler.Changed(c.recorder.change(before, after))
+	c.controllers.notify(before, after)
+	c.fleet.notify(before, after)
+}
+
+// apiState is the present state without the machines.
+func (c *core) apiState() record.State {
+	return record.State{Entries: len(c.recorder.snapshot().Timeline), Objects: c.cache.Objects()}
+}
+
+func (c *Cluster) state(ctx context.Context) (state record.State, err error) {
+	state = c.apiState()
+	state.Busy = c.pacer.unsettled
+	state.Machines, err = c.fleet.inspect(ctx)
+	return state, err
 }
 
 // Serve keeps the cluster running, so that it acts on what a user applies by
@@ -194,12 +220,18 @@ func (c *Cluster) Serve(ctx context.Context) error {
 	}
 }
 
-func (c *Cluster) onClose(cleanup func() error) { c.cleanups = append(c.cleanups, cleanup) }
+// Locations says, for each machine, where its disk and log are.
+func (c *Cluster) Locations() (lines []string) {
+	for _, m := range c.fleet.members {
+		lines = append(lines, m.actor.Name+": "+m.Location())
+	}
+	return lines
+}
 
 // Close ends the machines and all else that the run started. The control plane
 // keeps the run's objects.
 func (c *Cluster) Close() error {
-	err := errors.Join(c.stopSubject(), c.closeMachines())
+	err := errors.Join(c.pacer.stopProcesses(), c.fleet.close())
 	for _, cleanup := range slices.Backward(c.cleanups) {
 		err = errors.Join(err, cleanup())
 	}

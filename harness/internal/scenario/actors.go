@@ -9,13 +9,8 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// BuiltInControllers returns the names of the controllers that some release has.
-func BuiltInControllers() []string {
-	return slices.Concat([]string{"network", "operator", "config"}, mco.Producers(), []string{"render", "rollout", "drain-controller"})
-}
-
 func (c Case) controllers() []string {
-	names := BuiltInControllers()
+	names := mco.Controllers()
 	for _, producer := range c.Extras.Producers {
 		if !slices.Contains(names, producer.Name) {
 			names = append(names, producer.Name)

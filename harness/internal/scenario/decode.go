@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"encoding/json"
+	"iter"
 	"maps"
 	"reflect"
 	"regexp"
@@ -17,16 +18,10 @@ import (
 // decoder turns YAML into JSON values for a Go type. Going by the type is what
 // lets it keep `release: 4.10` a string, report every mistake rather than the
 // first, and note the line of each step and expectation.
-type decoder struct {
-	problems
-	nodes, depth int
-	overflowed   bool
-}
+type decoder struct{ problems }
 
 func (d *decoder) value(node *yaml.Node, t reflect.Type) any {
-	node = resolveAlias(node)
-	defer d.leave()
-	if !d.enter(node) || node.ShortTag() == "!!null" {
+	if node.ShortTag() == "!!null" {
 		return nil
 	}
 	for t.Kind() == reflect.Pointer {
@@ -135,8 +130,8 @@ func (d *decoder) mapping(node *yaml.Node, element reflect.Type) any {
 		return nil
 	}
 	values := map[string]any{}
-	for _, pair := range d.pairs(node) {
-		values[pair.key.Value] = d.value(pair.value, element)
+	for key, value := range pairs(node) {
+		values[key.Value] = d.value(value, element)
 	}
 	return values
 }
@@ -148,17 +143,17 @@ func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 	fields := fieldsOf(t)
 	values := map[string]any{}
 	misspelt := false
-	for _, pair := range d.pairs(node) {
-		name := pair.key.Value
+	for key, value := range pairs(node) {
+		name := key.Value
 		field, known := fields[name]
 		if !known {
-			d.add(pair.key.Line, "%v", suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
+			d.add(key.Line, "%v", suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
 			d.misspelt[node.Line], misspelt = true, true
 			continue
 		}
-		values[name] = d.value(pair.value, field.Type)
-		d.lines[fieldAt{node.Line, name}] = pair.key.Line
-		d.checkChoices(resolveAlias(pair.value), name, field)
+		values[name] = d.value(value, field.Type)
+		d.lines[fieldAt{node.Line, name}] = key.Line
+		d.checkChoices(value, name, field)
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if _, given := values[name]; !given && !misspelt && slices.Contains(schemaTags(fields[name]), "required") {
@@ -190,12 +185,12 @@ func (d *decoder) object(node *yaml.Node) any {
 		return nil
 	}
 	var header metav1.TypeMeta
-	for _, pair := range d.pairs(node) {
-		switch pair.key.Value {
+	for key, value := range pairs(node) {
+		switch key.Value {
 		case "apiVersion":
-			header.APIVersion = resolveAlias(pair.value).Value
+			header.APIVersion = value.Value
 		case "kind":
-			header.Kind = resolveAlias(pair.value).Value
+			header.Kind = value.Value
 		}
 	}
 	kind, err := kindOf(header)
@@ -217,9 +212,40 @@ func (d *decoder) object(node *yaml.Node) any {
 	return value
 }
 
+func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for i := 0; i < len(mapping.Content) && yield(mapping.Content[i], mapping.Content[i+1]); {
+			i += 2
+		}
+	}
+}
+
 func (d *decoder) is(node *yaml.Node, kind yaml.Kind, want string) bool {
 	if node.Kind != kind {
 		d.add(node.Line, "want %s here", want)
 	}
 	return node.Kind == kind
+}
+
+// expandShorthand rewrites the two bare words that the format allows as mappings.
+func expandShorthand(node *yaml.Node, t reflect.Type) *yaml.Node {
+	if node.Kind != yaml.ScalarNode {
+		return node
+	}
+	var key, value string
+	switch t {
+	case reflect.TypeFor[Expectation]():
+		key, value = node.Value, "true"
+	case reflect.TypeFor[ConditionCheck]():
+		key, value = "status", node.Value
+		if node.ShortTag() == "!!bool" && value != "" {
+			value = strings.ToUpper(value[:1]) + strings.ToLower(value[1:])
+		}
+	default:
+		return node
+	}
+	return &yaml.Node{Kind: yaml.MappingNode, Line: node.Line, Content: []*yaml.Node{
+		{Kind: yaml.ScalarNode, Line: node.Line, Value: key},
+		{Kind: yaml.ScalarNode, Line: node.Line, Value: value},
+	}}
 }

@@ -1,16 +1,11 @@
 package scenario
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -91,10 +86,9 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	if err == nil {
 		err = json.Unmarshal(values, &s)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		d.add(root.Line, "%v", err)
-	case !d.overflowed:
+	} else {
 		validate(&s, &d.problems)
 	}
 	if err := d.err(); err != nil {
@@ -102,8 +96,6 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	}
 	return &s, nil
 }
-
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 // document returns the root of the file's only YAML document.
 func (d *decoder) document(data []byte) *yaml.Node {
@@ -116,27 +108,12 @@ func (d *decoder) document(data []byte) *yaml.Node {
 		d.add(1, "%v", err)
 		return nil
 	}
-	var roots []*yaml.Node
-	for reader := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		err := reader.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			line, message := 1, err.Error()
-			if parts := syntaxError.FindStringSubmatch(message); parts != nil {
-				line, _ = strconv.Atoi(parts[1])
-				message = parts[2]
-			}
-			d.add(max(line, 1), "not valid YAML: %s", message)
-			return nil
-		}
-		if root := document.Content[0]; root.ShortTag() != "!!null" {
-			roots = append(roots, root)
-		}
+	roots, flaws := manifest.Trees(text)
+	for _, flaw := range flaws {
+		d.add(flaw.Line, "%s", flaw.Cause)
 	}
 	switch {
+	case len(roots) == 0 && len(flaws) > 0:
 	case len(roots) == 0:
 		d.add(1, "the file is empty")
 	case len(roots) > 1:

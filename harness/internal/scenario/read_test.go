@@ -65,7 +65,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{head + healthy + "---\n" + head, "7: a second document"},
 		{head, "1: variants is missing"},
 		{head + "variants: {}", "1: there are no variants"},
-		{head + "name: again\n" + healthy, `5: "name" is given twice; the first is on line 3`},
+		{head + "name: again\n" + healthy, "5: this field is already set on line 3"},
 		{head + "platfom: aws\n" + healthy, `5: unknown field "platfom"; did you mean "platform"?`},
 		{head + "$line: 3\n" + healthy, `5: unknown field "$line"`},
 		{head + "platform: asw\n" + healthy, `5: unknown platform "asw"; did you mean "aws"?`},
@@ -76,7 +76,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{head + "variants:\n  lazy: {}", "6: variant lazy expects nothing"},
 		{head + "variants:\n  partial: {expect: [{platforms: [aws], healthy: true}]}", "6: variant partial expects nothing on azure"},
 		{head + "steps: &a [*a]\n" + healthy, "5: want a mapping"},
-		{head + "install: {config: &a {a: *a}}\n" + healthy, "5: the document is too large or too deeply nested"},
+		{head + "install: {config: &a {a: *a}}\n" + healthy, "5: nested deeper than the limit"},
 		{step("{}"), "5: this step does nothing"},
 		{step("{hold: render, reboot: worker-0}"), "5: a step does one thing, not hold and reboot"},
 		{step("hold: rendr"), `5: unknown controller or machine "rendr"; did you mean "render"?`},
@@ -133,7 +133,7 @@ func TestAliasesCannotBlowUp(t *testing.T) {
 	for name := 'b'; name < 'm'; name++ {
 		text += "    " + string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 9) + "]\n"
 	}
-	if _, err := Parse("test.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "too large") {
+	if _, err := Parse("test.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "aliases expand to more than the limit") {
 		t.Errorf("error = %v", err)
 	}
 }

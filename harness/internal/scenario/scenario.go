@@ -35,6 +35,9 @@ type Scenario struct {
 	Summary string `json:"summary,omitempty"`
 	// Mechanism is the family of bugs that this one belongs to.
 	Mechanism string `json:"mechanism,omitempty"`
+	// Components are where the fault lay: programs of the Machine Config Operator,
+	// or `outside` for the installer, the OS or another operator.
+	Components []string `json:"components,omitempty" jsonschema:"enum=operator,enum=controller,enum=server,enum=daemon,enum=outside"`
 	// Cause says why it goes wrong.
 	Cause string `json:"cause,omitempty"`
 	// Fix says what upstream did about it.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	sigsjson "sigs.k8s.io/json"
 
-	"github.com/mcosim/mcosim/fakenode"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/suggest"
 	"github.com/mcosim/mcosim/sim/installer"
@@ -201,8 +201,8 @@ func (v *caseValidator) validateStep(step Step) {
 		v.validateNames(line, "machine", v.machines, step.Edit.Node)
 	case step.Fail != nil:
 		v.validateNames(line, "machine", v.machines, step.Fail.Node)
-		if !slices.Contains(fakenode.Steps(), step.Fail.Step) {
-			v.check(line, suggest.Unknown("machine step", step.Fail.Step, fakenode.Steps()))
+		if !slices.Contains(machine.Steps(), step.Fail.Step) {
+			v.check(line, suggest.Unknown("machine step", step.Fail.Step, machine.Steps()))
 		}
 	case step.Upgrade != nil:
 		_, err := release.Load(step.Upgrade.Release, Raw(step.Upgrade.Values))
@@ -219,15 +219,15 @@ func (v *caseValidator) validateStep(step Step) {
 
 func (v *caseValidator) validatePoint(step Step) {
 	at := step.At
-	points := slices.Concat(v.controllers(), fakenode.Steps())
+	points := slices.Concat(v.controllers(), machine.Steps())
 	switch {
 	case (at.Before == "") == (at.After == ""):
 		v.add(step.Line, "at needs either before or after")
 	case !slices.Contains(points, at.Name()):
 		v.check(step.Line, suggest.Unknown("point", at.Name(), points))
-	case at.Node != "" && !slices.Contains(fakenode.Steps(), at.Name()):
+	case at.Node != "" && !slices.Contains(machine.Steps(), at.Name()):
 		v.add(step.Line, "node goes with a machine step, and %s is a controller", at.Name())
-	case at.Pool != "" && at.Name() != "render" && at.Name() != "rollout":
+	case at.Pool != "" && at.Name() != mco.RenderController && at.Name() != mco.RolloutController:
 		v.add(step.Line, "pool goes with render and rollout only")
 	case at.Nth < 0:
 		v.add(step.Line, "nth counts from 1")

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
@@ -33,14 +34,14 @@ type Options struct {
 	KindImage      string
 	Seed           uint64
 	Timeout        time.Duration
-	// Subject is a real controller to test, or nil for the model.
-	Subject *upstream.Subject
+	// Components are what is put to the test. The default is the model.
+	Components component.Set
 	// Artifacts is a folder for the record of every case. Without it only those
 	// of failures are kept: in Failures, or else in the cache.
 	Artifacts, Failures string
 	// Timelines fills in Result.Timeline.
 	Timelines bool
-	// Keep leaves a case's cluster up after its run, for Hold.
+	// Keep leaves a case's cluster up after its run, for Serve.
 	Keep bool
 	// Progress gets a line for each slow step. It may be nil.
 	Progress io.Writer
@@ -50,6 +51,9 @@ type Options struct {
 func (o *Options) Validate() error {
 	o.Backend, o.Nodes = cmp.Or(o.Backend, Envtest), cmp.Or(o.Nodes, nodes.Auto)
 	o.Timeout = cmp.Or(o.Timeout, run.DefaultTimeout)
+	if o.Components.Operator == nil {
+		o.Components = model.Set()
+	}
 	if o.Progress == nil {
 		o.Progress = io.Discard
 	}
@@ -60,7 +64,7 @@ func (o *Options) Validate() error {
 		return suggest.Unknown("node runtime", o.Nodes, nodes.Names())
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
-	case o.Backend == Memory && o.Subject != nil:
+	case o.Backend == Memory && o.Components.Needs().APIServer:
 		return exit.BadInput.Errorf("a real controller needs an API server, which the memory backend does not have")
 	case o.Backend == Memory && o.Keep:
 		return exit.BadInput.Errorf("the memory backend has no API server to keep")
@@ -75,10 +79,8 @@ func (o *Options) SkipReason(c scenario.Case) string {
 		return "it applies only on " + strings.Join(c.Platforms, ", ")
 	case c.Requires != "" && c.Requires != o.Backend:
 		return "it needs the " + c.Requires + " backend"
-	case o.Subject != nil:
-		return whyNotReal(c, o.Subject.Release())
 	}
-	return ""
+	return o.Components.SkipReason(c)
 }
 
 // Split sorts cases into those that apply and those that do not. It is an

@@ -23,24 +23,23 @@ import (
 
 // Run plays a case, records it and judges the record. An error means that there
 // is no verdict; the result then has not passed, and says why.
-func (lab *Lab) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
-	began, subject := time.Now(), result.Model
-	if lab.options.Subject != nil {
-		c, subject = forRealController(c, lab.options.Subject.Release()), result.RealController
-	}
-	r, err := lab.verdict(ctx, c)
+func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
+	began := time.Now()
+	c = h.options.Components.Adapt(c)
+	r, err := h.verdict(ctx, c)
 	if err != nil {
 		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
 		err = fmt.Errorf("%s: %w", c.ID, err)
 	}
 	r.ID, r.Release = c.ID, c.Release
-	r.Subject, r.Backend, r.Nodes, r.Seed = subject, lab.options.Backend, lab.env.Nodes.Name(), lab.options.Seed
+	r.Components = h.options.Components.Implementations()
+	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	return r, err
 }
 
-func (lab *Lab) verdict(ctx context.Context, c scenario.Case) (result.Result, error) {
-	rec, err := lab.Record(ctx, c)
+func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, error) {
+	rec, err := h.Record(ctx, c)
 	if err != nil {
 		return result.Result{}, err
 	}
@@ -48,41 +47,41 @@ func (lab *Lab) verdict(ctx context.Context, c scenario.Case) (result.Result, er
 	if err != nil {
 		return r, err
 	}
-	if lab.options.Subject != nil {
-		failIfLucky(&r, c, rec)
+	if doubts := h.options.Components.Doubts(c, rec); doubts != nil {
+		r.Passed, r.Outcome, r.Failures = false, result.SomethingElse, append(r.Failures, doubts...)
 	}
-	if lab.options.Timelines {
+	if h.options.Timelines {
 		r.Timeline = report.Events(rec)
 	}
-	r.Artifacts, err = lab.keepRecord(c.ID, r.Passed, rec)
+	r.Artifacts, err = h.keepRecord(c.ID, r.Passed, rec)
 	return r, err
 }
 
 // Record plays a case as it is, without judging it.
-func (lab *Lab) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
+func (h *Harness) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
 	plan, err := run.PlanOf(c)
 	if err != nil {
 		return nil, err
 	}
-	return lab.Play(ctx, plan)
+	return h.Play(ctx, plan)
 }
 
-// Play runs a plan on an empty control plane. With Options.Subject, the plan's
-// profile should be that of its Release.
-func (lab *Lab) Play(ctx context.Context, plan run.Plan) (*record.Record, error) {
-	ctx, done := lab.whilePlaneLives(ctx)
+// Play runs a plan on an empty control plane. If the components have a release,
+// the plan's profile should be that one.
+func (h *Harness) Play(ctx context.Context, plan run.Plan) (*record.Record, error) {
+	ctx, done := h.whilePlaneLives(ctx)
 	defer done()
-	if err := lab.vacate(ctx); err != nil {
+	if err := h.vacate(ctx); err != nil {
 		return nil, err
 	}
-	plan.Seed = lab.options.Seed
-	lab.kept = run.New(plan, lab.env)
-	rec, err := lab.kept.Play(ctx)
-	if errors.Is(err, api.ErrServerFailed) && lab.env.Plane != nil {
+	plan.Seed = h.options.Seed
+	h.kept = run.New(plan, h.env)
+	rec, err := h.kept.Play(ctx)
+	if errors.Is(err, api.ErrServerFailed) && h.plane != nil {
 		err = blameLoss(ctx, err)
 	}
-	if !lab.options.Keep {
-		err = errors.Join(err, lab.closeKept())
+	if !h.options.Keep {
+		err = errors.Join(err, h.closeKept())
 	}
 	return rec, err
 }
@@ -106,15 +105,15 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 }
 
 // keepRecord writes the record out if it is wanted, and returns its folder.
-func (lab *Lab) keepRecord(id result.ID, passed bool, rec *record.Record) (string, error) {
-	if lab.options.Artifacts != "" {
-		return writeRecord(lab.options.Artifacts, id, rec)
+func (h *Harness) keepRecord(id result.ID, passed bool, rec *record.Record) (string, error) {
+	if h.options.Artifacts != "" {
+		return writeRecord(h.options.Artifacts, id, rec)
 	}
 	if passed {
 		return "", nil
 	}
-	if lab.options.Failures != "" {
-		return writeRecord(lab.options.Failures, id, rec)
+	if h.options.Failures != "" {
+		return writeRecord(h.options.Failures, id, rec)
 	}
 	dir, err := binaries.CacheDir()
 	if err == nil {
@@ -122,7 +121,7 @@ func (lab *Lab) keepRecord(id result.ID, passed bool, rec *record.Record) (strin
 	}
 	if err != nil {
 		// Nobody asked for this record, so losing it must not cost the verdict.
-		fmt.Fprintf(lab.options.Progress, "The record was not kept: %v\n", err)
+		fmt.Fprintf(h.options.Progress, "The record was not kept: %v\n", err)
 		return "", nil
 	}
 	return dir, nil

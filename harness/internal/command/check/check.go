@@ -10,6 +10,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
@@ -41,25 +42,23 @@ type Report struct {
 	Assumed     []string `json:"assumed,omitempty"`
 }
 
-// Runner plays a plan on a real controller.
+// Runner plays a plan.
 type Runner func(context.Context, run.Plan) (*record.Record, error)
 
 func inMemory(ctx context.Context, plan run.Plan) (*record.Record, error) {
-	return run.Run(ctx, plan, run.Environment{})
+	return run.Run(ctx, plan, run.InMemory())
 }
 
-// Check judges an install under a release. The verdict comes from controller, or
-// from the model if that is nil. An install that cannot be rendered is bad input.
-func Check(ctx context.Context, install *Install, p *release.Profile, controller Runner) (*Report, error) {
-	report := &Report{Release: p.Name, Platform: install.Config.PlatformName(), Subject: result.RealController, Causes: []result.Cause{}}
-	if controller == nil {
-		report.Subject, controller = result.Model, inMemory
-	}
-	played, err := play(ctx, install, p, controller)
+// Check judges an install under a release. The verdict comes from the components,
+// which runner plays. An install that cannot be rendered is bad input.
+func Check(ctx context.Context, install *Install, p *release.Profile, components component.Set, runner Runner) (*Report, error) {
+	report := &Report{Release: p.Name, Platform: install.Config.PlatformName(), Causes: []result.Cause{}}
+	report.Subject = components.Implementations().Subject()
+	played, err := play(ctx, install, p, runner)
 	if err != nil {
 		return nil, err
 	}
-	notModelled := slices.Concat(install.NotModelled, unreadSettings(install, p, report.Subject))
+	notModelled := slices.Concat(install.NotModelled, unreadSettings(install, p, components))
 	switch {
 	case played.Bootstrap.Error != "" && len(notModelled) == 0:
 		return nil, exit.BadInput.Errorf("bootstrap cannot render this install: %s", mask.Text(played.Bootstrap.Error))
@@ -78,11 +77,9 @@ func Check(ctx context.Context, install *Install, p *release.Profile, controller
 		report.Harmless = played.otherPools()
 		return report, nil
 	}
-	if report.Subject == result.RealController {
-		// The advice comes from the model, and is worth giving only if that drifts too.
-		if played, err = play(ctx, install, p, inMemory); err != nil || !played.drifts() {
-			return report, err
-		}
+	// The advice comes from the model, and is worth giving only if that drifts too.
+	if played, err = play(ctx, install, p, inMemory); err != nil || !played.drifts() {
+		return report, err
 	}
 	report.StopsIn = firstReleaseThatMatches(ctx, install, p.Name)
 	report.Workaround = mask.Each(workaround(ctx, install, p, played))
@@ -114,13 +111,13 @@ func firstReleaseThatMatches(ctx context.Context, install *Install, after string
 }
 
 // unreadSettings finds settings that matter in objects that the model otherwise handles.
-func unreadSettings(install *Install, p *release.Profile, subject result.Subject) []string {
+func unreadSettings(install *Install, p *release.Profile, components component.Set) []string {
 	var lines []string
 	if infra, i := find[*configv1.Infrastructure](install.Manifests); infra != nil && infra.Status.CPUPartitioning == configv1.CPUPartitioningAllNodes {
 		lines = append(lines, describeManifest(install.Manifests[i])+": the node tuning operator makes MachineConfigs from status.cpuPartitioning")
 	}
 	server, i := find[*configv1.APIServer](install.Manifests)
-	read := subject == result.RealController || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
+	read := components.Owns("render.producers") || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
 	if server != nil && server.Spec.TLSSecurityProfile != nil && !read {
 		lines = append(lines, describeManifest(install.Manifests[i])+": the model does not read spec.tlsSecurityProfile in this release")
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcosim/mcosim/harness/internal/command/check"
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -63,13 +65,28 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// builtController describes the build behind a test's own runner.
+type builtController struct{ model.Controller }
+
+func (builtController) Describe() component.Description {
+	return component.Description{Build: "a stand-in", Owns: []string{"render.producers"}}
+}
+
 func judge(t testing.TB, name string, runner check.Runner) (*check.Report, error) {
 	t.Helper()
 	install, err := check.Load(".")
 	if err != nil {
 		return nil, err
 	}
-	return check.Check(t.Context(), install, must(release.Load(name)), runner)
+	components := model.Set()
+	if runner != nil {
+		components.Controller = builtController{}
+	} else {
+		runner = func(ctx context.Context, plan run.Plan) (*record.Record, error) {
+			return run.Run(ctx, plan, run.InMemory())
+		}
+	}
+	return check.Check(t.Context(), install, must(release.Load(name)), components, runner)
 }
 
 // generated is what `openshift-install create manifests` leaves.
@@ -178,7 +195,7 @@ func TestTheVerdictComesFromTheGivenController(t *testing.T) {
 	// It stands in for a build whose bootstrap reads what the release's does not.
 	patched := func(ctx context.Context, plan run.Plan) (*record.Record, error) {
 		plan.Profile = must(release.Load("4.8", json.RawMessage(`{"render": {"producers": {"featureGate": {"runs": "`+release.RunsOnBoth+`"}}}}`)))
-		return run.Run(ctx, plan, run.Environment{})
+		return run.Run(ctx, plan, run.InMemory())
 	}
 	if r, err := judge(t, "4.8", patched); err != nil || r.Verdict != result.Match || r.Subject != "mco" {
 		t.Errorf("got %+v, %v", r, err)

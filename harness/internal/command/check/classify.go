@@ -9,6 +9,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,7 +74,7 @@ func isEvidence(object client.Object) bool {
 
 func isInput(object client.Object) bool {
 	switch object.(type) {
-	case *corev1.Pod, *policyv1.PodDisruptionBudget:
+	case *corev1.Pod, *policyv1.PodDisruptionBudget, *appsv1.DaemonSet:
 		return false
 	case *corev1.Secret:
 		return installer.FixedFile(object) != ""

@@ -43,7 +43,7 @@ func (r *Report) Print(w io.Writer, color bool) error {
 	} else {
 		list(out, "ignored", r.Ignored...)
 	}
-	if r.Subject == result.Model {
+	if r.Subject == result.AllModel {
 		list(out, "judged by", "mcosim's model, whose hashes are not a real cluster's; --mco asks a real controller")
 	} else {
 		list(out, "judged by", "the real controller, on inputs from mcosim's model; any advice is the model's")
@@ -54,7 +54,7 @@ func (r *Report) Print(w io.Writer, color bool) error {
 func (r *Report) printAdvice(out *term.Printer) {
 	if r.StopsIn != "" {
 		list(out, "stops in", r.StopsIn)
-	} else if r.Subject == result.Model {
+	} else if r.Subject == result.AllModel {
 		list(out, "stops in", "not fixed in the newest release that mcosim knows")
 	}
 	if len(r.Workaround) > 0 {

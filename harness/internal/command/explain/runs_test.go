@@ -36,9 +36,9 @@ func runAndExplain(t *testing.T, scenario, variant string) (result.Result, *expl
 	t.Helper()
 	loaded := must(suite.Catalog{FS: scenarios.FS()}.Load(scenario))(t)
 	cases := must(suite.Selection{Variant: variant}.Cases(loaded))(t)
-	lab := must(suite.Open(t.Context(), suite.Options{Backend: suite.Memory, Artifacts: t.TempDir(), Timelines: true}))(t)
-	defer lab.Close()
-	r := must(lab.Run(t.Context(), cases[0]))(t)
+	harness := must(suite.Open(t.Context(), suite.Options{Backend: suite.Memory, Artifacts: t.TempDir(), Timelines: true}))(t)
+	defer harness.Close()
+	r := must(harness.Run(t.Context(), cases[0]))(t)
 	return r, must(explain.Paths([]string{r.Artifacts}, nil))(t)
 }
 

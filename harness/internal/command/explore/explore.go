@@ -175,5 +175,5 @@ func (s *search) play(ctx context.Context, c scenario.Case, order uint64) (*reco
 		return nil, err
 	}
 	plan.Seed = order
-	return s.player(ctx, plan, run.Environment{Timeout: run.DefaultTimeout})
+	return s.player(ctx, plan, run.InMemory())
 }

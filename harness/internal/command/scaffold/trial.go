@@ -33,7 +33,7 @@ func try(ctx context.Context, c scenario.Case) (trial, error) {
 	if err != nil {
 		return t, err
 	}
-	if t.record, err = run.Run(ctx, plan, run.Environment{}); err != nil {
+	if t.record, err = run.Run(ctx, plan, run.InMemory()); err != nil {
 		return t, err
 	}
 	t.mismatch, t.causes, err = diagnose.Install(t.record.Bootstrap, t.record.Final, mco.Master)

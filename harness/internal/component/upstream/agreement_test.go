@@ -12,6 +12,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -44,31 +45,31 @@ func TestModelAgreesWithRealControllers(t *testing.T) {
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
-			subject, err := upstream.Open(t.Context(), upstream.Options{
+			components, err := upstream.Open(t.Context(), upstream.Options{
 				Binary: filepath.Join(folder, "machine-config-controller"), Templates: filepath.Join(folder, "templates"),
 			})
 			must(t, err)
-			profile, lab := profileOf(t, subject), openLab(t, subject)
+			profile, harness := profileOf(t, components), openHarness(t, components)
 			for _, variant := range inputs.VariantNames() {
-				t.Run(variant, func(t *testing.T) { compare(t, lab, inputs.Case(variant, ""), profile) })
+				t.Run(variant, func(t *testing.T) { compare(t, harness, inputs.Case(variant, ""), profile) })
 			}
 		})
 	}
 }
 
-func profileOf(t *testing.T, subject *upstream.Subject) *release.Profile {
+func profileOf(t *testing.T, components component.Set) *release.Profile {
 	var values json.RawMessage
 	for commit, overrides := range earlierBuilds {
-		if strings.Contains(subject.String(), commit) {
+		if strings.Contains(components.Builds()[0], commit) {
 			values = json.RawMessage(overrides)
 		}
 	}
-	profile, err := release.Load(subject.Release(), values)
+	profile, err := release.Load(components.Release(), values)
 	must(t, err)
 	return profile
 }
 
-func compare(t *testing.T, lab *suite.Lab, c scenario.Case, profile *release.Profile) {
+func compare(t *testing.T, harness *suite.Harness, c scenario.Case, profile *release.Profile) {
 	gates := profile.Render.Gates
 	if _, known := gates.Sets["IPv6DualStackNoUpgrade"]; c.Variant == "dual-stack" && !known {
 		t.Skip("this release has no such feature set; dual-stack-custom stands for it")
@@ -76,9 +77,9 @@ func compare(t *testing.T, lab *suite.Lab, c scenario.Case, profile *release.Pro
 	if c.Variant == "gate-skew" && !gates.FromStatus {
 		t.Skip("this release does not read the FeatureGate's status")
 	}
-	modelled, err := run.Run(t.Context(), planFor(t, c, profile), run.Environment{})
+	modelled, err := run.Run(t.Context(), planFor(t, c, profile), run.InMemory())
 	must(t, err)
-	observed, err := lab.Play(t.Context(), planFor(t, c, profile))
+	observed, err := harness.Play(t.Context(), planFor(t, c, profile))
 	must(t, err)
 
 	want, got := differences(t, observed), differences(t, modelled)

@@ -120,11 +120,4 @@ func confine(cmd *exec.Cmd, dir string, p *release.Profile) {
 	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "GOGC=400", "RELEASE_VERSION=" + p.Payload.Version}
 }
 
-// stamp returns p with the versions that this build insists on and writes.
-func (b *build) stamp(p *release.Profile) *release.Profile {
-	stamped := *p
-	stamped.Payload.OperatorVersion, stamped.Payload.ControllerVersion = b.version, b.commit
-	return &stamped
-}
-
 func (b *build) String() string { return fmt.Sprintf("%s at %.9s", b.version, b.commit) }

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"syscall"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/internal/reexec"
 )
 
 // mounter is the name under which this executable runs itself to mount the
@@ -14,15 +14,15 @@ import (
 const mounter = "mcosim-mount-templates"
 
 func init() {
-	if len(os.Args) > 2 && os.Args[0] == mounter {
-		fmt.Fprintln(os.Stderr, mountAndExec(os.Args[1], os.Args[2:]))
-		os.Exit(mountFailed)
-	}
+	reexec.Handle(mounter, func(args []string) int {
+		fmt.Fprintln(os.Stderr, mountAndExec(args[0], args[1:]))
+		return mountFailed
+	})
 }
 
 // withPrivateTemplates returns a command for which, alone, fixedTemplates is templates.
 func withPrivateTemplates(templates, binary string, args []string) (*exec.Cmd, error) {
-	cmd, err := owner.Self(mounter, append([]string{templates, binary}, args...)...)
+	cmd, err := reexec.Command(mounter, append([]string{templates, binary}, args...)...)
 	// With Unshareflags, Go also makes every mount private, so none reaches the host.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if os.Geteuid() != 0 {

@@ -1,17 +1,14 @@
-// Package upstream makes a user's own machine-config-controller the subject of a
-// run. Its `bootstrap` takes the place of the model's bootstrap renderer, and its
-// `start` that of the producers and of the render, rollout and drain controllers.
+// Package upstream plays components with a user's own build of the Machine Config Operator.
 package upstream
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/owner"
-	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/suggest"
 	"github.com/mcosim/mcosim/sim/release"
@@ -30,41 +27,32 @@ type Options struct {
 	BootstrapBinary, BootstrapTemplates string
 	// Release is the profile that the model's parts follow. The default is the binary's.
 	Release string
-	// Patience is how long the controller may owe work and change nothing before
+	// Patience is how long the controller may have work pending and change nothing before
 	// it counts as stalled.
 	Patience time.Duration
 }
 
-// Subject is the builds under test, examined and found usable.
-type Subject struct {
-	bootstrap, cluster *build
-	release            string
-	// basis says how the release was inferred. It is empty if it was given.
-	basis    string
-	patience time.Duration
-}
-
-// Open examines the builds that options name. It returns nil if they name none.
-func Open(ctx context.Context, options Options) (_ *Subject, err error) {
+// Open examines the builds that options name. The model plays the other components.
+func Open(ctx context.Context, options Options) (set component.Set, err error) {
+	set = model.Set()
 	if err := options.validate(); err != nil || options.Binary == "" {
-		return nil, err
+		return set, err
 	}
-	s := &Subject{release: options.Release, patience: cmp.Or(options.Patience, defaultPatience)}
-	if s.cluster, err = examine(ctx, options.Binary, options.Templates); err != nil {
-		return nil, err
+	c := &controller{release: options.Release, patience: cmp.Or(options.Patience, defaultPatience)}
+	if c.cluster, err = examine(ctx, options.Binary, options.Templates); err != nil {
+		return set, err
 	}
-	s.bootstrap = s.cluster
+	c.bootstrap = c.cluster
 	if options.BootstrapBinary != "" {
-		if s.bootstrap, err = examine(ctx, options.BootstrapBinary, options.BootstrapTemplates); err != nil {
-			return nil, err
+		if c.bootstrap, err = examine(ctx, options.BootstrapBinary, options.BootstrapTemplates); err != nil {
+			return set, err
 		}
 	}
-	if s.release == "" {
-		if s.release, s.basis, err = s.cluster.inferRelease(); err != nil {
-			return nil, err
-		}
+	if c.release == "" {
+		c.release, c.basis, err = c.cluster.inferRelease()
 	}
-	return s, nil
+	set.Controller = c
+	return set, err
 }
 
 func (o Options) validate() error {
@@ -80,26 +68,3 @@ func (o Options) validate() error {
 	}
 	return nil
 }
-
-// Release names the profile that the model's parts follow beside this subject.
-func (s *Subject) Release() string { return s.release }
-
-// String says which builds these are, and how the release was chosen.
-func (s *Subject) String() string {
-	builds := s.cluster.String()
-	if s.bootstrap != s.cluster {
-		builds += ", bootstrap " + s.bootstrap.String()
-	}
-	return fmt.Sprintf("machine-config-controller %s, as release %s (%s)", builds, s.release, cmp.Or(s.basis, "given"))
-}
-
-// OwnedBy returns the subject ready to run. Its files and processes end with o.
-func (s *Subject) OwnedBy(o *owner.Owner) run.Subject { return ownedSubject{s, o} }
-
-type ownedSubject struct {
-	*Subject
-	owner *owner.Owner
-}
-
-// Stamp implements run.Subject.
-func (s ownedSubject) Stamp(p *release.Profile) *release.Profile { return s.cluster.stamp(p) }

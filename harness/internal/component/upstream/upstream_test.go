@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -28,22 +29,22 @@ func write(t *testing.T, path, text string) {
 	must(t, os.WriteFile(path, []byte(text), 0o755))
 }
 
-func openLab(t *testing.T, subject *upstream.Subject) *suite.Lab {
+func openHarness(t *testing.T, components component.Set) *suite.Harness {
 	t.Helper()
-	lab, err := suite.Open(t.Context(), suite.Options{Nodes: nodes.Process, Subject: subject, Failures: t.TempDir()})
+	harness, err := suite.Open(t.Context(), suite.Options{Nodes: nodes.Process, Components: components, Failures: t.TempDir()})
 	must(t, err)
-	t.Cleanup(func() { must(t, lab.Close()) })
-	return lab
+	t.Cleanup(func() { must(t, harness.Close()) })
+	return harness
 }
 
 // play runs one variant of a shipped scenario.
 func play(t *testing.T, options upstream.Options, name, variant string) (result.Result, error) {
 	t.Helper()
-	subject, err := upstream.Open(t.Context(), options)
+	components, err := upstream.Open(t.Context(), options)
 	must(t, err)
 	loaded, err := suite.Catalog{FS: scenarios.FS()}.Load(name)
 	must(t, err)
-	return openLab(t, subject).Run(t.Context(), loaded[0].Case(variant, ""))
+	return openHarness(t, components).Run(t.Context(), loaded[0].Case(variant, ""))
 }
 
 func wantError(t *testing.T, err error, code exit.Code, texts ...string) {
@@ -161,9 +162,9 @@ func TestRelease(t *testing.T) {
 		if test.landmark != "" {
 			write(t, filepath.Join(options.Templates, test.landmark), "")
 		}
-		subject, err := upstream.Open(t.Context(), options)
+		components, err := upstream.Open(t.Context(), options)
 		must(t, err)
-		if got := subject.Release(); got != test.want {
+		if got := components.Release(); got != test.want {
 			t.Errorf("%s is taken for %s, want %s", test.version, got, test.want)
 		}
 	}

@@ -19,11 +19,11 @@ const (
 // The target is at most 0.4 s. The figure is the mean over the variants of
 // featuregate-day0, with the emptying of the control plane.
 func BenchmarkOneMoreCaseVsUpstreamParityTest(b *testing.B) {
-	lab, cases := openLab(b, suite.Envtest), foundingCases(b)
-	pass(b, lab, cases[0])
+	harness, cases := openHarness(b, suite.Envtest), foundingCases(b)
+	pass(b, harness, cases[0])
 	for b.Loop() {
 		for _, c := range cases {
-			pass(b, lab, c)
+			pass(b, harness, c)
 		}
 	}
 	compare(b, b.Elapsed()/time.Duration(len(cases)), upstreamParityCase*time.Duration(b.N))
@@ -34,10 +34,10 @@ func BenchmarkOneMoreCaseVsUpstreamParityTest(b *testing.B) {
 func BenchmarkMemoryInstallVsRealInstall(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	const installs = 40
-	lab := openLab(b, suite.Memory)
+	harness := openHarness(b, suite.Memory)
 	for b.Loop() {
 		for range installs {
-			pass(b, lab, cluster{workers: 3, configs: 1, files: 1}.newCase(b))
+			pass(b, harness, cluster{workers: 3, configs: 1, files: 1}.newCase(b))
 		}
 	}
 	compare(b, b.Elapsed()/installs, realInstall*time.Duration(b.N))

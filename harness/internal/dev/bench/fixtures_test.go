@@ -43,15 +43,15 @@ func compare(b *testing.B, measured, baseline time.Duration) {
 	b.ReportMetric(float64(measured)/float64(baseline), "ratio")
 }
 
-func openLab(b *testing.B, backend string) *suite.Lab {
-	lab, err := suite.Open(b.Context(), suite.Options{Backend: backend, Nodes: nodes.Process})
+func openHarness(b *testing.B, backend string) *suite.Harness {
+	harness, err := suite.Open(b.Context(), suite.Options{Backend: backend, Nodes: nodes.Process})
 	must(b, err)
-	b.Cleanup(func() { must(b, lab.Close()) })
-	return lab
+	b.Cleanup(func() { must(b, harness.Close()) })
+	return harness
 }
 
-func pass(b *testing.B, lab *suite.Lab, c scenario.Case) {
-	r, err := lab.Run(b.Context(), c)
+func pass(b *testing.B, harness *suite.Harness, c scenario.Case) {
+	r, err := harness.Run(b.Context(), c)
 	must(b, err)
 	if !r.Passed {
 		b.Fatalf("%s: %v", c.ID, r.Failures)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
@@ -27,14 +28,14 @@ import (
 // meteredPlane times a rollout, from the creation of its MachineConfig to the
 // last request, and counts its Node writes.
 type meteredPlane struct {
-	controlplane.Plane
+	controlplane.ControlPlane
 	next         http.RoundTripper
 	began, ended time.Time
 	nodeWrites   int
 }
 
 func (p *meteredPlane) Config() *rest.Config {
-	config := rest.CopyConfig(p.Plane.Config())
+	config := rest.CopyConfig(p.ControlPlane.Config())
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { p.next = next; return p })
 	return config
 }
@@ -79,8 +80,8 @@ func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
 		c := cluster{workers: workers, rollout: true}.newCase(b)
 		plan, err := run.PlanOf(c)
 		must(b, err)
-		meter := &meteredPlane{Plane: plane}
-		rec, err := run.Run(b.Context(), plan, run.Environment{Plane: meter, Nodes: machines})
+		meter := &meteredPlane{ControlPlane: plane}
+		rec, err := run.Run(b.Context(), plan, run.Environment{Components: model.Set(), APIServer: meter, Nodes: machines, Timeout: run.DefaultTimeout})
 		must(b, err)
 		if failures := expect.Judge(c, rec); len(failures) > 0 {
 			b.Fatal(failures)

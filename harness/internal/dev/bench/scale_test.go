@@ -12,10 +12,10 @@ import (
 
 // The target is a ratio of at most 12, in time and in bytes allocated.
 func BenchmarkTenTimesTheSize(b *testing.B) {
-	lab := openLab(b, suite.Memory)
+	harness := openHarness(b, suite.Memory)
 	install := func(b *testing.B, size cluster) func() {
 		c := size.newCase(b)
-		return func() { pass(b, lab, c) }
+		return func() { pass(b, harness, c) }
 	}
 	for _, dimension := range []struct {
 		name    string
@@ -29,7 +29,7 @@ func BenchmarkTenTimesTheSize(b *testing.B) {
 			return install(b, cluster{workers: 3, configs: 1, files: 200 * scale})
 		}},
 		{"must-gather", func(b *testing.B, scale int) func() {
-			rec, err := lab.Record(b.Context(), cluster{workers: 30 * scale, configs: 10 * scale, files: 5}.newCase(b))
+			rec, err := harness.Record(b.Context(), cluster{workers: 30 * scale, configs: 10 * scale, files: 5}.newCase(b))
 			must(b, err)
 			dir := b.TempDir()
 			must(b, artifacts.Write(dir, rec))

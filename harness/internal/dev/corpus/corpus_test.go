@@ -52,17 +52,17 @@ func shipped(t *testing.T, names ...string) []scenario.Case {
 	return cases
 }
 
-func openLab(t *testing.T, backend string, seed uint64) *suite.Lab {
+func openHarness(t *testing.T, backend string, seed uint64) *suite.Harness {
 	t.Helper()
-	lab, err := suite.Open(t.Context(), suite.Options{Backend: backend, Nodes: nodes.Process, Seed: seed, Timelines: true})
+	harness, err := suite.Open(t.Context(), suite.Options{Backend: backend, Nodes: nodes.Process, Seed: seed, Timelines: true})
 	must(t, err)
-	t.Cleanup(func() { must(t, lab.Close()) })
-	return lab
+	t.Cleanup(func() { must(t, harness.Close()) })
+	return harness
 }
 
-func pass(t *testing.T, lab *suite.Lab, c scenario.Case) result.Result {
+func pass(t *testing.T, harness *suite.Harness, c scenario.Case) result.Result {
 	t.Helper()
-	r, err := lab.Run(t.Context(), c)
+	r, err := harness.Run(t.Context(), c)
 	must(t, err)
 	if !r.Passed {
 		t.Errorf("%s on %s with seed %d: %+v", c.ID, r.Backend, r.Seed, r.Failures)
@@ -75,7 +75,7 @@ func inMemory(t *testing.T, c scenario.Case, seed uint64) *record.Record {
 	plan, err := run.PlanOf(c)
 	must(t, err)
 	plan.Seed = seed
-	rec, err := run.Run(t.Context(), plan, run.Environment{})
+	rec, err := run.Run(t.Context(), plan, run.InMemory())
 	must(t, err)
 	return rec
 }
@@ -98,7 +98,7 @@ func TestBackendsAgree(t *testing.T) {
 		}
 		return v
 	}
-	memory, envtest := openLab(t, suite.Memory, 0), openLab(t, suite.Envtest, 0)
+	memory, envtest := openHarness(t, suite.Memory, 0), openHarness(t, suite.Envtest, 0)
 	for _, c := range shipped(t) {
 		if diff := cmp.Diff(verdictOf(pass(t, memory, c)), verdictOf(pass(t, envtest, c))); diff != "" {
 			t.Errorf("%s (-memory +envtest):\n%s", c.ID, diff)
@@ -138,9 +138,9 @@ func TestRacesHoldUnderEverySeed(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(backend, "/", seed+1), func(t *testing.T) {
 				t.Parallel()
-				lab := openLab(t, backend, seed+1)
+				harness := openHarness(t, backend, seed+1)
 				for _, c := range races {
-					pass(t, lab, c)
+					pass(t, harness, c)
 				}
 			})
 		}
@@ -186,11 +186,11 @@ func TestRoundsNeitherFlakeNorLeak(t *testing.T) {
 	if *rounds < 2 {
 		t.Skip("this takes minutes for each round; run make soak")
 	}
-	lab, cases := openLab(t, suite.Envtest, 0), shipped(t)
+	harness, cases := openHarness(t, suite.Envtest, 0), shipped(t)
 	var warm usage
 	for round := range *rounds {
 		for _, c := range cases {
-			pass(t, lab, c)
+			pass(t, harness, c)
 		}
 		now := measure(t)
 		t.Logf("round %d of %d cases: %+v", round+1, len(cases), now)

@@ -7,8 +7,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/mcosim/mcosim/fakenode"
-	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -48,9 +47,9 @@ func refine(name string, field *jsonschema.Schema) {
 	case "platforms", "except":
 		field.Items.Enum = values(mco.Platforms())
 	case "step":
-		field.Enum = values(fakenode.Steps())
+		field.Enum = values(machine.Steps())
 	case "before", "after":
-		field.Examples = values(slices.Concat(scenario.BuiltInControllers(), fakenode.Steps()))
+		field.Examples = values(slices.Concat(mco.Controllers(), machine.Steps()))
 	case "status":
 		field.Type, field.Enum = "", append(field.Enum, true, false)
 	case "equals", "contents":

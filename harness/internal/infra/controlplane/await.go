@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -18,27 +19,18 @@ const probeInterval = 10 * time.Millisecond
 
 // await repeats try until it succeeds. It is for servers that have no way to
 // announce that they are up.
-func await(ctx context.Context, interval time.Duration, try func() error) error {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		err := try()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			if ctx.Err() == context.Canceled {
-				return context.Cause(ctx)
-			}
-			return fmt.Errorf("%w; the last attempt gave: %w", context.Cause(ctx), err)
-		case <-ticker.C:
-		}
+func await(ctx context.Context, interval time.Duration, try func() error) (last error) {
+	err := wait.PollUntilContextCancel(ctx, interval, true, func(context.Context) (bool, error) {
+		last = try()
+		return last == nil, nil
+	})
+	if err != nil {
+		return fmt.Errorf("%w; the last attempt gave: %w", context.Cause(ctx), last)
 	}
+	return nil
 }
 
-// awaitKinds waits until every kind can be listed. /readyz comes later, since
-// it also waits for housekeeping that no case needs.
+// awaitKinds waits until every kind can be listed.
 func awaitKinds(ctx context.Context, config *rest.Config, kinds []*mco.Kind) error {
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {

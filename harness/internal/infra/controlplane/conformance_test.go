@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -14,8 +15,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/loopback"
@@ -23,14 +22,16 @@ import (
 )
 
 type backend struct {
-	Plane
+	ControlPlane
 	client client.Client
 	core   kubernetes.Interface
 }
 
-func startBackend(t *testing.T, start func(context.Context, Options) (Plane, error)) backend {
+var extraKind = &mco.Kind{GVK: mcfgv1.GroupVersion.WithKind("MachineOSConfig"), Plural: "machineosconfigs", HasStatus: true}
+
+func startBackend(t *testing.T, start func(context.Context, Options) (ControlPlane, error)) backend {
 	t.Helper()
-	plane, err := start(t.Context(), Options{Owner: testhost.Owner(t), Progress: t.Output(), RealController: true})
+	plane, err := start(t.Context(), Options{Owner: testhost.Owner(t), Progress: t.Output(), ExtraKinds: []*mco.Kind{extraKind}})
 	must(t, err)
 	t.Cleanup(func() { must(t, plane.Close()) })
 	c, err := loopback.Connect(plane.NodeKubeconfig())
@@ -38,7 +39,7 @@ func startBackend(t *testing.T, start func(context.Context, Options) (Plane, err
 	return backend{plane, c, kubernetes.NewForConfigOrDie(plane.Config())}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +53,7 @@ func conform(t *testing.T, b backend, own ...check) {
 		{"Reset keeps the cluster's own objects", resetKeepsOwnObjects},
 		{"status is a subresource", statusIsSubresource},
 		{"kubectl sees OpenShift's columns and short names", looksLikeOpenShift},
-		{"a real controller finds its kinds", servesRealController},
+		{"a component finds its kinds", servesExtraKinds},
 		{"a drain evicts pods", drainEvicts},
 	}, own...) {
 		t.Run(check.name, func(t *testing.T) {
@@ -166,10 +167,9 @@ func looksLikeOpenShift(t *testing.T, b backend) {
 	}
 }
 
-func servesRealController(t *testing.T, b backend) {
+func servesExtraKinds(t *testing.T, b backend) {
 	for _, path := range []string{
 		"/apis/machineconfiguration.openshift.io/v1/machineosconfigs",
-		"/apis/operator.openshift.io/v1/machineconfigurations",
 		"/apis/coordination.k8s.io/v1/leases",
 		"/apis/apps/v1/daemonsets",
 	} {

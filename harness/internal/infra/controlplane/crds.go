@@ -6,36 +6,9 @@ import (
 
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/mcosim/mcosim/internal/mco"
 )
-
-// servedKinds returns the kinds that a case can make.
-func servedKinds(realController bool) []*mco.Kind {
-	kinds := mco.Kinds()
-	if !realController {
-		return kinds
-	}
-	// Without one of these, a part of the real controller waits for ever, in silence.
-	for _, extra := range []struct{ group, kind, plural string }{
-		{"machineconfiguration.openshift.io", "MachineOSConfig", "machineosconfigs"},
-		{"machineconfiguration.openshift.io", "MachineOSBuild", "machineosbuilds"},
-		{"machineconfiguration.openshift.io", "MachineConfigNode", "machineconfignodes"},
-		{"machineconfiguration.openshift.io", "PinnedImageSet", "pinnedimagesets"},
-		{"config.openshift.io", "ClusterImagePolicy", "clusterimagepolicies"},
-		{"config.openshift.io", "ImagePolicy", "imagepolicies"},
-		{"operator.openshift.io", "MachineConfiguration", "machineconfigurations"},
-	} {
-		kinds = append(kinds, &mco.Kind{
-			GVK:        schema.GroupVersionKind{Group: extra.group, Version: "v1", Kind: extra.kind},
-			Plural:     extra.plural,
-			Namespaced: extra.kind == "ImagePolicy",
-			HasStatus:  true,
-		})
-	}
-	return kinds
-}
 
 // definitions returns a CRD for each custom kind. They have no schemas, since
 // today's refuse values that old releases accepted.

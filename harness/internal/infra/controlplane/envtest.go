@@ -1,19 +1,20 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
@@ -27,17 +28,17 @@ const envtestTimeout = 3 * time.Minute
 // mostly for the log files that etcd allocates ahead.
 const EnvtestMegabytes = 150
 
-// envtestPlane runs envtest's two binaries. It does not let envtest start them,
-// because those processes would survive a kill, and take seconds longer to
-// start and to stop.
+// envtestPlane is etcd and kube-apiserver, started and stopped by envtest. Each
+// runs under a guard, since envtest's children would survive a kill.
 type envtestPlane struct {
-	options  Options
-	bin, dir string
-	store    *store
-	servers  []*owner.Process
+	dir     string
+	servers envtest.ControlPlane
+	store   *store
+	// guards are those of etcd and of the API server.
+	guards []*owner.Guard
 
-	config                     *rest.Config
-	kubeconfig, nodeKubeconfig []byte
+	config     *rest.Config
+	kubeconfig []byte
 
 	lost   chan error
 	closed atomic.Bool
@@ -45,7 +46,7 @@ type envtestPlane struct {
 
 // StartEnvtest starts etcd and kube-apiserver, and first gets them if need be.
 // The context bounds the start alone.
-func StartEnvtest(ctx context.Context, options Options) (Plane, error) {
+func StartEnvtest(ctx context.Context, options Options) (ControlPlane, error) {
 	bin, err := binaries.Ensure(ctx, options.progress())
 	if err != nil {
 		return nil, err
@@ -53,8 +54,8 @@ func StartEnvtest(ctx context.Context, options Options) (Plane, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		p := &envtestPlane{options: options, bin: bin, lost: make(chan error, 1)}
-		err := p.start(ctx)
+		p := &envtestPlane{lost: make(chan error, 2)}
+		err := p.start(ctx, options, bin)
 		if err == nil {
 			return p, nil
 		}
@@ -77,95 +78,99 @@ func failure(what string, err error) error {
 	return exit.Environment.Errorf("%s: %w", what, err)
 }
 
-func (p *envtestPlane) start(ctx context.Context) (err error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	if free, err := binaries.FreeMegabytes(p.options.Owner.Dir()); err == nil && free < EnvtestMegabytes {
+func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (err error) {
+	if free, err := binaries.FreeMegabytes(options.Owner.Dir()); err == nil && free < EnvtestMegabytes {
 		return fmt.Errorf("%w (%d MB free)", syscall.ENOSPC, free)
 	}
-	if p.dir, err = os.MkdirTemp(p.options.Owner.Dir(), "envtest"); err != nil {
+	if p.dir, err = os.MkdirTemp(options.Owner.Dir(), "envtest"); err != nil {
 		return err
 	}
-	p.store = newStore(p.dir, servedKinds(p.options.RealController))
-	if err := p.launch(binaries.Etcd, etcdFlags(), abort); err != nil {
+	for _, name := range []string{binaries.Etcd, binaries.APIServer} {
+		guard, err := owner.NewGuard(filepath.Join(bin, name), p.dir, append(binaries.Environ(), "GOGC=400"))
+		if err != nil {
+			return err
+		}
+		p.guards = append(p.guards, guard)
+	}
+	p.store = newStore(p.dir, options.kinds())
+	if p.servers, err = configure(p.dir, p.guards[0], p.guards[1]); err != nil {
 		return err
 	}
-	port, err := p.configure()
+
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	// envtest takes no context, but gives up when its server ends.
+	defer context.AfterFunc(ctx, p.kill)()
+	var group errgroup.Group
+	// Side by side: the API server takes longer to load than etcd does to answer.
+	group.Go(func() error {
+		if err := p.launch(p.servers.Etcd.Start, p.guards[0], abort); err != nil {
+			return err
+		}
+		return p.store.seed(ctx)
+	})
+	group.Go(func() error { return p.launch(p.servers.APIServer.Start, p.guards[1], abort) })
+	if err := group.Wait(); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	user, err := p.servers.AddUser(envtest.User{}, nil)
 	if err != nil {
 		return err
 	}
-	// The API server takes longer to load than etcd does to listen.
-	if err := p.launch(binaries.APIServer, apiServerFlags(port, p.options.RealController), abort); err != nil {
+	if p.kubeconfig, err = user.KubeConfig(); err != nil {
 		return err
 	}
-	if err := await(ctx, probeInterval, func() error { return p.store.seed(ctx) }); err != nil {
+	if p.config, err = loopback.Config(p.kubeconfig); err != nil {
 		return err
 	}
 	return awaitKinds(ctx, p.config, p.store.kinds)
 }
 
-func (p *envtestPlane) launch(name string, flags []string, abort context.CancelCauseFunc) error {
-	cmd := exec.Command(filepath.Join(p.bin, name), flags...)
-	cmd.Dir = p.dir
-	cmd.Env = append(binaries.Environ(), "GOGC=400")
-	server, err := p.options.Owner.Start(cmd)
-	if err != nil {
-		return err
-	}
-	p.servers = append(p.servers, server)
-	go func() {
-		err := server.Exit()
-		if p.closed.Load() {
-			return
+// launch starts a server, and from then on watches for its end.
+func (p *envtestPlane) launch(start func() error, guard *owner.Guard, abort context.CancelCauseFunc) error {
+	if err := start(); err != nil {
+		guard.Kill()
+		// envtest calls an early exit a timeout, and knows nothing of the output.
+		if strings.HasPrefix(err.Error(), "timeout") {
+			err = guard.Exit()
 		}
 		abort(err)
-		select {
-		case p.lost <- failure("lost the control plane", err):
-		default:
+		return err
+	}
+	go func() {
+		err := guard.Exit()
+		if !p.closed.Load() {
+			abort(err)
+			p.lost <- failure("lost the control plane", err)
 		}
 	}()
 	return nil
 }
 
-// configure chooses a port, and makes the credentials and the client settings.
-func (p *envtestPlane) configure() (port int, err error) {
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		return 0, fmt.Errorf("is the loopback interface up? %w", err)
+func (p *envtestPlane) kill() {
+	for _, guard := range p.guards {
+		guard.Kill()
 	}
-	defer listener.Close()
-	creds, err := writeCredentials(p.dir)
-	if err != nil {
-		return 0, err
-	}
-	server := "https://" + listener.Addr().String()
-	if p.kubeconfig, err = creds.kubeconfig(server, creds.adminToken); err != nil {
-		return 0, err
-	}
-	if p.nodeKubeconfig, err = creds.kubeconfig(server, creds.nodeToken); err != nil {
-		return 0, err
-	}
-	p.config, err = loopback.Config(p.kubeconfig)
-	return listener.Addr().(*net.TCPAddr).Port, err
 }
 
 func (p *envtestPlane) Config() *rest.Config   { return rest.CopyConfig(p.config) }
 func (p *envtestPlane) Kubeconfig() []byte     { return p.kubeconfig }
-func (p *envtestPlane) NodeKubeconfig() []byte { return p.nodeKubeconfig }
+func (p *envtestPlane) NodeKubeconfig() []byte { return p.kubeconfig }
 func (p *envtestPlane) Lost() <-chan error     { return p.lost }
 
 func (p *envtestPlane) Reset(ctx context.Context) error {
 	return exit.Environment.Wrap(p.store.empty(ctx))
 }
 
-// Close kills the servers: they hold nothing worth a graceful stop.
 func (p *envtestPlane) Close() error {
 	p.closed.Store(true)
-	for _, server := range slices.Backward(p.servers) {
-		server.Stop()
+	err := p.servers.Stop()
+	p.kill()
+	for _, guard := range p.guards {
+		_ = guard.Exit() // waits for the last write to the folder
 	}
 	if p.store != nil {
 		p.store.client.CloseIdleConnections()
 	}
-	return os.RemoveAll(p.dir)
+	return errors.Join(err, os.RemoveAll(p.dir))
 }

@@ -3,18 +3,26 @@ package controlplane
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 func TestEnvtest(t *testing.T) {
@@ -27,15 +35,23 @@ func TestEnvtest(t *testing.T) {
 	b := startBackend(t, StartEnvtest)
 	conform(t, b, check{"a client without credentials is refused", func(t *testing.T, b backend) {
 		_, err := kubernetes.NewForConfigOrDie(rest.AnonymousClientConfig(b.Config())).ServerVersion()
-		if !apierrors.IsUnauthorized(err) {
-			t.Errorf("got %v, want unauthorized", err)
+		if !apierrors.IsForbidden(err) {
+			t.Errorf("got %v, want forbidden", err)
+		}
+	}}, check{"etcd's port serves no data", func(t *testing.T, b backend) {
+		etcd := b.ControlPlane.(*envtestPlane).servers.Etcd.URL
+		response, err := http.Post(etcd.JoinPath("v3/kv/range").String(), "application/json", strings.NewReader(`{"key":"Lw=="}`))
+		must(t, err)
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusNotFound {
+			t.Errorf("got %s, want not found", response.Status)
 		}
 	}})
 
 	t.Run("a killed API server is lost", func(t *testing.T) {
-		b.Plane.(*envtestPlane).servers[1].Stop()
+		b.ControlPlane.(*envtestPlane).guards[1].Kill()
 		err := <-b.Lost()
-		if exit.CodeOf(err) != exit.Environment || !strings.Contains(err.Error(), "kube-apiserver ended (signal: killed)") {
+		if exit.CodeOf(err) != exit.Environment || !strings.Contains(err.Error(), "kube-apiserver ended") {
 			t.Errorf("Lost yielded %v", err)
 		}
 	})
@@ -90,5 +106,48 @@ func BenchmarkEnvtestCycle(b *testing.B) {
 		if err := errors.Join(plane.Reset(b.Context()), plane.Close()); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+// BenchmarkEtcdShortcuts is the case for envtest_etcd.go: each job done in etcd, and through the API server.
+func BenchmarkEtcdShortcuts(b *testing.B) {
+	plane, err := StartEnvtest(b.Context(), Options{Owner: testhost.Owner(b)})
+	must(b, err)
+	defer plane.Close()
+	c, err := loopback.Connect(plane.Kubeconfig())
+	must(b, err)
+	throughAPI := &kindPlane{kinds: mco.Kinds(), core: kubernetes.NewForConfigOrDie(plane.Config()), metadata: metadata.NewForConfigOrDie(plane.Config())}
+	for name, reset := range map[string]func(context.Context) error{"etcd": plane.Reset, "API": throughAPI.Reset} {
+		b.Run("reset/"+name, func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				for i := range 60 { // about as many objects as an install makes
+					must(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("config-", i)}}))
+				}
+				b.StartTimer()
+				must(b, reset(b.Context()))
+			}
+		})
+	}
+	serial := 0
+	for name, install := range map[string]func(*mco.Kind) error{
+		"etcd": func(kind *mco.Kind) error {
+			return newStore(plane.(*envtestPlane).dir, []*mco.Kind{kind}).seed(b.Context())
+		},
+		"API": func(kind *mco.Kind) error {
+			_, err := envtest.InstallCRDs(plane.Config(), envtest.CRDInstallOptions{CRDs: definitions([]*mco.Kind{kind})})
+			return err
+		},
+	} {
+		b.Run("first object of a new kind/"+name, func(b *testing.B) {
+			for b.Loop() {
+				serial++
+				kind := &mco.Kind{GVK: mcfgv1.GroupVersion.WithKind(fmt.Sprint("Thing", serial)), Plural: fmt.Sprint("things", serial)}
+				must(b, install(kind))
+				must(b, awaitKinds(b.Context(), plane.Config(), []*mco.Kind{kind}))
+				body := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": "a"}}`, mcfgv1.GroupVersion, kind.GVK.Kind)
+				must(b, throughAPI.core.Discovery().RESTClient().Post().AbsPath(collectionPath(kind)).Body(body).Do(b.Context()).Error())
+			}
+		})
 	}
 }

@@ -44,11 +44,11 @@ type kindPlane struct {
 }
 
 // StartKind creates a kind cluster of one real node. The context bounds the start alone.
-func StartKind(ctx context.Context, options Options) (Plane, error) {
+func StartKind(ctx context.Context, options Options) (ControlPlane, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, kindTimeout, fmt.Errorf("no answer in %v", kindTimeout))
 	defer cancel()
 	heartbeat, stop := context.WithCancel(context.WithoutCancel(ctx))
-	p := &kindPlane{kinds: servedKinds(options.RealController), lost: make(chan error, 1), stopHeartbeat: stop}
+	p := &kindPlane{kinds: options.kinds(), lost: make(chan error, 1), stopHeartbeat: stop}
 	if err := p.start(ctx, options); err != nil {
 		return nil, exit.Environment.Errorf("start a kind cluster: %w", errors.Join(err, p.Close()))
 	}

@@ -19,24 +19,24 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/reexec"
 )
 
 // kind's library takes no context, and its commands inherit the environment and
 // would survive a kill. So it runs in a child: this executable, under this name.
 const kindHelper = "mcosim-kind"
 
-func init() {
-	if len(os.Args) != 5 || os.Args[0] != kindHelper {
-		return
-	}
-	err := createCluster(os.Args[1], os.Args[2], os.Args[3], os.Args[4])
+func init() { reexec.Handle(kindHelper, kindMain) }
+
+func kindMain(args []string) int {
+	err := createCluster(args[0], args[1], args[2], args[3])
 	if failed := kindexec.RunErrorForError(err); failed != nil {
 		fmt.Fprintf(os.Stderr, "%s\n", failed.Output)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
-	os.Exit(int(exit.CodeOf(err)))
+	return int(exit.CodeOf(err))
 }
 
 // Namespaces appear on first use, as they seem to on the other backends.
@@ -143,7 +143,7 @@ func (h KindHost) sweep(ctx context.Context, o *owner.Owner) {
 
 // create makes a cluster and writes its kubeconfig to a file.
 func (h KindHost) create(ctx context.Context, name, kubeconfig string) error {
-	cmd, err := owner.Self(kindHelper, h.CLI.Name, name, h.Image, kubeconfig)
+	cmd, err := reexec.Command(kindHelper, h.CLI.Name, name, h.Image, kubeconfig)
 	if err != nil {
 		return err
 	}

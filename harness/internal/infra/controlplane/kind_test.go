@@ -26,7 +26,7 @@ func TestKind(t *testing.T) {
 		check{"fake nodes' leases are renewed", leasesAreRenewed})
 
 	t.Run("a removed cluster is lost and leaves nothing", func(t *testing.T) {
-		must(t, b.Plane.(*kindPlane).cleanup.Run())
+		must(t, b.ControlPlane.(*kindPlane).cleanup.Run())
 		if err := <-b.Lost(); exit.CodeOf(err) != exit.Environment {
 			t.Errorf("Lost yielded %v", err)
 		}

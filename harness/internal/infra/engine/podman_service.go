@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -9,6 +10,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 )
@@ -47,19 +50,16 @@ func startPodmanService(ctx context.Context, o *owner.Owner, cli CLI) (socket st
 		return "", nil, err
 	}
 	// The service has no way to say that it listens.
-	ticker := time.NewTicker(10 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-service.Done():
-			return "", nil, service.Exit()
-		case <-ctx.Done():
-			service.Stop()
-			return "", nil, fmt.Errorf("start podman's service: %w", context.Cause(ctx))
-		case <-ticker.C:
+	err = wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(context.Context) (bool, error) {
+		if service.Ended() {
+			return false, service.Exit()
 		}
-		if conn, err := net.Dial("unix", socket); err == nil {
-			return socket, service, conn.Close()
-		}
+		conn, err := net.Dial("unix", socket)
+		return err == nil && conn.Close() == nil, nil
+	})
+	if err != nil {
+		service.Stop()
+		return "", nil, fmt.Errorf("start podman's service: %w", cmp.Or(context.Cause(ctx), err))
 	}
+	return socket, service, nil
 }

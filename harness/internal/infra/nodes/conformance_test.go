@@ -12,9 +12,9 @@ import (
 
 	"github.com/coreos/ignition/v2/config/v3_1/types"
 
-	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/internal/ignition"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -62,7 +62,7 @@ func create(t testing.TB, runtime Runtime, storage types.Storage) Machine {
 	t.Cleanup(server.Close)
 	image, err := release.LoadBootImage("4.6")
 	must(t, err)
-	m, err := runtime.Create(t.Context(), fakenode.Spec{Name: "master-0", Image: *image, ConfigURL: server.URL + "/config/master"}, Wiring{})
+	m, err := runtime.Create(t.Context(), machine.Spec{Name: "master-0", Image: *image, ConfigURL: server.URL + "/config/master"}, Wiring{})
 	must(t, err)
 	t.Cleanup(func() { _ = m.Close() })
 	return m
@@ -78,21 +78,21 @@ func files(paths ...string) (storage types.Storage) {
 	return storage
 }
 
-func step(t testing.TB, m Machine) fakenode.StepResult {
+func step(t testing.TB, m Machine) machine.StepResult {
 	t.Helper()
-	result, err := m.Step(t.Context(), fakenode.StepRequest{Now: time.Unix(0, 0)})
+	result, err := m.Step(t.Context(), machine.StepRequest{Now: time.Unix(0, 0)})
 	must(t, err)
 	return result
 }
 
 // ignite boots, fetches the config and runs Ignition.
-func ignite(t testing.TB, m Machine) fakenode.StepResult {
+func ignite(t testing.TB, m Machine) machine.StepResult {
 	step(t, m)
 	step(t, m)
 	return step(t, m)
 }
 
-func inspect(t testing.TB, m Machine) fakenode.Snapshot {
+func inspect(t testing.TB, m Machine) machine.Snapshot {
 	t.Helper()
 	snapshot, err := m.Inspect(t.Context())
 	must(t, err)
@@ -111,13 +111,13 @@ func onlyDiskSurvives(t *testing.T, runtime Runtime) {
 	m := create(t, runtime, files("/etc/motd"))
 	ignite(t, m)
 	// A staged deployment is in memory until a clean shutdown.
-	must(t, m.Edit(t.Context(), fakenode.Edit{AppendArgs: []string{"lost=1"}}))
+	must(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"lost=1"}}))
 	before := inspect(t, m)
 
 	must(t, m.PowerCycle(t.Context()))
 	step(t, m)
-	must(t, m.Edit(t.Context(), fakenode.Edit{AppendArgs: []string{"kept=1"}, Reboot: true}))
-	for step(t, m).Wait != fakenode.WaitReboot {
+	must(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"kept=1"}, Reboot: true}))
+	for step(t, m).Wait != machine.WaitReboot {
 		t.Log("shutting down")
 	}
 	must(t, m.PowerCycle(t.Context()))
@@ -163,8 +163,8 @@ func staysOnDisk(t *testing.T, runtime Runtime) {
 	}
 	for _, dir := range []string{host, climbing, "/etc/absolute", "/etc/relative"} {
 		// The machine may refuse, or write to its own disk.
-		_ = m.Edit(t.Context(), fakenode.Edit{Write: map[string]fakenode.File{dir + "/written": {Mode: 0o644}}})
-		_ = m.Edit(t.Context(), fakenode.Edit{Remove: []string{dir + "/precious"}})
+		_ = m.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{dir + "/written": {Mode: 0o644}}})
+		_ = m.Edit(t.Context(), machine.Edit{Remove: []string{dir + "/precious"}})
 	}
 	if entries, _ := os.ReadDir(host); len(entries) != 1 || entries[0].Name() != "precious" {
 		t.Errorf("the host's folder now holds %v", entries)

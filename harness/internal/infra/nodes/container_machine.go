@@ -9,11 +9,12 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 type containerMachine struct {
 	runtime *containerRuntime
-	spec    fakenode.Spec
+	spec    machine.Spec
 	name    string
 	port    *port
 	closed  atomic.Bool
@@ -24,7 +25,7 @@ type containerMachine struct {
 	err       error
 	container engine.Container
 	conn      net.Conn
-	control   fakenode.Control
+	control   machine.Control
 }
 
 // after runs work in the background, once all earlier work has ended.
@@ -117,24 +118,24 @@ func (m *containerMachine) explain(ctx context.Context, err error) error {
 	return err
 }
 
-func (m *containerMachine) Step(ctx context.Context, request fakenode.StepRequest) (fakenode.StepResult, error) {
+func (m *containerMachine) Step(ctx context.Context, request machine.StepRequest) (machine.StepResult, error) {
 	if err := m.up(ctx); err != nil {
-		return fakenode.StepResult{}, err
+		return machine.StepResult{}, err
 	}
 	result, err := m.control.Step(ctx, request)
 	return result, m.explain(ctx, err)
 }
 
-func (m *containerMachine) Edit(ctx context.Context, edit fakenode.Edit) error {
+func (m *containerMachine) Edit(ctx context.Context, edit machine.Edit) error {
 	if err := m.up(ctx); err != nil {
 		return err
 	}
 	return m.explain(ctx, m.control.Edit(ctx, edit))
 }
 
-func (m *containerMachine) Inspect(ctx context.Context) (fakenode.Snapshot, error) {
+func (m *containerMachine) Inspect(ctx context.Context) (machine.Snapshot, error) {
 	if err := m.up(ctx); err != nil {
-		return fakenode.Snapshot{}, err
+		return machine.Snapshot{}, err
 	}
 	snapshot, err := m.control.Inspect(ctx)
 	return snapshot, m.explain(ctx, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 const (
@@ -70,7 +71,7 @@ func (r *containerRuntime) prepare(ctx context.Context, progress io.Writer) erro
 	if r.image, err = image.load(ctx, r.engine, progress); err != nil {
 		return fmt.Errorf("build the node image: %w", err)
 	}
-	if r.probe, err = r.create(fakenode.Spec{Name: "probe"}); err != nil {
+	if r.probe, err = r.create(machine.Spec{Name: "probe"}); err != nil {
 		return err
 	}
 	return r.probe.up(ctx)
@@ -79,7 +80,7 @@ func (r *containerRuntime) prepare(ctx context.Context, progress io.Writer) erro
 func (r *containerRuntime) Name() string { return r.name }
 func (r *containerRuntime) Remote() bool { return true }
 
-func (r *containerRuntime) Create(_ context.Context, spec fakenode.Spec, _ Wiring) (Machine, error) {
+func (r *containerRuntime) Create(_ context.Context, spec machine.Spec, _ Wiring) (Machine, error) {
 	m, err := r.create(spec)
 	if err != nil {
 		return nil, err
@@ -87,7 +88,7 @@ func (r *containerRuntime) Create(_ context.Context, spec fakenode.Spec, _ Wirin
 	return m, nil
 }
 
-func (r *containerRuntime) create(spec fakenode.Spec) (*containerMachine, error) {
+func (r *containerRuntime) create(spec machine.Spec) (*containerMachine, error) {
 	port, err := listen()
 	if err != nil {
 		return nil, err

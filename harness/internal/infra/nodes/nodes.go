@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
+	"path"
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,14 +20,12 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/reexec"
 	"github.com/mcosim/mcosim/internal/suggest"
 )
 
-func init() {
-	if len(os.Args) > 0 && os.Args[0] == entryPoint {
-		os.Exit(fakenode.Main(os.Args[1:]))
-	}
-}
+func init() { reexec.Handle(path.Base(entryPoint), fakenode.Main) }
 
 // Names of the runtimes.
 const (
@@ -48,7 +46,7 @@ type Runtime interface {
 	Remote() bool
 	// Create makes a machine with an empty disk and powers it on. It may return
 	// before the machine is up; the machine's next call then waits.
-	Create(ctx context.Context, spec fakenode.Spec, wiring Wiring) (Machine, error)
+	Create(ctx context.Context, spec machine.Spec, wiring Wiring) (Machine, error)
 	// Close waits until its machines are gone. Close them first.
 	Close() error
 }
@@ -62,7 +60,7 @@ type Wiring struct {
 
 // Machine is a disk and its current boot. It takes one call at a time.
 type Machine interface {
-	fakenode.Control
+	machine.Control
 	// PowerCycle ends the boot and starts another, with only the disk kept.
 	// Like Create, it may return early.
 	PowerCycle(ctx context.Context) error

@@ -18,6 +18,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/reexec"
 )
 
 func TestOpenWithoutEngines(t *testing.T) {
@@ -75,22 +77,22 @@ func TestAnyExecutableCanBeANode(t *testing.T) {
 	p, err := listen()
 	must(t, err)
 	defer p.close()
-	cmd, err := owner.Self(entryPoint, p.listener.Addr().String(), t.TempDir())
+	cmd, err := reexec.Command(entryPoint, p.listener.Addr().String(), t.TempDir())
 	must(t, err)
 	cmd.Env = append(os.Environ(), fakenode.TokenVariable+"="+p.token)
 	ended := make(chan error)
 	go func() { ended <- owner.Run(t.Context(), cmd) }()
 
 	conn := <-p.boots
-	node, err := fakenode.Remote(conn, fakenode.Spec{Name: "master-0"})
+	node, err := fakenode.Remote(conn, machine.Spec{Name: "master-0"})
 	must(t, err)
-	must(t, node.Edit(t.Context(), fakenode.Edit{Write: map[string]fakenode.File{"/etc/motd": {Contents: []byte("hi"), Mode: 0o600}}}))
+	must(t, node.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{"/etc/motd": {Contents: []byte("hi"), Mode: 0o600}}}))
 	snapshot, err := node.Inspect(t.Context())
 	must(t, err)
 	if got := snapshot.Files["/etc/motd"]; string(got.Contents) != "hi" || got.Mode != 0o600 {
 		t.Errorf("/etc/motd = %+v", got)
 	}
-	if err := node.Edit(t.Context(), fakenode.Edit{Write: map[string]fakenode.File{"/etc/motd/under": {}}}); err == nil {
+	if err := node.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{"/etc/motd/under": {}}}); err == nil {
 		t.Error("the node's refusal did not cross the channel")
 	}
 	must(t, conn.Close())

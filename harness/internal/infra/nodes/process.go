@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // InMemory returns the Process runtime with disks in memory. It needs no owner.
@@ -20,7 +21,7 @@ func (processRuntime) Name() string { return Process }
 func (processRuntime) Remote() bool { return false }
 func (processRuntime) Close() error { return nil }
 
-func (r processRuntime) Create(_ context.Context, spec fakenode.Spec, wiring Wiring) (Machine, error) {
+func (r processRuntime) Create(_ context.Context, spec machine.Spec, wiring Wiring) (Machine, error) {
 	m := &processMachine{spec: spec, host: fakenode.Host{HTTP: wiring.HTTP, Connect: wiring.Connect}}
 	if m.host.HTTP == nil {
 		m.host.HTTP = loopback.Transport()
@@ -53,8 +54,8 @@ func plainName(name string) string {
 }
 
 type processMachine struct {
-	fakenode.Control
-	spec fakenode.Spec
+	machine.Control
+	spec machine.Spec
 	host fakenode.Host
 	dir  string
 }

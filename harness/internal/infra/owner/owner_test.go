@@ -13,14 +13,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/mcosim/mcosim/internal/reexec"
 )
 
 const victimName = "victim"
 
 func TestMain(m *testing.M) {
-	if os.Args[0] == victimName {
-		runVictim(os.Args[1])
-	}
+	reexec.Handle(victimName, func(args []string) int { runVictim(args[0]); return 0 })
 	os.Exit(m.Run())
 }
 
@@ -51,7 +51,7 @@ type victim struct {
 }
 
 func startVictim(t *testing.T, cleanup string) victim {
-	cmd, err := Self(victimName, cleanup)
+	cmd, err := reexec.Command(victimName, cleanup)
 	must(t, err)
 	stdin, err := cmd.StdinPipe()
 	must(t, err)
@@ -169,7 +169,7 @@ func TestClose(t *testing.T) {
 	must(t, err)
 	dismissed.Dismiss()
 	must(t, o.Close())
-	if !child.ended() || exists(o.Dir()) || !exists(marks+"/ran") || exists(marks+"/dismissed") {
+	if !child.Ended() || exists(o.Dir()) || !exists(marks+"/ran") || exists(marks+"/dismissed") {
 		t.Error("Close must end the child, remove the folder and run just the standing clean-up")
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -59,7 +58,7 @@ func (o *Owner) Start(cmd *exec.Cmd) (*Process, error) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.children = append(slices.DeleteFunc(o.children, (*Process).ended), p)
+	o.children = append(slices.DeleteFunc(o.children, (*Process).Ended), p)
 	return p, nil
 }
 
@@ -80,13 +79,6 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		return p.Exit()
 	}
 	return nil
-}
-
-// Self returns a command that runs this executable again under another name,
-// which an init function can recognise in os.Args[0].
-func Self(name string, args ...string) (*exec.Cmd, error) {
-	path, err := os.Executable()
-	return &exec.Cmd{Path: path, Args: append([]string{name}, args...)}, err
 }
 
 func start(cmd *exec.Cmd) (*Process, error) {
@@ -131,7 +123,8 @@ func (p *Process) captureOutput() {
 // Done is closed when the process has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
-func (p *Process) ended() bool {
+// Ended reports whether the process has ended.
+func (p *Process) Ended() bool {
 	select {
 	case <-p.done:
 		return true
@@ -150,12 +143,16 @@ func (p *Process) Stop() {
 // printed. It is never nil. It wraps an *exec.ExitError if the process failed.
 func (p *Process) Exit() error {
 	<-p.done
-	name, output := filepath.Base(p.cmd.Args[0]), p.tail.String()
+	return describeEnd(filepath.Base(p.cmd.Args[0]), p.err, &p.tail)
+}
+
+func describeEnd(name string, failure error, end *tail.Buffer) error {
+	output := end.String()
 	if output != "" {
 		output = "; its last output:\n" + output
 	}
-	if p.err == nil {
+	if failure == nil {
 		return fmt.Errorf("%s ended%s", name, output)
 	}
-	return fmt.Errorf("%s ended (%w)%s", name, p.err, output)
+	return fmt.Errorf("%s ended (%w)%s", name, failure, output)
 }

@@ -9,6 +9,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -74,11 +75,11 @@ func fileOf(sides [2]Side, ref mco.Ref) string {
 func isInput(object client.Object) bool {
 	switch object.(type) {
 	case *mcfgv1.MachineConfig, *mcfgv1.MachineConfigPool, *configv1.ClusterOperator,
-		*corev1.Node, *corev1.Pod, *policyv1.PodDisruptionBudget:
+		*corev1.Node, *corev1.Pod, *policyv1.PodDisruptionBudget, *appsv1.DaemonSet:
 		return false
 	}
-	// This ConfigMap and the daemon's repeat what other objects say.
-	return mco.KindOf(object) != nil && object.GetName() != "cluster-config-v1" && object.GetName() != mco.DaemonName
+	// This ConfigMap repeats what other objects say.
+	return mco.KindOf(object) != nil && object.GetName() != "cluster-config-v1"
 }
 
 func (f *facts) add(input result.Input, versions [2]client.Object) {

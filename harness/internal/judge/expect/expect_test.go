@@ -64,7 +64,7 @@ func play(t *testing.T, setup string) *record.Record {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec, err := run.Run(t.Context(), plan, run.Environment{})
+	rec, err := run.Run(t.Context(), plan, run.InMemory())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
@@ -108,55 +108,53 @@ func (m *moment) missingMastersConfig() ([]Violation, error) {
 // divergedNodes also returns an expectation for each such node.
 func (m *moment) divergedNodes() (violations []Violation, expectations []scenario.Expectation) {
 	for _, n := range m.nodes() {
-		how := m.divergence(n)
-		if how == "" {
+		found := m.audit(n)
+		if len(found) == 0 {
 			continue
 		}
-		disagreements := strings.Split(how, "; ")
-		symptom, _ := explainDisagreement(disagreements[0])
-		v := Violation{Invariant: DoneMatchesConfig, Symptom: "a node says Done, but " + symptom, Detail: n.name + " says Done, but " + prose.Abridge(disagreements, shown)}
-		for _, disagreement := range disagreements {
-			_, cause := explainDisagreement(disagreement)
-			v.Causes = append(v.Causes, cause)
+		v := Violation{
+			Invariant: DoneMatchesConfig,
+			Symptom:   "a node says Done, but " + symptomOf(found[0]),
+			Detail:    n.name + " says Done, but " + prose.Abridge(machine.Texts(found), shown),
+		}
+		for _, disagreement := range found {
+			v.Causes = append(v.Causes, causeOf(disagreement))
 		}
 		violations = append(violations, v)
-		check := &scenario.NodesCheck{Name: n.name, State: mco.StateDone, Diverged: literally(disagreements[0])}
+		check := &scenario.NodesCheck{Name: n.name, State: mco.StateDone, Diverged: literally(found[0].Text)}
 		expectations = append(expectations, scenario.Expectation{Nodes: check})
 	}
 	return violations, expectations
 }
 
-var disagreement = regexp.MustCompile(`^(file|unit|kernel argument) (.+) (is missing|is extra|is doubled|has other contents|has mode .*)$`)
-
-// explainDisagreement turns a line of a node's audit into a symptom, and a cause
-// whose first side is the config and whose second is the machine.
-func explainDisagreement(line string) (symptom string, cause result.Cause) {
-	const kernelArguments = "kernelArguments"
-	parts := disagreement.FindStringSubmatch(line)
+func symptomOf(d machine.Disagreement) string {
 	switch {
-	case strings.HasPrefix(line, "kernel arguments"):
-		return "its kernel arguments are reordered", result.Cause{Path: kernelArguments, Change: result.Order, Diff: mask.Text(line)}
-	case strings.HasPrefix(line, "OS image"):
-		return "it runs another OS image", result.Cause{Path: "osImageURL", Change: result.Content, Diff: mask.Text(line)}
-	case parts == nil:
-		return "its config cannot be read", result.Cause{Path: "config", Change: result.Content, Diff: mask.Text(line)}
+	case d.Fault == machine.Reordered:
+		return "its kernel arguments are reordered"
+	case d.Part == machine.PartOSImage:
+		return "it runs another OS image"
+	case d.Part == machine.PartConfig:
+		return "its config cannot be read"
 	}
-	what, name, how := parts[1], mask.Text(parts[2]), parts[3]
-	cause = result.Cause{Path: name, Change: result.Mode, Diff: mask.Text(line)}
-	switch how {
-	case "is missing":
+	return fmt.Sprintf("a %s %s", d.Part, d.Fault)
+}
+
+// causeOf returns a cause whose first side is the config and whose second is the machine.
+func causeOf(d machine.Disagreement) result.Cause {
+	name := mask.Text(d.Name)
+	field := map[machine.Part]string{machine.PartArg: "kernelArguments", machine.PartOSImage: "osImageURL", machine.PartConfig: "config"}
+	cause := result.Cause{Path: cmp.Or(field[d.Part], name), Change: result.Content, Diff: mask.Text(d.Text)}
+	switch d.Fault {
+	case machine.Missing:
 		cause.Change, cause.Diff = result.Removed, "-"+name
-	case "is extra", "is doubled":
+	case machine.Extra, machine.Doubled:
 		cause.Change, cause.Diff = result.Added, "+"+name
-	case "has other contents":
-		cause.Change = result.Content
-	default:
-		how = "has another mode"
+	case machine.Reordered:
+		cause.Change = result.Order
+	case machine.OtherMode:
+		cause.Change = result.Mode
 	}
-	if what == "kernel argument" {
-		cause.Path = kernelArguments
-	}
-	return "a " + what + " " + how, cause
+	return cause
 }
 
 func (m *moment) stalledPools() []Violation {

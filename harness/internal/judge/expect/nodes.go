@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
@@ -139,14 +140,17 @@ func (m *moment) onTarget(n node) bool {
 	})
 }
 
-// divergence says how a node that claims to be Done differs from its current config.
-func (m *moment) divergence(n node) string {
+// audit lists how a node that claims to be Done differs from its current config.
+func (m *moment) audit(n node) []machine.Disagreement {
 	config := m.configs[n.Annotations[mco.CurrentConfig]]
 	if config == nil || n.Annotations[mco.State] != mco.StateDone {
-		return ""
+		return nil
 	}
-	return strings.Join(n.machine.Disagreements(config), "; ")
+	return machine.Audit(n.machine.Snapshot, config)
 }
+
+// divergence is the audit as the text that a scenario's pattern is matched against.
+func (m *moment) divergence(n node) string { return strings.Join(machine.Texts(m.audit(n)), "; ") }
 
 // ownArgs is the command line less one copy of each of the boot image's arguments.
 func ownArgs(machine record.Machine) []string {

@@ -31,7 +31,7 @@ func Text(w io.Writer, r result.Result, color bool) error {
 // describeOutcome says what the case showed, whether or not that was expected.
 func describeOutcome(r result.Result) string {
 	text := string(r.Outcome)
-	if r.Subject == result.RealController {
+	if r.Subject == result.SomeReal {
 		text = "real controller: " + text
 	} else if r.Outcome == result.SomethingElse && r.Passed {
 		text = "as expected"

@@ -1,0 +1,51 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// deliverCertificates copies CA bundles from the ControllerConfig to the disk,
+// past the rendered config and so past a paused pool.
+func (d *Daemon) deliverCertificates(ctx context.Context) error {
+	policy := d.release.Node.Certificates
+	if !policy.KubeletCA && !policy.CloudCA {
+		return nil
+	}
+	config := &mcfgv1.ControllerConfig{}
+	if err := d.get(ctx, mco.ControllerConfigName, config); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if policy.KubeletCA {
+		if err := d.deliver(mco.KubeletCAPath, config.Spec.KubeAPIServerServingCAData); err != nil {
+			return err
+		}
+	}
+	if policy.CloudCA {
+		return d.deliver(mco.CloudCAPath, config.Spec.CloudProviderCAData)
+	}
+	return nil
+}
+
+func (d *Daemon) deliver(name string, bundle []byte) error {
+	if len(bundle) == 0 {
+		return nil
+	}
+	if d.release.Node.Certificates.FinalNewline && !bytes.HasSuffix(bundle, []byte("\n")) {
+		bundle = slices.Concat(bundle, []byte("\n"))
+	}
+	d.host.Deliver(name)
+	if file, ok := d.host.ReadFile(name); ok && bytes.Equal(file.Contents, bundle) {
+		return nil
+	}
+	d.host.Logf("Certificate was synced from controllerconfig to %s", name)
+	d.progressed = true
+	d.delivered = append(d.delivered, name)
+	return d.writeText(name, bundle)
+}

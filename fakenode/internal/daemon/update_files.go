@@ -1,0 +1,76 @@
+package daemon
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/layout"
+)
+
+func (d *Daemon) writeFiles(u *update) (undoFunc, error) {
+	before, after, err := layouts(u.from, u.to)
+	if err != nil {
+		return nil, err
+	}
+	return func() error { return d.replaceFiles(after, before) }, d.replaceFiles(before, after)
+}
+
+// replaceFiles writes every file and unit, changed or not, and takes away those
+// that only the old config has. Unlike Ignition it always overwrites.
+func (d *Daemon) replaceFiles(before, after *layout.Layout) error {
+	d.host.Logf("Updating files")
+	for _, entry := range after.Entries {
+		if slices.Contains(d.host.Delivered(), entry.Path) {
+			continue
+		}
+		if err := d.host.WriteFile(entry.Path, machine.File{Contents: entry.Contents, Mode: entry.Mode}); err != nil {
+			return err
+		}
+	}
+	d.host.Logf("Deleting stale data")
+	for _, entry := range before.Entries {
+		if _, kept := after.At(entry.Path); kept || slices.Contains(d.host.Delivered(), entry.Path) {
+			continue
+		}
+		if shipped, ok := d.host.BootImage().Files[entry.Path]; !ok {
+			d.host.RemoveFile(entry.Path)
+			d.host.Logf("Removed stale file %q", entry.Path)
+		} else if err := d.writeText(entry.Path, []byte(shipped)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
+	before, after, err := layouts(u.from, u.to)
+	if err != nil {
+		return nil, err
+	}
+	return func() error { return d.putSSHKeys(before.SSHKeys) }, d.putSSHKeys(after.SSHKeys)
+}
+
+// putSSHKeys leaves the keys as they are if the config has none.
+func (d *Daemon) putSSHKeys(keys []byte) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return d.host.WriteFile(machine.SSHKeysPath, machine.File{Contents: keys, Mode: 0o600})
+}
+
+func (d *Daemon) storeConfig(u *update) (undoFunc, error) {
+	return func() error { return d.writeCurrentConfig(u.from) }, d.writeCurrentConfig(u.to)
+}
+
+func (d *Daemon) recordPending(u *update) (undoFunc, error) {
+	data, err := json.Marshal(pendingRecord{Config: u.to.Name, BootID: d.host.BootID()})
+	if err != nil {
+		return nil, err
+	}
+	undo := func() error {
+		d.host.RemoveFile(pendingPath)
+		return nil
+	}
+	return undo, d.writeText(pendingPath, data)
+}

@@ -1,0 +1,89 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcosim/mcosim/fakenode/internal/ostree"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
+)
+
+// restoreStaged returns the undoing of whatever is staged from now on.
+func (d *Daemon) restoreStaged() undoFunc {
+	staged := d.host.Staged()
+	return func() error {
+		d.host.Stage(staged)
+		return nil
+	}
+}
+
+// stageOSImage goes by the two configs: if they agree, it does not ask what is booted.
+func (d *Daemon) stageOSImage(u *update) (undoFunc, error) {
+	changesOS := u.to.Spec.OSImageURL != u.from.Spec.OSImageURL || !slices.Equal(u.from.Spec.KernelArguments, u.to.Spec.KernelArguments)
+	if changesOS && d.release.Node.Update.DiscardsStaged {
+		d.host.Stage(nil)
+	}
+	undo, next, image := d.restoreStaged(), d.host.Next(), u.to.Spec.OSImageURL
+	if image != "" && image != u.from.Spec.OSImageURL && image != next.Image {
+		d.host.Logf("Updating OS to %s", image)
+		next.Image, next.OS = image, d.release.Node.OS
+		d.host.Stage(&next)
+	}
+	return undo, nil
+}
+
+func (d *Daemon) stageKernelArgs(u *update) (undoFunc, error) {
+	undo, from, to := d.restoreStaged(), u.from.Spec.KernelArguments, u.to.Spec.KernelArguments
+	if slices.Equal(from, to) {
+		return undo, nil
+	}
+	return undo, d.runKargs(kargs.Plan(d.release.Node.KernelArgs, from, to, d.host.Rand()))
+}
+
+func (d *Daemon) tuning() []kargs.Tuning {
+	file, _ := d.host.ReadFile(machine.TuningPath)
+	return kargs.ParseTuning(file.Contents)
+}
+
+func (d *Daemon) stageTuning(*update) (undoFunc, error) {
+	undo := d.restoreStaged()
+	for _, line := range d.tuning() {
+		var change kargs.Change
+		switch inUse := slices.Contains(d.host.Next().Args, line.Arg); {
+		case !slices.Contains(d.release.Node.KernelArgs.Tunable, line.Arg):
+			d.host.Logf("%s not an allowlisted kernel argument", line.Arg)
+		case line.Delete && inUse:
+			change.Delete = []string{line.Arg}
+		case !line.Delete && !inUse:
+			change.Append = []string{line.Arg}
+		}
+		if err := d.runKargs(change); err != nil {
+			return nil, errors.Join(err, undo())
+		}
+	}
+	return undo, nil
+}
+
+// runKargs calls rpm-ostree kargs as the daemon does, if there is anything to pass.
+func (d *Daemon) runKargs(change kargs.Change) error {
+	flags := strings.Join(change.Flags(), " ")
+	if flags == "" {
+		return nil
+	}
+	d.host.Logf("Running rpm-ostree [kargs %s]", flags)
+	_, err := d.host.Kargs(change)
+	if err == nil {
+		return nil
+	}
+	if _, refused := errors.AsType[ostree.Refusal](err); !refused {
+		return fmt.Errorf("error running rpm-ostree kargs: %w", err)
+	}
+	d.host.Logf("rpm-ostree: error: %v", err)
+	if d.release.Node.Messages.ToolOutput {
+		return fmt.Errorf("error running rpm-ostree kargs %s: error: %w\n: exit status 1", flags, err)
+	}
+	return errors.New("exit status 1")
+}

@@ -1,0 +1,46 @@
+package host
+
+import (
+	"errors"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/mcosim/mcosim/fakenode/internal/ostree"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
+)
+
+// errTerminated is how any command ends that is started during a shutdown.
+var errTerminated = errors.New("signal: terminated")
+
+// Booted returns the running deployment.
+func (h *Host) Booted() ostree.Deployment { return h.state.Booted }
+
+// Staged returns the staged deployment, or nil.
+func (h *Host) Staged() *ostree.Deployment { return h.staged }
+
+// Next returns the deployment that a clean reboot would boot.
+func (h *Host) Next() ostree.Deployment { return ptr.Deref(h.staged, h.state.Booted) }
+
+// Stage replaces the staged deployment, or with nil drops it.
+func (h *Host) Stage(deployment *ostree.Deployment) { h.staged = deployment }
+
+// Kargs is rpm-ostree kargs: it stages a change, if there is one, and returns the next boot's arguments.
+func (h *Host) Kargs(change kargs.Change) ([]string, error) {
+	if h.shuttingDown {
+		return nil, errTerminated
+	}
+	err := h.editArgs(change)
+	return h.Next().Args, err
+}
+
+// editArgs uses the rpm-ostree of the booted OS.
+func (h *Host) editArgs(change kargs.Change) (err error) {
+	if len(change.Flags()) == 0 {
+		return nil
+	}
+	next := h.Next()
+	if next.Args, err = ostree.Edit(h.state.Booted.OS, next.Args, change); err == nil {
+		h.staged = &next
+	}
+	return err
+}

@@ -1,0 +1,34 @@
+package host
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
+)
+
+// Inspect implements machine.Control.
+func (b *Boot) Inspect(context.Context) (machine.Snapshot, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if err := b.host.loadState(); err != nil {
+		return machine.Snapshot{}, err
+	}
+	names, err := b.host.disk.List("/")
+	b.host.disk.noteFault(err)
+	snapshot := machine.Snapshot{
+		BootID:      b.host.state.BootID,
+		OSImage:     b.host.state.Booted.Image,
+		Cmdline:     slices.Clone(b.host.state.Booted.Args),
+		BaseCmdline: kargs.Split(b.host.spec.Image.KernelArgs...),
+		Files:       make(map[string]machine.File, len(names)),
+		Delivered:   slices.Clone(b.host.state.Delivered),
+	}
+	for _, name := range names {
+		if !isReserved(name) {
+			snapshot.Files[name], _ = b.host.disk.read(name)
+		}
+	}
+	return snapshot, b.fault()
+}

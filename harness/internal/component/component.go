@@ -1,0 +1,128 @@
+// Package component is the seam between a run and the four programs of the
+// Machine Config Operator. Each is played by the model or by a real build, in
+// any mix, and only this package and those under it know which.
+package component
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/http"
+
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
+)
+
+// Component is the operator, the controller or the config server.
+type Component interface {
+	Describe() Description
+	// Bootstrap does the component's part on the bootstrap host. Its error is a
+	// Refusal if the inputs are at fault.
+	Bootstrap(ctx context.Context, host *BootstrapHost) error
+	// Deploy hands the cluster what the component runs there. It is called again
+	// after an upgrade. Nothing may start before the cluster says so.
+	Deploy(cluster *Cluster) error
+}
+
+// Daemon is the component that machines run.
+type Daemon interface {
+	Describe() Description
+	// Program is what a machine pulls for this release.
+	Program(p *release.Profile) *machine.Program
+}
+
+// Description is what a run has to know of a component.
+type Description struct {
+	// Build names a real binary for people, and Release is its minor version. Both are empty for the model.
+	Build, Release string
+	// Owns lists the release values that the component decides for itself, such as
+	// "render.merge". The model owns none: it does what the profile says.
+	Owns []string
+	// Points are the controllers and machine steps that a scenario can hold, fail or act around.
+	Points []string
+	Needs  Needs
+	// Bootstrap and Cluster are the versions that the build insists on, on each side.
+	Bootstrap, Cluster Version
+}
+
+// Version is what a build stamps on its objects, and wants to find on those of the others.
+type Version struct{ Name, Commit string }
+
+// Needs is what a component wants of the control plane.
+type Needs struct {
+	// APIServer says that it connects by itself, and so cannot use the memory backend.
+	APIServer bool
+	// Kinds are to be served beside mco.Kinds.
+	Kinds []*mco.Kind
+}
+
+// Logf adds a line to the record.
+type Logf = func(format string, args ...any)
+
+// BootstrapHost passes from the operator to the controller to the server, and each adds its part.
+type BootstrapHost struct {
+	Profile *release.Profile
+	Extras  render.Extras
+	Rand    *rand.Rand
+	// NodeKubeconfig is what the server hands to machines.
+	NodeKubeconfig []byte
+	Logger         func(actor string) Logf
+
+	// Files are the installer's, and the operator adds its own.
+	Files []manifest.File
+	// Rendered is the controller's.
+	Rendered bootstrap.Output
+	// Server answers the masters.
+	Server http.Handler
+}
+
+// Refusal is a component's own failure to get through bootstrap. It ends the
+// install, which a scenario can expect, and is no error of the run.
+type Refusal struct{ error }
+
+// Refuse makes a Refusal of err, unless that is nil.
+func Refuse(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Refusal{err}
+}
+
+// Cluster is what a component is deployed to.
+type Cluster struct {
+	control.Env
+	Profile *release.Profile
+	Extras  render.Extras
+	// Kubeconfig is an administrator's, and NodeKubeconfig is what the server hands to machines.
+	Kubeconfig, NodeKubeconfig []byte
+	Logger                     func(actor string) Logf
+
+	// Schedule has the run's scheduler call some controllers. To restart one, it builds them again.
+	Schedule func(build func() ([]control.Controller, error)) error
+	// Serve puts a config server behind the machines' load balancer.
+	Serve func(server http.Handler)
+	// Track makes the virtual clock wait for a process, and stops that with the case.
+	Track func(process Process)
+}
+
+// Process is a part of a component that runs in real time.
+type Process interface {
+	// Quiesce blocks until it has changed something, or until there is evidence that it
+	// has nothing left to do. The first call starts it.
+	Quiesce(ctx context.Context, watch Watch) (changed bool, err error)
+	Stop() error
+}
+
+// Watch is the run's view of the API server.
+type Watch interface {
+	Objects() mco.Objects
+	// Arrived is signalled when Drain may have something to take in.
+	Arrived() <-chan struct{}
+	// Drain takes in what others have written, and reports whether any of it was new.
+	Drain() bool
+	Err() error
+}

@@ -1,0 +1,106 @@
+// Package model plays each component with the code of sim and fakenode.
+package model
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
+	"github.com/mcosim/mcosim/sim/network"
+	"github.com/mcosim/mcosim/sim/operator"
+	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/server"
+)
+
+// Set returns the model of all four programs.
+func Set() component.Set {
+	return component.Set{Operator: Operator{}, Controller: Controller{}, Server: Server{}, Daemon: Daemon{}}
+}
+
+// Operator derives the ControllerConfig, deploys the rest and writes the ClusterOperator.
+type Operator struct{}
+
+// Describe implements component.Component.
+func (Operator) Describe() component.Description {
+	return component.Description{Points: []string{mco.Operator}}
+}
+
+// Bootstrap implements component.Component.
+func (Operator) Bootstrap(_ context.Context, host *component.BootstrapHost) (err error) {
+	host.Files, err = bootstrap.Prepare(host.Profile, host.Files)
+	return component.Refuse(err)
+}
+
+// Deploy implements component.Component.
+func (Operator) Deploy(c *component.Cluster) error { return scheduleOperator(c, mco.Operator) }
+
+// DeployConfigOperator deploys what writes the FeatureGate's status. It is always the model's.
+func DeployConfigOperator(c *component.Cluster) error { return scheduleOperator(c, mco.ConfigOperator) }
+
+// DeployNetworkOperator deploys what writes the Proxy's status. It is always the model's.
+func DeployNetworkOperator(c *component.Cluster) error {
+	return c.Schedule(func() ([]control.Controller, error) {
+		return []control.Controller{network.Controller(c.Env, c.Profile)}, nil
+	})
+}
+
+func scheduleOperator(c *component.Cluster, name string) error {
+	return c.Schedule(func() ([]control.Controller, error) {
+		return slices.DeleteFunc(operator.Operator(c.Env, c.Profile), func(k control.Controller) bool { return k.Name != name }), nil
+	})
+}
+
+// Controller renders at bootstrap, and in the cluster runs the producers, render, rollout and drain.
+type Controller struct{}
+
+// Describe implements component.Component.
+func (Controller) Describe() component.Description {
+	return component.Description{Points: mco.SubControllers()}
+}
+
+// Bootstrap implements component.Component.
+func (Controller) Bootstrap(_ context.Context, host *component.BootstrapHost) (err error) {
+	host.Rendered, err = bootstrap.Render(host.Profile, host.Extras, host.Files, host.Rand)
+	return component.Refuse(err)
+}
+
+// Deploy implements component.Component.
+func (Controller) Deploy(c *component.Cluster) error {
+	return c.Schedule(func() ([]control.Controller, error) {
+		controllers, err := operator.Controllers(c.Env, c.Profile, c.Extras)
+		return controllers, exit.BadInput.Wrap(err)
+	})
+}
+
+// Server serves Ignition.
+type Server struct{}
+
+// Describe implements component.Component.
+func (Server) Describe() component.Description { return component.Description{} }
+
+// Bootstrap implements component.Component.
+func (Server) Bootstrap(_ context.Context, host *component.BootstrapHost) error {
+	host.Server = server.Bootstrap(host.Profile, host.Rendered, host.NodeKubeconfig, host.Logger(record.ActorServer))
+	return nil
+}
+
+// Deploy implements component.Component.
+func (Server) Deploy(c *component.Cluster) error {
+	c.Serve(server.Cluster(c.Profile, c.Client, c.NodeKubeconfig, c.Logger(record.ActorServer)))
+	return nil
+}
+
+// Daemon is first boot and the daemon on every machine.
+type Daemon struct{}
+
+// Describe implements component.Daemon.
+func (Daemon) Describe() component.Description { return component.Description{Points: machine.Steps()} }
+
+// Program implements component.Daemon.
+func (Daemon) Program(p *release.Profile) *machine.Program { return machine.ProgramOf(p) }

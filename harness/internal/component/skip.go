@@ -1,0 +1,67 @@
+package component
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// SkipReason says why this set cannot play a case, or is empty if it can.
+func (s Set) SkipReason(c scenario.Case) string {
+	d := s.combined()
+	if len(c.Extras.Templates)+len(c.Extras.Producers) > 0 && slices.Contains(d.Owns, "render.producers") {
+		return "it adds templates or producers, which a real controller cannot be given"
+	}
+	steps := slices.Concat(c.Install.Steps, c.Steps)
+	for _, step := range steps {
+		if reason := d.lacksPointOf(step); reason != "" {
+			return reason
+		}
+	}
+	if d.Release == "" || c.Variant == scenario.BugVariant || c.Variant == scenario.FixedVariant {
+		return ""
+	}
+	for _, values := range c.Values {
+		for _, path := range d.Owns {
+			if sets(values, path) {
+				return "it depends on the release values " + path + ", which the binary owns"
+			}
+		}
+	}
+	if slices.ContainsFunc(steps, func(step scenario.Step) bool { return step.Upgrade != nil }) {
+		return "it depends on an upgrade to another build of the controller"
+	}
+	// A scenario without a bug is a story that holds on any release.
+	_, aboutABug := c.Source.Variants[scenario.BugVariant]
+	if (aboutABug || c.Source.Variants[c.Variant].Release != "") && c.Release != d.Release {
+		return fmt.Sprintf("it depends on the controller of %s, and the binary is of %s; --release %[2]s runs it all the same",
+			c.Release, d.Release)
+	}
+	return ""
+}
+
+func (d Description) lacksPointOf(step scenario.Step) string {
+	patterns := []string{step.Hold, step.Resume, step.Restart}
+	var point string
+	if step.At != nil {
+		point = step.At.Name()
+	}
+	for _, pattern := range append(patterns, point) {
+		if name := d.absentController(pattern); name != "" {
+			return "it acts on the model's " + name + " controller, which the real one replaces"
+		}
+	}
+	return ""
+}
+
+// absentController returns a controller that pattern names and that no component offers, if there is one.
+func (d Description) absentController(pattern string) string {
+	for _, name := range append(mco.SubControllers(), mco.Operator) {
+		if pattern != "" && scenario.Matches(pattern, name) && !slices.Contains(d.Points, name) {
+			return name
+		}
+	}
+	return ""
+}

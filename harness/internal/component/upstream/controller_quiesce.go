@@ -1,0 +1,128 @@
+package upstream
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+const (
+	// quietPeriod outlasts the 5 s for which the controller queues a pool or a node.
+	quietPeriod = 7 * time.Second
+	// watchLag is allowed for what a sync wrote to reach the cache.
+	watchLag = time.Second
+)
+
+// Quiesce returns at once if nothing that the
+// controller reacts to has changed since it last proved to be finished.
+func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
+	defer c.flushLog()
+	for {
+		objects := cache.Objects()
+		if err := c.keepRunning(ctx, objects); err != nil || c.process == nil {
+			return false, err
+		}
+		c.observe(objects, time.Now())
+		pending, until := c.outstanding(objects)
+		if len(pending) > 0 {
+			until = c.anything.at.Add(c.patience)
+		}
+		switch waited := !time.Now().Before(until); {
+		case waited && len(pending) > 0:
+			return false, exit.Environment.Errorf("the controller has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
+				c.patience, strings.Join(pending, "\n    "), endOfLog(&c.activity.tail))
+		case waited:
+			c.inputs.answered, c.anything.answered = true, true
+			return false, nil
+		}
+		select {
+		case <-ctx.Done():
+			return false, fmt.Errorf("%w; the end of the controller's log:\n%s", context.Cause(ctx), endOfLog(&c.activity.tail))
+		case <-cache.Arrived():
+		case <-c.activity.arrived:
+		case <-c.process.Done():
+		case <-time.After(time.Until(until)):
+		}
+		if news := cache.Drain(); news || cache.Err() != nil {
+			return news, cache.Err()
+		}
+	}
+}
+
+// outstanding returns the work that the controller is known to have pending, and the
+// time until which it may start more.
+func (c *controllerProcess) outstanding(objects mco.Objects) (pending []string, until time.Time) {
+	if c.anything.answered {
+		return nil, until
+	}
+	backlog := backlogOf(objects)
+	// An input may change no output, or only a config's content. Neither shows
+	// in the API, so there the log and a quiet period have to tell.
+	unproven := c.inputs
+	if backlog.likely {
+		unproven = c.anything
+	}
+	if unproven.answered {
+		return backlog.pending, until
+	}
+	pending, lastSync := c.activity.pending(c.inputs.at)
+	return append(pending, backlog.pending...), later(unproven.at.Add(quietPeriod), lastSync.Add(watchLag))
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// change is the latest change to some of the objects.
+type change struct {
+	state string
+	at    time.Time
+	// answered says that the controller has since been found finished.
+	answered bool
+}
+
+func (c *change) note(state string, now time.Time) {
+	if state != c.state {
+		*c = change{state: state, at: now}
+	}
+}
+
+// observe notes changes to what producers and renders read, and to anything
+// that the controller watches.
+func (c *controllerProcess) observe(objects mco.Objects, now time.Time) {
+	var inputs, anything strings.Builder
+	for _, object := range objects {
+		revision := string(object.GetUID()) + object.GetResourceVersion()
+		input := revision
+		switch object := object.(type) {
+		case *configv1.ClusterOperator:
+			continue
+		case *corev1.Node, *corev1.Pod, *policyv1.PodDisruptionBudget:
+			input = ""
+		case *mcfgv1.MachineConfigPool:
+			input = fmt.Sprint(object.UID, object.Labels, object.Spec.MachineConfigSelector)
+		case *mcfgv1.MachineConfig:
+			if owner := metav1.GetControllerOf(object); owner != nil && owner.Kind == "MachineConfigPool" {
+				input = ""
+			}
+		}
+		inputs.WriteString(input)
+		anything.WriteString(revision)
+	}
+	c.inputs.note(inputs.String(), now)
+	c.anything.note(anything.String(), now)
+}

@@ -1,0 +1,107 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/run/api"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// pacer runs the scheduler, and holds its virtual clock for whatever runs in real time.
+type pacer struct {
+	*core
+	// remote is set if others write to the API server too.
+	remote *api.Remote
+	// processes are waited for only once started is set.
+	processes []component.Process
+	started   bool
+
+	// unsettled is why the cluster last failed to settle.
+	unsettled []string
+	// unsettledRecorded says that a checkpoint has that, so that a later success may clear it.
+	unsettledRecorded bool
+}
+
+func (p *pacer) follow(ctx context.Context, remote api.Remote) (stop func(), err error) {
+	p.remote, p.scheduler.CatchUp = &remote, p.catchUp
+	return p.cache.Follow(ctx, remote)
+}
+
+func (p *pacer) track(process component.Process) { p.processes = append(p.processes, process) }
+
+func (p *pacer) stopProcesses() (err error) {
+	for _, process := range p.processes {
+		err = errors.Join(err, process.Stop())
+	}
+	p.processes, p.started = nil, false
+	return exit.Environment.Wrap(err)
+}
+
+// catchUp reports whether anything changed. The scheduler calls it until a whole pass changes nothing.
+func (p *pacer) catchUp(ctx context.Context) (bool, error) {
+	p.recorder.actAs(record.ActorOutside)
+	if changed := p.cache.Drain(); changed || p.cache.Err() != nil {
+		return changed, p.cache.Err()
+	}
+	if p.budgetUnobserved() {
+		select {
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-p.cache.Arrived():
+			return true, nil
+		}
+	}
+	if !p.started {
+		return false, nil
+	}
+	for _, process := range p.processes {
+		if changed, err := process.Quiesce(ctx, p.cache); changed || err != nil {
+			return changed, err
+		}
+	}
+	return false, nil
+}
+
+// budgetUnobserved reports that kind's disruption controller has work to do.
+func (p *pacer) budgetUnobserved() bool {
+	budgets := p.cache.ObjectsOf(mco.KindOf(&policyv1.PodDisruptionBudget{}))
+	return slices.ContainsFunc(budgets, func(object client.Object) bool {
+		budget, _ := object.(*policyv1.PodDisruptionBudget)
+		return budget.Status.ObservedGeneration < budget.Generation
+	})
+}
+
+// settle runs the cluster until it rests and no write is still on its way.
+func (p *pacer) settle(ctx context.Context) error {
+	for {
+		busy, err := p.scheduler.Settle(ctx)
+		p.note(busy)
+		if err != nil || busy != nil || p.remote == nil {
+			return err
+		}
+		if changed, err := p.cache.Relist(ctx, *p.remote); err != nil || !changed {
+			return err
+		}
+	}
+}
+
+func (p *pacer) runFor(ctx context.Context, d time.Duration) error {
+	busy, err := p.scheduler.RunFor(ctx, d)
+	p.note(busy)
+	return err
+}
+
+func (p *pacer) note(busy []string) {
+	if busy != nil || p.unsettledRecorded {
+		p.unsettled, p.unsettledRecorded = busy, false
+	}
+}

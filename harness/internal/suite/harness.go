@@ -1,0 +1,145 @@
+// Package suite selects cases, and runs and judges them one after another on a
+// control plane that they share. The command line, the Ginkgo suite and the
+// public API all go through it.
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+// lossNotice is how long a dying server may take to end once its requests fail.
+const lossNotice = 10 * time.Second
+
+// Harness is a control plane and a node runtime. It runs one case at a time.
+type Harness struct {
+	options Options
+	owner   *owner.Owner
+	env     run.Environment
+	// plane is nil on the memory backend.
+	plane controlplane.ControlPlane
+	// lost ends when the control plane does.
+	lost     context.Context
+	markLost context.CancelCauseFunc
+	// kept is the last case's cluster, with Options.Keep.
+	kept *run.Cluster
+	used bool
+}
+
+// Open starts what the options call for.
+func Open(ctx context.Context, options Options) (*Harness, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	h := &Harness{options: options}
+	h.env = run.Environment{Components: options.Components, Timeout: options.Timeout, Shared: options.Keep || options.Backend == Kind}
+	h.lost, h.markLost = context.WithCancelCause(context.Background())
+	if options.Backend == Memory {
+		h.env.Nodes = nodes.InMemory()
+		return h, nil
+	}
+	if err := h.start(ctx); err != nil {
+		return nil, errors.Join(exit.Environment.Wrap(err), h.Close())
+	}
+	return h, nil
+}
+
+func (h *Harness) start(ctx context.Context) (err error) {
+	if h.owner, err = owner.Claim(); err != nil {
+		return err
+	}
+	if h.env.Nodes, err = nodes.Open(ctx, h.options.Nodes, h.owner, h.options.Progress); err != nil {
+		return err
+	}
+	if h.env.Nodes.Name() == nodes.Process && !h.options.Keep {
+		// Only a kept cluster's disks are for people to look at.
+		h.env.Nodes = nodes.InMemory()
+	}
+	startPlane := controlplane.StartEnvtest
+	if h.options.Backend == Kind {
+		startPlane = controlplane.StartKind
+	}
+	for _, build := range h.options.Components.Builds() {
+		fmt.Fprintf(h.options.Progress, "Testing %s\n", build)
+	}
+	plane, err := startPlane(ctx, controlplane.Options{
+		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage, ExtraKinds: h.options.Components.Needs().Kinds,
+	})
+	if err != nil {
+		return err
+	}
+	h.plane, h.env.APIServer = plane, plane
+	go func() {
+		select {
+		case err := <-plane.Lost():
+			h.markLost(exit.Environment.Wrap(err))
+		case <-h.lost.Done():
+		}
+	}()
+	return nil
+}
+
+// whilePlaneLives returns a context that also ends, with the reason, if the control plane dies.
+func (h *Harness) whilePlaneLives(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(h.lost, func() { cancel(context.Cause(h.lost)) })
+	return ctx, func() { stop(); cancel(nil) }
+}
+
+// blameLoss trades a failed request for the end of the server behind it, whose
+// last output has the cause, such as a full disk. ctx is from whilePlaneLives.
+func blameLoss(ctx context.Context, err error) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(lossNotice):
+		return err
+	}
+}
+
+// vacate ends the last case and empties the control plane of it.
+func (h *Harness) vacate(ctx context.Context) error {
+	if err := h.closeKept(); err != nil {
+		return err
+	}
+	if h.used && h.plane != nil {
+		if err := h.plane.Reset(ctx); err != nil {
+			return blameLoss(ctx, fmt.Errorf("emptying the control plane: %w", err))
+		}
+	}
+	h.used = true
+	return nil
+}
+
+func (h *Harness) closeKept() error {
+	kept := h.kept
+	h.kept = nil
+	if kept == nil {
+		return nil
+	}
+	return kept.Close()
+}
+
+// Close removes everything that the harness started.
+func (h *Harness) Close() error {
+	h.markLost(errors.New("the harness is closed"))
+	err := h.closeKept()
+	if h.env.Nodes != nil {
+		err = errors.Join(err, h.env.Nodes.Close())
+	}
+	if h.plane != nil {
+		err = errors.Join(err, h.plane.Close())
+	}
+	if h.owner != nil {
+		err = errors.Join(err, h.owner.Close())
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+// Package machine is what the harness and a fake machine say to each other: its
+// steps, the channel that drives it, and the snapshot that it leaves.
+package machine
+
+import (
+	"context"
+	"time"
+
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Spec is a machine as it leaves the factory: a name, a disk image and the
+// address of a config server. Everything else it learns from that server and
+// from the API.
+type Spec struct {
+	Name string `json:"name"`
+	// Labels are what the kubelet registers with, the role label among them.
+	Labels    map[string]string `json:"labels"`
+	Image     release.BootImage `json:"image"`
+	ConfigURL string            `json:"configURL"`
+	Seed      uint64            `json:"seed"`
+}
+
+// Control is the channel through which the harness drives one boot of a
+// machine. It carries no configuration. An error means that the channel or the
+// host is at fault, or that an Edit was refused; what goes wrong inside the
+// machine is in the results.
+type Control interface {
+	// Step runs the machine's next step.
+	Step(ctx context.Context, request StepRequest) (StepResult, error)
+	// Edit changes the machine behind the daemon's back, as an administrator would.
+	Edit(ctx context.Context, edit Edit) error
+	// Inspect reads the machine's state from its disk.
+	Inspect(ctx context.Context) (Snapshot, error)
+}
+
+// StepRequest tells a machine to run its next step.
+type StepRequest struct {
+	Now time.Time `json:"now"`
+	// Fail, if set, makes the step fail with this error instead of doing its work.
+	Fail string `json:"fail,omitempty"`
+	// Programs are what the machine would pull now, if it had to start one.
+	Programs Programs `json:"programs,omitzero"`
+}
+
+// Programs stands for an image registry.
+type Programs struct {
+	// FirstBoot belongs to the release that the config server serves, and Daemon
+	// to the one that wrote the daemon's DaemonSet. They differ during an upgrade.
+	FirstBoot *Program `json:"firstBoot,omitempty"`
+	Daemon    *Program `json:"daemon,omitempty"`
+}
+
+// Program is one build of the machine config daemon.
+type Program struct {
+	// Release is how the build, and the OS that comes with it, behave.
+	Release release.Daemon `json:"release"`
+}
+
+// ProgramOf returns the model's daemon for a release.
+func ProgramOf(p *release.Profile) *Program {
+	return &Program{Release: release.Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable}}
+}
+
+// StepResult says what a step did and what the machine waits for.
+type StepResult struct {
+	// Next names the step that the next call will run. A step that waits names itself.
+	Next  string        `json:"next"`
+	Wait  Wait          `json:"wait"`
+	After time.Duration `json:"after,omitempty"`
+	Log   []string      `json:"log,omitempty"`
+	// Progressed says that the step left a lasting change on the disk. A step
+	// that a failing update will undo has not progressed.
+	Progressed bool `json:"progressed,omitempty"`
+	// FirstBoot says that the machine has not joined the cluster yet.
+	FirstBoot bool `json:"firstBoot,omitempty"`
+	// LastWrite is the resource version of the step's last write to its Node.
+	LastWrite string `json:"lastWrite,omitempty"`
+}
+
+// Wait is what must happen before a machine's next step. An event is a change of
+// its Node, of the daemon's DaemonSet or of the ControllerConfig, or an Edit.
+type Wait string
+
+// What a machine can wait for.
+const (
+	// WaitBusy runs the next step once After has passed, and ignores events.
+	WaitBusy Wait = "busy"
+	// WaitDeadline runs it at an event, or once After has passed.
+	WaitDeadline Wait = "deadline"
+	// WaitRetry is WaitDeadline after a failure that may well last for ever.
+	WaitRetry Wait = "retry"
+	// WaitIdle runs it at an event.
+	WaitIdle Wait = "idle"
+	// WaitReboot ends this boot. The next one starts once After has passed.
+	WaitReboot Wait = "reboot"
+	// WaitHalted runs nothing more in this boot.
+	WaitHalted Wait = "halted"
+)
+
+// Edit is a change made by hand. Its parts apply in the order of the fields.
+// After RestartDaemon or Reboot, one call of Step runs no step and only names the next.
+type Edit struct {
+	Write  map[string]File `json:"write,omitempty"`
+	Remove []string        `json:"remove,omitempty"`
+	// DeleteArgs and AppendArgs stage a deployment, as rpm-ostree kargs does.
+	DeleteArgs []string `json:"deleteArgs,omitempty"`
+	AppendArgs []string `json:"appendArgs,omitempty"`
+	// RestartDaemon ends the daemon process, but not the boot.
+	RestartDaemon bool `json:"restartDaemon,omitempty"`
+	// Reboot starts a clean shutdown, which finalises a staged deployment.
+	Reboot bool `json:"reboot,omitempty"`
+}

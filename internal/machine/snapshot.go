@@ -1,0 +1,36 @@
+package machine
+
+import (
+	"io/fs"
+)
+
+// Files that both a host and its daemon know.
+const (
+	TuningPath  = "/etc/pivot/kernel-args"
+	SSHKeysPath = "/home/core/.ssh/authorized_keys"
+)
+
+// File is a file on a machine's disk.
+type File struct {
+	Contents []byte `json:"contents"`
+	// Mode is the Unix mode as a config gives it, such as 0o4755. A link has
+	// fs.ModeSymlink instead, and its target as its contents.
+	Mode fs.FileMode `json:"mode"`
+}
+
+// Text returns a file with the usual mode.
+func Text(contents []byte) File { return File{Contents: contents, Mode: 0o644} }
+
+// Snapshot is a machine's state at one moment.
+type Snapshot struct {
+	BootID string `json:"bootID"`
+	// OSImage and Cmdline belong to the booted deployment.
+	OSImage string   `json:"osImage"`
+	Cmdline []string `json:"cmdline"`
+	// BaseCmdline is the boot image's own arguments.
+	BaseCmdline []string `json:"baseCmdline"`
+	// Files maps absolute paths to files.
+	Files map[string]File `json:"files"`
+	// Delivered lists the files that come from the ControllerConfig, not from a MachineConfig.
+	Delivered []string `json:"delivered,omitempty"`
+}
