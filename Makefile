@@ -7,7 +7,7 @@ NODES ?= $(if $(and $(SCENARIO),$(filter-out all,$(or $(PLATFORM),own))),auto,pr
 PROCS ?= 1
 OUT ?= out
 # The recipes read these from the environment, so that the shell never parses them.
-export SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
+export SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO REAL MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
 
 .PHONY: help build e2e test race soak fuzz bench lint generate dist clean
 
@@ -17,11 +17,11 @@ help: ## Show this list
 build: ## Build bin/mcosim and bin/mcosim-node
 	go build -o bin/ ./cmd/...
 
-e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEND=] [NODES=] [SEED=] [PROCS=] [MCO= MCO_TEMPLATES=]
+e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEND=] [NODES=] [SEED=] [PROCS=] [MCO= [REAL=] [MCO_TEMPLATES=]]
 	@go test -c -o bin/e2e.test ./e2e
 	@set -- -root="$$PWD" -artifacts="$$OUT/records" -scenario="$$SCENARIO" \
 		-variant="$$VARIANT" -platform="$$PLATFORM" -release="$$RELEASE" -backend="$$BACKEND" -nodes="$$NODES" -seed="$${SEED:-0}" \
-		-mco="$$MCO" -mco-templates="$$MCO_TEMPLATES" -mco-bootstrap="$$MCO_BOOTSTRAP" -mco-bootstrap-templates="$$MCO_BOOTSTRAP_TEMPLATES"; \
+		-mco="$$MCO" -real="$$REAL" -mco-templates="$$MCO_TEMPLATES" -mco-bootstrap="$$MCO_BOOTSTRAP" -mco-bootstrap-templates="$$MCO_BOOTSTRAP_TEMPLATES"; \
 	if [ "$$PROCS" = 1 ]; then \
 		bin/e2e.test -ginkgo.succinct -ginkgo.silence-skips -ginkgo.timeout=24h -ginkgo.junit-report="$$OUT/junit.xml" "$$@"; \
 	else \

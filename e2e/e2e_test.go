@@ -29,7 +29,8 @@ func init() {
 	flag.StringVar(&options.Release, "release", "", "replace each variant's release")
 	flag.StringVar(&options.Backend, "backend", "", "envtest, kind or memory")
 	flag.StringVar(&options.Nodes, "nodes", "process", "auto, podman, docker or process")
-	flag.StringVar(&options.MCO, "mco", "", "a machine-config-controller to test in place of the model's")
+	flag.StringVar(&options.MCO, "mco", "", "a build to test in place of the model")
+	flag.StringVar(&options.Real, "real", "", "the components to take from it, separated by commas")
 	flag.StringVar(&options.MCOTemplates, "mco-templates", "", "the templates folder of its commit")
 	flag.StringVar(&options.MCOBootstrap, "mco-bootstrap", "", "another build for the bootstrap host")
 	flag.StringVar(&options.MCOBootstrapTemplates, "mco-bootstrap-templates", "", "the templates folder of that build")
@@ -46,11 +47,11 @@ func TestScenarios(t *testing.T) {
 	}
 
 	// Each parallel process has a control plane of its own.
-	var lab *harness.Harness
+	var running *harness.Harness
 	BeforeSuite(func(ctx SpecContext) {
-		lab, err = harness.Start(ctx, options)
+		running, err = harness.Start(ctx, options)
 		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(lab.Close)
+		DeferCleanup(running.Close)
 	})
 	// Ginkgo shuffles top-level nodes; inside one, specs keep the order of their files.
 	Describe("scenario", func() {
@@ -59,7 +60,7 @@ func TestScenarios(t *testing.T) {
 				if c.SkipReason != "" {
 					Skip(c.SkipReason)
 				}
-				result, err := lab.Run(ctx, c)
+				result, err := running.Run(ctx, c)
 				if err != nil {
 					AbortSuite(err.Error())
 				}

@@ -26,9 +26,11 @@ type Options struct {
 	Backend string
 	// Nodes is "auto", "podman", "docker" or "process".
 	Nodes string
-	// MCO is a machine-config-controller to test in place of the model's, and
-	// MCOTemplates the templates folder of its commit.
+	// MCO is a build to test in place of the model: a folder of binaries with their
+	// templates, or one machine-config-controller with the folder MCOTemplates.
 	MCO, MCOTemplates string
+	// Real lists, with commas, the components to take from MCO. The default is all that can run here.
+	Real string
 	// MCOBootstrap and MCOBootstrapTemplates give the bootstrap host another build.
 	MCOBootstrap, MCOBootstrapTemplates string
 	// Seed, unless 0, shuffles work that is due at the same moment.
@@ -41,7 +43,8 @@ type Options struct {
 
 func (o Options) internal(ctx context.Context) (suite.Options, error) {
 	components, err := upstream.Open(ctx, upstream.Options{
-		Binary: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
+		Path: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
+		Real: strings.FieldsFunc(o.Real, func(r rune) bool { return r == ',' }),
 	})
 	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Components: components, Failures: o.Artifacts, Progress: o.Progress}, err
 }

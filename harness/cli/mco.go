@@ -8,16 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 )
 
-// addMCOFlags adds the flags that name a real controller, for upstream.Open.
+// addMCOFlags adds the flags that name a real build, for upstream.Open.
 func addMCOFlags(command *cobra.Command) *upstream.Options {
 	o, flags := &upstream.Options{}, command.Flags()
-	flags.StringVar(&o.Binary, "mco", "", "test this machine-config-controller `binary` in place of the model's")
-	flags.StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of that binary's commit")
+	flags.StringVar(&o.Path, "mco", "", "test the build in this `folder`, or one machine-config-controller, in place of the model")
+	flags.StringSliceVar(&o.Real, "real", nil, "the `components` to take from that folder (default: all that can run here)")
+	flags.StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of that build's commit, if it is elsewhere")
+	complete(command, "real", component.Names())
 	flags.StringVar(&o.BootstrapBinary, "mco-bootstrap", "", "another `binary` for the bootstrap host alone, as from a mismatched installer")
 	flags.StringVar(&o.BootstrapTemplates, "mco-bootstrap-templates", "", "the templates `folder` of the bootstrap host's binary")
 	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))

@@ -25,12 +25,13 @@ type Component interface {
 	Bootstrap(ctx context.Context, host *BootstrapHost) error
 	// Deploy hands the cluster what the component runs there. It is called again
 	// after an upgrade. Nothing may start before the cluster says so.
-	Deploy(cluster *Cluster) error
+	Deploy(ctx context.Context, cluster *Cluster) error
 }
 
 // Daemon is the component that machines run.
 type Daemon interface {
 	Describe() Description
+	Deploy(ctx context.Context, cluster *Cluster) error
 	// Program is what a machine pulls for this release.
 	Program(p *release.Profile) *machine.Program
 }

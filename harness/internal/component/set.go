@@ -4,15 +4,30 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-// Set is who plays each program. No field is nil.
+// The names of the components.
+const (
+	OperatorName   = "operator"
+	ControllerName = "controller"
+	ServerName     = "server"
+	DaemonName     = "daemon"
+)
+
+// Names returns them all.
+func Names() []string { return []string{OperatorName, ControllerName, ServerName, DaemonName} }
+
+// Set is who plays each program. No component is nil.
 type Set struct {
 	Operator, Controller, Server Component
 	Daemon                       Daemon
+	// Fallbacks says why the model plays a program that the user's build has.
+	Fallbacks []string
 }
 
 func (s Set) descriptions() []Description {
@@ -24,7 +39,12 @@ func (s Set) combined() (all Description) {
 	for _, d := range s.descriptions() {
 		all.Release = cmp.Or(all.Release, d.Release)
 		all.Owns, all.Points = append(all.Owns, d.Owns...), append(all.Points, d.Points...)
-		all.Needs = Needs{all.Needs.APIServer || d.Needs.APIServer, append(all.Needs.Kinds, d.Needs.Kinds...)}
+		all.Needs.APIServer = all.Needs.APIServer || d.Needs.APIServer
+		for _, kind := range d.Needs.Kinds {
+			if !slices.ContainsFunc(all.Needs.Kinds, func(k *mco.Kind) bool { return k.GVK == kind.GVK }) {
+				all.Needs.Kinds = append(all.Needs.Kinds, kind)
+			}
+		}
 		all.Bootstrap, all.Cluster = cmp.Or(all.Bootstrap, d.Bootstrap), cmp.Or(all.Cluster, d.Cluster)
 	}
 	return all
@@ -39,14 +59,15 @@ func (s Set) Needs() Needs { return s.combined().Needs }
 // Owns reports whether a component decides this release value for itself.
 func (s Set) Owns(value string) bool { return slices.Contains(s.combined().Owns, value) }
 
-// Builds names the real binaries for people.
-func (s Set) Builds() (builds []string) {
+// Summary says in one line what is real and why anything else is not. It is empty for the model.
+func (s Set) Summary() string {
+	var parts []string
 	for _, d := range s.descriptions() {
 		if d.Build != "" {
-			builds = append(builds, d.Build)
+			parts = append(parts, d.Build)
 		}
 	}
-	return builds
+	return strings.Join(append(parts, s.Fallbacks...), "; ")
 }
 
 // Implementations says who plays what, for a result.

@@ -35,9 +35,9 @@ func (s standIn) Bootstrap(ctx context.Context, host *component.BootstrapHost) e
 	return s.Component.Bootstrap(ctx, host)
 }
 
-func (s standIn) Deploy(cluster *component.Cluster) error {
+func (s standIn) Deploy(ctx context.Context, cluster *component.Cluster) error {
 	cluster.Logger(s.name)("stand-in in the cluster")
-	return s.Component.Deploy(cluster)
+	return s.Component.Deploy(ctx, cluster)
 }
 
 type standInDaemon struct{ model.Daemon }
@@ -131,7 +131,7 @@ func TestTheModelDeclaresTheControllersThatItBuilds(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := New(Plan{Profile: p}, InMemory())
-		if err := errors.Join(c.connect(t.Context()), c.deploy(p)); err != nil {
+		if err := errors.Join(c.connect(t.Context()), c.deploy(t.Context(), p)); err != nil {
 			t.Fatal(err)
 		}
 		for _, k := range c.controllers.all {

@@ -38,7 +38,7 @@ func (c *Cluster) install(ctx context.Context) error {
 	if c.plan.EarlyWorkers {
 		workersAt = 0
 	}
-	if err := c.deploy(c.plan.Profile); err != nil {
+	if err := c.deploy(ctx, c.plan.Profile); err != nil {
 		return err
 	}
 	if err := c.addMachines(ctx, mco.Master, c.plan.Masters, 0); err != nil {
@@ -75,7 +75,7 @@ func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
 	if err != nil {
 		return err
 	}
-	if err := c.deploy(profile); err != nil {
+	if err := c.deploy(ctx, profile); err != nil {
 		return err
 	}
 	for _, object := range payload {
@@ -88,7 +88,7 @@ func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
 }
 
 // deploy replaces the components in the cluster with those of a release, stopped.
-func (c *Cluster) deploy(p *release.Profile) error {
+func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 	c.controllers.clear()
 	if err := c.pacer.stopProcesses(); err != nil {
 		return err
@@ -104,10 +104,10 @@ func (c *Cluster) deploy(p *release.Profile) error {
 	}
 	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster.Profile)
 	// Controllers that are due at the same moment run in this order.
-	for _, deploy := range []func(*component.Cluster) error{
-		model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator, set.Controller.Deploy, set.Server.Deploy,
+	for _, deploy := range []func(context.Context, *component.Cluster) error{
+		model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator, set.Controller.Deploy, set.Server.Deploy, set.Daemon.Deploy,
 	} {
-		if err := deploy(cluster); err != nil {
+		if err := deploy(ctx, cluster); err != nil {
 			return err
 		}
 	}

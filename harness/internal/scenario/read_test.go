@@ -75,7 +75,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{head + "values: {server: {preferSpec: 3}}\n" + healthy, "5: want true or false"},
 		{head + "variants:\n  lazy: {}", "6: variant lazy expects nothing"},
 		{head + "variants:\n  partial: {expect: [{platforms: [aws], healthy: true}]}", "6: variant partial expects nothing on azure"},
-		{head + "steps: &a [*a]\n" + healthy, "5: want a mapping"},
+		{head + "steps: &a [*a]\n" + healthy, "5: nested deeper than the limit"},
 		{head + "install: {config: &a {a: *a}}\n" + healthy, "5: nested deeper than the limit"},
 		{step("{}"), "5: this step does nothing"},
 		{step("{hold: render, reboot: worker-0}"), "5: a step does one thing, not hold and reboot"},

@@ -42,6 +42,8 @@ type Scenario struct {
 	Cause string `json:"cause,omitempty"`
 	// Fix says what upstream did about it.
 	Fix string `json:"fix,omitempty"`
+	// Open says that upstream has no fix yet, so there is no `fixed` variant.
+	Open bool `json:"open,omitempty"`
 	// Sources are links to the report and the fix.
 	Sources []string `json:"sources,omitempty"`
 

@@ -27,6 +27,9 @@ func validate(s *Scenario, p *problems) {
 	if s.Variants != nil && len(s.Variants) == 0 {
 		p.add(s.Line, "there are no variants, so nothing would run")
 	}
+	if _, fixed := s.Variants[FixedVariant]; fixed && s.Open {
+		p.add(p.lines[fieldAt{s.Line, "open"}], "an open bug has no fixed variant; remove one or the other")
+	}
 	for _, name := range s.VariantNames() {
 		v := caseValidator{problems: p, Case: s.Case(name, "")}
 		v.Line = max(v.Line, s.Line)

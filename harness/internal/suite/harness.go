@@ -53,6 +53,9 @@ func Open(ctx context.Context, options Options) (*Harness, error) {
 }
 
 func (h *Harness) start(ctx context.Context) (err error) {
+	if summary := h.options.Components.Summary(); summary != "" {
+		fmt.Fprintln(h.options.Progress, "Testing", summary)
+	}
 	if h.owner, err = owner.Claim(); err != nil {
 		return err
 	}
@@ -66,9 +69,6 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	startPlane := controlplane.StartEnvtest
 	if h.options.Backend == Kind {
 		startPlane = controlplane.StartKind
-	}
-	for _, build := range h.options.Components.Builds() {
-		fmt.Fprintf(h.options.Progress, "Testing %s\n", build)
 	}
 	plane, err := startPlane(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage, ExtraKinds: h.options.Components.Needs().Kinds,

@@ -38,13 +38,17 @@ func (Operator) Bootstrap(_ context.Context, host *component.BootstrapHost) (err
 }
 
 // Deploy implements component.Component.
-func (Operator) Deploy(c *component.Cluster) error { return scheduleOperator(c, mco.Operator) }
+func (Operator) Deploy(_ context.Context, c *component.Cluster) error {
+	return scheduleOperator(c, mco.Operator)
+}
 
 // DeployConfigOperator deploys what writes the FeatureGate's status. It is always the model's.
-func DeployConfigOperator(c *component.Cluster) error { return scheduleOperator(c, mco.ConfigOperator) }
+func DeployConfigOperator(_ context.Context, c *component.Cluster) error {
+	return scheduleOperator(c, mco.ConfigOperator)
+}
 
 // DeployNetworkOperator deploys what writes the Proxy's status. It is always the model's.
-func DeployNetworkOperator(c *component.Cluster) error {
+func DeployNetworkOperator(_ context.Context, c *component.Cluster) error {
 	return c.Schedule(func() ([]control.Controller, error) {
 		return []control.Controller{network.Controller(c.Env, c.Profile)}, nil
 	})
@@ -71,7 +75,7 @@ func (Controller) Bootstrap(_ context.Context, host *component.BootstrapHost) (e
 }
 
 // Deploy implements component.Component.
-func (Controller) Deploy(c *component.Cluster) error {
+func (Controller) Deploy(_ context.Context, c *component.Cluster) error {
 	return c.Schedule(func() ([]control.Controller, error) {
 		controllers, err := operator.Controllers(c.Env, c.Profile, c.Extras)
 		return controllers, exit.BadInput.Wrap(err)
@@ -91,7 +95,7 @@ func (Server) Bootstrap(_ context.Context, host *component.BootstrapHost) error 
 }
 
 // Deploy implements component.Component.
-func (Server) Deploy(c *component.Cluster) error {
+func (Server) Deploy(_ context.Context, c *component.Cluster) error {
 	c.Serve(server.Cluster(c.Profile, c.Client, c.NodeKubeconfig, c.Logger(record.ActorServer)))
 	return nil
 }
@@ -101,6 +105,9 @@ type Daemon struct{}
 
 // Describe implements component.Daemon.
 func (Daemon) Describe() component.Description { return component.Description{Points: machine.Steps()} }
+
+// Deploy implements component.Daemon. The operator has made all that the daemon needs.
+func (Daemon) Deploy(context.Context, *component.Cluster) error { return nil }
 
 // Program implements component.Daemon.
 func (Daemon) Program(p *release.Profile) *machine.Program { return machine.ProgramOf(p) }

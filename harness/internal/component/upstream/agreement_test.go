@@ -46,7 +46,7 @@ func TestModelAgreesWithRealControllers(t *testing.T) {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
 			components, err := upstream.Open(t.Context(), upstream.Options{
-				Binary: filepath.Join(folder, "machine-config-controller"), Templates: filepath.Join(folder, "templates"),
+				Path: filepath.Join(folder, "machine-config-controller"), Templates: filepath.Join(folder, "templates"),
 			})
 			must(t, err)
 			profile, harness := profileOf(t, components), openHarness(t, components)
@@ -60,7 +60,7 @@ func TestModelAgreesWithRealControllers(t *testing.T) {
 func profileOf(t *testing.T, components component.Set) *release.Profile {
 	var values json.RawMessage
 	for commit, overrides := range earlierBuilds {
-		if strings.Contains(components.Builds()[0], commit) {
+		if strings.Contains(components.Summary(), commit) {
 			values = json.RawMessage(overrides)
 		}
 	}

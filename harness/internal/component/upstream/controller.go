@@ -2,7 +2,7 @@ package upstream
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -15,11 +15,18 @@ import (
 
 // controller is a real machine-config-controller.
 type controller struct {
+	from               *folder
 	bootstrap, cluster *build
-	release            string
-	// basis says how the release was inferred. It is empty if it was given.
-	basis    string
-	patience time.Duration
+	patience           time.Duration
+}
+
+func openController(ctx context.Context, from *folder, set *component.Set) (err error) {
+	c := &controller{from: from, bootstrap: from.controller, cluster: from.controller, patience: cmp.Or(from.Patience, defaultPatience)}
+	if from.BootstrapBinary != "" {
+		c.bootstrap, err = examine(ctx, from.BootstrapBinary, from.BootstrapTemplates)
+	}
+	set.Controller = c
+	return err
 }
 
 func (c *controller) Describe() component.Description {
@@ -28,8 +35,8 @@ func (c *controller) Describe() component.Description {
 		builds += ", bootstrap " + c.bootstrap.String()
 	}
 	return component.Description{
-		Build:   fmt.Sprintf("machine-config-controller %s, as release %s (%s)", builds, c.release, cmp.Or(c.basis, "given")),
-		Release: c.release,
+		Build:   c.from.describe(component.ControllerName, builds),
+		Release: c.from.release,
 		Owns: []string{
 			"inputs.firstDocumentOnly", "render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
 			"operator.producers", "operator.render", "operator.rollout", "payload.operatorVersion", "payload.controllerVersion",

@@ -50,7 +50,7 @@ type controllerProcess struct {
 	inputs, anything change
 }
 
-func (c *controller) Deploy(cluster *component.Cluster) (err error) {
+func (c *controller) Deploy(_ context.Context, cluster *component.Cluster) (err error) {
 	p := &controllerProcess{controller: c, profile: cluster.Profile, logf: cluster.Logger(controllerActor), activity: newActivity()}
 	if p.config, err = loopback.Config(cluster.Kubeconfig); err != nil {
 		return err

@@ -45,7 +45,7 @@ func (b *build) inferRelease() (name, basis string, err error) {
 		return found[1], "by its version", nil
 	}
 	for _, landmark := range landmarks {
-		if _, err := os.Stat(filepath.Join(b.templates, landmark.template)); err == nil {
+		if _, err := os.Stat(filepath.Join(b.templates, landmark.template)); err == nil && b.templates != "" {
 			return landmark.release, "by its templates", nil
 		}
 	}

@@ -63,13 +63,13 @@ func (s standIn) install(t *testing.T) upstream.Options {
 	self, err := os.Executable()
 	must(t, err)
 	dir := t.TempDir()
-	options := upstream.Options{Binary: filepath.Join(dir, "machine-config-controller"), Templates: filepath.Join(dir, "templates")}
+	options := upstream.Options{Path: filepath.Join(dir, "machine-config-controller"), Templates: filepath.Join(dir, "templates")}
 	// Answering these in the shell spares three starts of a large binary.
 	help := `echo --templates --metrics-listen-address`
 	if s.fixedTemplates {
 		help = ":"
 	}
-	write(t, options.Binary, fmt.Sprintf(`#!/bin/sh
+	write(t, options.Path, fmt.Sprintf(`#!/bin/sh
 %s
 case "$*" in
 version) echo "MachineConfigController v%s.0-stand-in-%s" ;;

@@ -2,9 +2,11 @@
 package upstream
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
@@ -19,9 +21,11 @@ const defaultPatience = 100 * time.Second
 
 // Options name the builds under test. The zero value names none.
 type Options struct {
-	// Binary is a machine-config-controller, and Templates the folder of that
-	// name from the same commit.
-	Binary, Templates string
+	// Path is a folder of binaries with their templates. It may also be one
+	// machine-config-controller, with Templates the folder of the same commit.
+	Path, Templates string
+	// Real names the components to take from the folder. The default is every one that can run here.
+	Real []string
 	// BootstrapBinary and BootstrapTemplates give the bootstrap host another
 	// build, as an installer that does not match the payload would.
 	BootstrapBinary, BootstrapTemplates string
@@ -32,38 +36,64 @@ type Options struct {
 	Patience time.Duration
 }
 
+// openers put a build's programs in a set. Their error wraps errCannotRun if the host is at fault.
+var openers = map[string]func(ctx context.Context, from *folder, set *component.Set) error{
+	component.ControllerName: openController,
+}
+
+var errCannotRun = errors.New("cannot run here")
+
 // Open examines the builds that options name. The model plays the other components.
-func Open(ctx context.Context, options Options) (set component.Set, err error) {
-	set = model.Set()
-	if err := options.validate(); err != nil || options.Binary == "" {
+func Open(ctx context.Context, options Options) (component.Set, error) {
+	set := model.Set()
+	if err := options.validate(); err != nil || options.Path == "" {
 		return set, err
 	}
-	c := &controller{release: options.Release, patience: cmp.Or(options.Patience, defaultPatience)}
-	if c.cluster, err = examine(ctx, options.Binary, options.Templates); err != nil {
+	from, err := openFolder(ctx, options)
+	if err != nil {
 		return set, err
 	}
-	c.bootstrap = c.cluster
-	if options.BootstrapBinary != "" {
-		if c.bootstrap, err = examine(ctx, options.BootstrapBinary, options.BootstrapTemplates); err != nil {
+	for _, name := range component.Names() {
+		named, present := slices.Contains(options.Real, name), from.binaries[name] != ""
+		if named && !present {
+			return set, exit.BadInput.Errorf("--real %s: there is no %s in %s", name, binaryName(name), options.Path)
+		}
+		if !present || !named && len(options.Real) > 0 {
+			continue
+		}
+		err := exit.Environment.Errorf("%w: mcosim has only a model of it", errCannotRun)
+		if open := openers[name]; open != nil {
+			err = open(ctx, from, &set)
+		}
+		switch {
+		case errors.Is(err, errCannotRun) && named:
+			return set, exit.Environment.Errorf("%s %w", binaryName(name), err)
+		case errors.Is(err, errCannotRun):
+			set.Fallbacks = append(set.Fallbacks, fmt.Sprintf("the %s is the model's, since %s %v", name, binaryName(name), err))
+		case err != nil:
 			return set, err
 		}
 	}
-	if c.release == "" {
-		c.release, c.basis, err = c.cluster.inferRelease()
+	if set.Release() == "" {
+		return set, exit.Environment.Errorf("nothing in %s can be tested: %s", options.Path, strings.Join(set.Fallbacks, "; "))
 	}
-	set.Controller = c
-	return set, err
+	return set, nil
 }
 
 func (o Options) validate() error {
+	for _, name := range o.Real {
+		if !slices.Contains(component.Names(), name) {
+			return suggest.Unknown("component", name, component.Names())
+		}
+	}
 	switch {
-	case (o.Binary == "") != (o.Templates == ""):
-		return exit.BadInput.Errorf("--mco and --mco-templates go together: a controller needs the templates folder of its own commit")
+	case o.Path == "" && (o.Templates != "" || len(o.Real) > 0):
+		return exit.BadInput.Errorf("--mco-templates and --real need --mco, the build to test")
 	case (o.BootstrapBinary == "") != (o.BootstrapTemplates == ""):
 		return exit.BadInput.Errorf("--mco-bootstrap and --mco-bootstrap-templates go together: a controller needs the templates folder of its own commit")
-	case o.BootstrapBinary != "" && o.Binary == "":
+	case o.BootstrapBinary != "" && o.Path == "":
 		return exit.BadInput.Errorf("--mco-bootstrap needs --mco, the build for the cluster")
-	case o.Binary != "" && o.Release != "" && !slices.Contains(release.Names(), o.Release):
+	case o.Path != "" && o.Release != "" && !slices.Contains(release.Names(), o.Release):
 		return suggest.Unknown("release", o.Release, release.Names())
 	}
 	return nil

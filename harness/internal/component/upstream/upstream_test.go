@@ -3,6 +3,7 @@ package upstream_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -91,7 +92,7 @@ func TestStandInWithTheBugFailsTheGate(t *testing.T) {
 
 func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
 	options, older := standIn{release: "4.9"}.install(t), standIn{release: "4.8"}.install(t)
-	options.BootstrapBinary, options.BootstrapTemplates = older.Binary, older.Templates
+	options.BootstrapBinary, options.BootstrapTemplates = older.Path, older.Templates
 	t.Parallel()
 	r, err := play(t, options, "featuregate-day0", "bug")
 	must(t, err)
@@ -128,20 +129,23 @@ func TestBrokenStandInGivesNoVerdict(t *testing.T) {
 
 func TestOpenRefuses(t *testing.T) {
 	good := standIn{release: "4.12"}.install(t)
-	script := func(code string) string { return standIn{before: code}.install(t).Binary }
+	script := func(code string) string { return standIn{before: code}.install(t).Path }
 	notExecutable := filepath.Join(t.TempDir(), "controller")
 	must(t, os.WriteFile(notExecutable, nil, 0o644))
 	for want, options := range map[string]upstream.Options{
-		"go together":                          {Binary: good.Binary},
-		"needs --mco":                          {BootstrapBinary: good.Binary, BootstrapTemplates: good.Templates},
-		"no machine-config-controller at":      {Binary: good.Binary + "x", Templates: good.Templates},
-		"is a folder":                          {Binary: good.Templates, Templates: good.Templates},
-		"is not executable":                    {Binary: notExecutable, Templates: good.Templates},
-		`it printed "MachineConfigDaemon v1"`:  {Binary: script("echo MachineConfigDaemon v1; exit"), Templates: good.Templates},
-		"not a working machine-config-contr":   {Binary: script("exit 1"), Templates: good.Templates},
-		"no templates at":                      {Binary: good.Binary, Templates: good.Templates + "x"},
-		"has no templates for the role master": {Binary: good.Binary, Templates: t.TempDir()},
-		"unknown release":                      {Binary: good.Binary, Templates: good.Templates, Release: "3.11"},
+		"go together":                          {Path: good.Path},
+		"needs --mco":                          {BootstrapBinary: good.Path, BootstrapTemplates: good.Templates},
+		"no machine-config-controller at":      {Path: good.Path + "x", Templates: good.Templates},
+		"is a folder":                          {Path: good.Templates, Templates: good.Templates},
+		"is not executable":                    {Path: notExecutable, Templates: good.Templates},
+		`it printed "MachineConfigDaemon v1"`:  {Path: script("echo MachineConfigDaemon v1; exit"), Templates: good.Templates},
+		"not a working machine-config-contr":   {Path: script("exit 1"), Templates: good.Templates},
+		"no templates at":                      {Path: good.Path, Templates: good.Templates + "x"},
+		"has no templates for the role master": {Path: good.Path, Templates: t.TempDir()},
+		"unknown component":                    {Path: filepath.Dir(good.Path), Real: []string{"demon"}},
+		"there is no machine-config-daemon":    {Path: filepath.Dir(good.Path), Real: []string{"daemon"}},
+		"need --mco":                           {Real: []string{"daemon"}},
+		"unknown release":                      {Path: good.Path, Templates: good.Templates, Release: "3.11"},
 		"pass --release":                       standIn{release: "0.0"}.install(t),
 	} {
 		_, err := upstream.Open(t.Context(), options)
@@ -166,6 +170,23 @@ func TestRelease(t *testing.T) {
 		must(t, err)
 		if got := components.Release(); got != test.want {
 			t.Errorf("%s is taken for %s, want %s", test.version, got, test.want)
+		}
+	}
+}
+
+func TestFolderLayouts(t *testing.T) {
+	for binaries, templates := range map[string]string{
+		".": "templates", filepath.Join("_output", runtime.GOOS, runtime.GOARCH): "templates", "usr/bin": "etc/mcc/templates",
+	} {
+		flat, dir := standIn{release: "4.12"}.install(t), t.TempDir()
+		for from, to := range map[string]string{flat.Path: filepath.Join(binaries, "machine-config-controller"), flat.Templates: templates} {
+			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, to)), 0o700))
+			must(t, os.Rename(from, filepath.Join(dir, to)))
+		}
+		components, err := upstream.Open(t.Context(), upstream.Options{Path: dir})
+		must(t, err)
+		if got := components.Implementations(); got.Controller != result.Real || got.Daemon != result.Model || components.Release() != "4.12" {
+			t.Errorf("binaries in %s: got %+v, of release %s", binaries, got, components.Release())
 		}
 	}
 }

@@ -112,8 +112,8 @@ func TestBugsAreToldFromTheirFixes(t *testing.T) {
 		if _, hasBug := fixed.Source.Variants[scenario.BugVariant]; !hasBug || fixed.Variant != scenario.FixedVariant {
 			continue
 		}
-		if len(fixed.Source.Sources) == 0 || fixed.Source.Cause == "" || fixed.Source.Fix == "" {
-			t.Errorf("%s lacks its sources, cause or fix", fixed.Scenario)
+		if len(fixed.Source.Sources) == 0 || fixed.Source.Cause == "" || fixed.Source.Fix == "" || len(fixed.Source.Components) == 0 {
+			t.Errorf("%s lacks its sources, cause, fix or components", fixed.Scenario)
 		}
 		bug := fixed.Source.Case(scenario.BugVariant, fixed.Platform)
 		if len(expect.Judge(bug, inMemory(t, fixed, 0))) == 0 {

@@ -59,10 +59,15 @@ func (p *page) bug(s *scenario.Scenario) {
 	if s.Requires != "" {
 		command += " --backend " + s.Requires
 	}
+	fix := s.Fix
+	if s.Open {
+		fix = "None yet. " + fix
+	}
 	for _, item := range [][2]string{
 		{"Source", strings.Join(sources, ", ")},
 		{"Cause", prose(s.Cause)},
-		{"Fix", prose(s.Fix)},
+		{"Fault in", strings.Join(s.Components, ", ")},
+		{"Fix", prose(fix)},
 		{"Variants", strings.Join(variants, ", ")},
 		{"Run", fmt.Sprintf("%s ([file](../%s))", code(command), s.File)},
 	} {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -88,6 +89,10 @@ func resetRemovesEveryKind(t *testing.T, b backend) {
 		}
 		if pod, ok := object.(*corev1.Pod); ok {
 			pod.Spec = podSpec("leftover")
+		}
+		if set, ok := object.(*appsv1.DaemonSet); ok {
+			set.Spec.Template = corev1.PodTemplateSpec{ObjectMeta: caseMeta("", ""), Spec: podSpec("absent")}
+			set.Spec.Selector = &metav1.LabelSelector{MatchLabels: set.Spec.Template.Labels}
 		}
 		must(t, b.client.Create(t.Context(), object))
 		made = append(made, object)

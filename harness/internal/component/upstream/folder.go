@@ -1,0 +1,96 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+// folder is one build of the Machine Config Operator.
+type folder struct {
+	Options
+	// binaries maps a component's name to its binary, if the folder has that.
+	binaries  map[string]string
+	templates string
+	// controller is examined whenever it is there, since its version can tell the release.
+	controller *build
+	release    string
+	// basis says how the release was chosen.
+	basis string
+}
+
+func binaryName(component string) string { return "machine-config-" + component }
+
+// A folder is flat, a checkout after its own build, or an unpacked image.
+var (
+	binaryFolders   = []string{".", filepath.Join("_output", runtime.GOOS, runtime.GOARCH), "usr/bin"}
+	templateFolders = []string{"templates", "etc/mcc/templates"}
+)
+
+func openFolder(ctx context.Context, options Options) (_ *folder, err error) {
+	f := &folder{Options: options, binaries: map[string]string{}, release: options.Release, basis: "given"}
+	if err := f.locate(); err != nil {
+		return nil, exit.BadInput.Wrap(err)
+	}
+	known := &build{binary: f.Path, templates: f.templates, version: "which is unknown"}
+	if binary := f.binaries[component.ControllerName]; binary != "" {
+		if f.controller, err = examine(ctx, binary, f.templates); err != nil {
+			return nil, err
+		}
+		known = f.controller
+	}
+	if f.release == "" {
+		f.release, f.basis, err = known.inferRelease()
+	}
+	return f, err
+}
+
+func (f *folder) locate() (err error) {
+	if info, err := os.Stat(f.Path); err != nil && f.Templates == "" {
+		return fmt.Errorf("no build at %s: %w", f.Path, errors.Unwrap(err))
+	} else if err != nil || !info.IsDir() {
+		if f.Templates == "" {
+			return errors.New("a single binary and --mco-templates go together: a controller needs the templates folder of its own commit")
+		}
+		f.binaries[component.ControllerName], f.templates = f.Path, f.Templates
+		return nil
+	}
+	for _, name := range component.Names() {
+		if path := firstIn(f.Path, binaryFolders, binaryName(name)); path != "" {
+			if f.binaries[name], err = findBinary(path); err != nil {
+				return err
+			}
+		}
+	}
+	if len(f.binaries) == 0 {
+		return fmt.Errorf("%s is a folder with no machine-config-* binary in %s", f.Path, strings.Join(binaryFolders, ", "))
+	}
+	if f.templates = cmp.Or(f.Templates, firstIn(f.Path, templateFolders, ".")); f.templates == "" && f.binaries[component.ControllerName] != "" {
+		return fmt.Errorf("%s has neither %s; name them with --mco-templates", f.Path, strings.Join(templateFolders, " nor "))
+	}
+	return nil
+}
+
+// firstIn returns the first of root/FOLDER/name that exists, or "".
+func firstIn(root string, folders []string, name string) string {
+	for _, folder := range folders {
+		path := filepath.Join(root, folder, name)
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// describe names one of the folder's programs for people.
+func (f *folder) describe(component, version string) string {
+	return fmt.Sprintf("%s %s, as release %s (%s)", binaryName(component), version, f.release, f.basis)
+}
