@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 )
 
 // Paths in the image.
@@ -60,7 +61,7 @@ func checkNodeBinary(file string) error {
 	if _, err := os.Stat(file); err != nil {
 		return err
 	}
-	if loader, err := loaderOf(file); err != nil || loader != "" {
+	if loader, err := sandbox.Loader(file); err != nil || loader != "" {
 		return fmt.Errorf("%s is not a static Linux binary", file)
 	}
 	theirs, err := buildinfo.ReadFile(file)
@@ -77,7 +78,7 @@ func checkNodeBinary(file string) error {
 // and, if it is linked dynamically, its loader and the libraries it has loaded.
 func imageOfProcess(proc string) (image, error) {
 	files := image{entryPoint: filepath.Join(proc, "exe")}
-	loader, err := loaderOf(files[entryPoint])
+	loader, err := sandbox.Loader(files[entryPoint])
 	if err != nil || loader == "" {
 		return files, err
 	}
@@ -92,21 +93,6 @@ func imageOfProcess(proc string) (image, error) {
 		}
 	}
 	return files, err
-}
-
-func loaderOf(file string) (string, error) {
-	binary, err := elf.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer binary.Close()
-	for _, segment := range binary.Progs {
-		if segment.Type == elf.PT_INTERP {
-			name, err := io.ReadAll(segment.Open())
-			return strings.TrimRight(string(name), "\x00"), err
-		}
-	}
-	return "", nil
 }
 
 // libraryName returns the name by which a loader asks for file, or "".

@@ -132,7 +132,7 @@ func (o *Owner) Close() error {
 	for _, cleanup := range slices.Backward(cleanups) {
 		errs = append(errs, cleanup.Run())
 	}
-	return errors.Join(append(errs, os.RemoveAll(o.Dir()), o.lock.Close())...)
+	return errors.Join(append(errs, RemoveAll(o.Dir()), o.lock.Close())...)
 }
 
 // sweep does its best: another run's debris is no reason to fail this one.
@@ -171,5 +171,24 @@ func sweepFolder(dir string) {
 			_ = RunScript(context.Background(), string(script))
 		}
 	}
-	_ = os.RemoveAll(dir)
+	_ = RemoveAll(dir)
+}
+
+// RemoveAll also removes folders that a sandboxed program has left read-only. It follows no link.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = root.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

@@ -1,0 +1,84 @@
+// Package sandbox runs a program as root of its own small world: private user,
+// mount, process and network namespaces. It needs no engine and no privileges.
+package sandbox
+
+import (
+	"context"
+	"debug/elf"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+)
+
+// Spec describes a sandbox. Its network is a loopback interface of its own.
+type Spec struct {
+	// Root is the folder that becomes /. It is all that the program can write to.
+	Root string
+	// Mounts maps a path inside to a file or folder of this host, which is read-only there.
+	Mounts map[string]string
+	// Command is the first process. When that ends, the kernel ends all others.
+	Command []string
+	Env     []string
+}
+
+// Check reports whether this host allows sandboxes. Its error ends with the cure.
+func Check(ctx context.Context) error {
+	root, err := os.MkdirTemp("", "mcosim-probe")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(root)
+	cmd, err := Command(Spec{Root: root, Mounts: map[string]string{os.DevNull: os.DevNull}})
+	if err == nil {
+		err = owner.Run(ctx, cmd)
+	}
+	if err != nil {
+		return fmt.Errorf("this host allows no private namespaces: %w\n"+
+			"Set the sysctl user.max_user_namespaces above 0 and, on Ubuntu, kernel.apparmor_restrict_unprivileged_userns to 0", err)
+	}
+	return nil
+}
+
+// Libraries returns the loader and the libraries that a binary needs, which are
+// none if it is static. It asks the loader, and runs nothing of the binary itself.
+func Libraries(ctx context.Context, binary string) ([]string, error) {
+	loader, err := Loader(binary)
+	if err != nil || loader == "" {
+		return nil, err
+	}
+	var list strings.Builder
+	cmd := exec.Command(loader, "--list", binary)
+	cmd.Stdout = &list
+	if err := owner.Run(ctx, cmd); err != nil {
+		return nil, fmt.Errorf("its libraries cannot be loaded: %w", err)
+	}
+	files := []string{loader}
+	for _, found := range listedLibrary.FindAllStringSubmatch(list.String(), -1) {
+		files = append(files, filepath.Clean(found[1]))
+	}
+	return files, nil
+}
+
+var listedLibrary = regexp.MustCompile(`(?m)=> (/.+) \(0x[0-9a-f]+\)$`)
+
+// Loader returns the loader of a Linux binary, or "" if it is static.
+func Loader(file string) (string, error) {
+	binary, err := elf.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer binary.Close()
+	for _, segment := range binary.Progs {
+		if segment.Type == elf.PT_INTERP {
+			name, err := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(name), "\x00"), err
+		}
+	}
+	return "", nil
+}
