@@ -17,6 +17,9 @@ var releaseVersion = regexp.MustCompile(`^v?(\d+\.\d+)\.\d+`)
 // landmarks gives, newest first, a template that a release's branch has and no
 // earlier one does.
 var landmarks = []struct{ release, template string }{
+	{"5.0", "common/_base/files/wait-for-node-ip.yaml"},
+	{"4.22", "master/00-master/two-node-with-fencing/units/corosync.service.yaml"},
+	{"4.21", "common/azure/units/azure-update-dns.service.yaml"},
 	{"4.20", "common/aws/units/aws-update-dns.service.yaml"},
 	{"4.19", "arbiter"},
 	{"4.18", "common/gcp/units/gcp-update-dns.service.yaml"},

@@ -1,0 +1,8 @@
+# OpenShift 4.22: what changed since 4.21.
+
+render:
+  merge:
+    extensions: [ipsec, kerberos, kernel-devel, sandboxed-containers, sysstat, two-node-ha, usbguard]
+
+node:
+  os: {kubelet: v1.35.0}
