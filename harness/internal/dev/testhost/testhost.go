@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 )
 
 // Owner returns an owner that closes when the test ends.
@@ -30,7 +31,22 @@ func Owner(t testing.TB) *owner.Owner {
 // developer's engines alone, and where one is asked for, its absence is a failure.
 func Require(t testing.TB, engine string) {
 	t.Helper()
-	if !slices.Contains(strings.Split(os.Getenv("MCOSIM_TEST_REQUIRE"), ","), engine) {
+	if !required(engine) {
 		t.Skipf("needs %[1]s: set MCOSIM_TEST_REQUIRE=%[1]s, or run under .ci/engines", engine)
 	}
+}
+
+// RequireSandbox skips the test on a host that allows no private namespaces,
+// unless MCOSIM_TEST_REQUIRE names sandbox, which makes that a failure.
+func RequireSandbox(t testing.TB) {
+	t.Helper()
+	if err := sandbox.Check(t.Context()); err != nil && required("sandbox") {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+}
+
+func required(name string) bool {
+	return slices.Contains(strings.Split(os.Getenv("MCOSIM_TEST_REQUIRE"), ","), name)
 }

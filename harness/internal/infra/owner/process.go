@@ -21,11 +21,11 @@ const shell = "/bin/sh"
 // does not reach it.
 type watcher struct {
 	cmd      *exec.Cmd
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
 func watch(script string) (*watcher, error) {
-	cmd := exec.Command(shell, "-c", "read -r _\n"+script)
+	cmd := exec.Command(shell, "-c", "while read -r line; do told=$line; done\n"+script)
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := cmd.StdinPipe()
@@ -83,7 +83,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 
 func start(cmd *exec.Cmd) (*Process, error) {
 	// The guard comes first, so that the child is never without one.
-	guard, err := watch("kill -s KILL 0")
+	guard, err := watch("kill -s KILL $told 0")
 	if err != nil {
 		return nil, err
 	}
@@ -91,11 +91,17 @@ func start(cmd *exec.Cmd) (*Process, error) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pgid = true, guard.cmd.Process.Pid
+	if !cmd.SysProcAttr.Setsid {
+		cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pgid = true, guard.cmd.Process.Pid
+	}
 	p.captureOutput()
 	if err := cmd.Start(); err != nil {
 		guard.kill()
 		return nil, err
+	}
+	if cmd.SysProcAttr.Setsid {
+		// A sandbox cannot join the guard's process group, so the guard is told of it.
+		fmt.Fprintln(guard.lifeline, cmd.Process.Pid)
 	}
 	go func() {
 		if _ = cmd.Wait(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {

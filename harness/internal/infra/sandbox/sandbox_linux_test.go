@@ -1,4 +1,4 @@
-package sandbox
+package sandbox_test
 
 import (
 	"os"
@@ -6,23 +6,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 )
 
 // shell runs a script in a sandbox that has this host's shell, which is linked dynamically, and nothing else.
 func shell(t *testing.T, root, script string, mounts map[string]string) (string, error) {
 	t.Helper()
-	if err := Check(t.Context()); err != nil {
-		t.Skip(err)
-	}
-	libraries, err := Libraries(t.Context(), "/bin/sh")
+	testhost.RequireSandbox(t)
+	libraries, err := sandbox.Libraries(t.Context(), "/bin/sh")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, file := range append(libraries, "/bin/sh") {
 		mounts[file] = file
 	}
-	cmd, err := Command(Spec{Root: root, Mounts: mounts, Command: []string{"/bin/sh", "-c", script}})
+	cmd, err := sandbox.Command(sandbox.Spec{Root: root, Mounts: mounts, Command: []string{"/bin/sh", "-c", script}})
 	if err != nil {
 		t.Fatal(err)
 	}
