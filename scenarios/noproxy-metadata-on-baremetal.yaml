@@ -26,7 +26,7 @@ variants:
 
   other-platforms:
     summary: A control. Everywhere else the two rules agree.
-    platforms: [aws, azure, gcp, openstack, vsphere, none]
+    platforms: [aws, azure, gcp, openstack, vsphere, none, nutanix, ibmcloud, powervs, external]
     expect: [healthy]
 
   workaround:

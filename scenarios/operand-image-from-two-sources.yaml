@@ -41,7 +41,7 @@ variants:
 
   other-platforms:
     summary: A control. Where there is no such pod, the two image tables may differ.
-    platforms: [aws, azure, gcp, none]
+    platforms: [aws, azure, gcp, none, ibmcloud, powervs, external]
     expect: [healthy]
 
   fixed:

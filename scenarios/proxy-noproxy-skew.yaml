@@ -45,7 +45,7 @@ variants:
     expect: &cloudsFail
       - *clusterAddsMachineNetwork
       - *installerAddsMetadata
-      - {platforms: [vsphere, none], healthy: true}
+      - {platforms: [vsphere, none, nutanix, ibmcloud, powervs, external], healthy: true}
       - not: {drift: {diff: '\.svc'}}
 
   stage-2:

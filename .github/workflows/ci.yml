@@ -41,7 +41,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        platform: [aws, azure, gcp, openstack, vsphere, baremetal, none]
+        platform: [aws, azure, gcp, openstack, vsphere, baremetal, none, nutanix, ibmcloud, powervs, external]
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup

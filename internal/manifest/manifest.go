@@ -43,6 +43,8 @@ type Document struct {
 	GVK             schema.GroupVersionKind
 	Namespace, Name string
 	JSON            []byte
+	// Listed says that it is an item of a List.
+	Listed bool
 
 	// node is the YAML behind JSON, or nil if the file was JSON.
 	node *yaml.Node
@@ -57,7 +59,7 @@ func (d Document) Object() (client.Object, error) {
 	switch {
 	case kind == nil || kind.GVK != d.GVK && !kind.Custom():
 		return nil, nil //nolint:nilnil // another kind is no error
-	case kind.GVK != d.GVK:
+	case kind.GVK != d.GVK && (!kind.WasAlpha || d.GVK.Version != "v1alpha1"):
 		return nil, errorAt(d.File, d.Line, "the apiVersion of a %s must be %s", d.GVK.Kind, kind.GVK.GroupVersion())
 	}
 	object := kind.New()

@@ -133,7 +133,7 @@ func unwrapList(documents []Document, list Document) ([]Document, error) {
 	nodes := itemNodes(list.node)
 	line, rest := list.Line, list.JSON
 	for i, raw := range body.Items {
-		item := Document{File: list.File, Line: list.Line, JSON: raw}
+		item := Document{File: list.File, Line: list.Line, JSON: raw, Listed: true}
 		// The API server leaves the kind out of the items of a typed list.
 		if kind := strings.TrimSuffix(list.GVK.Kind, "List"); kind != "" {
 			item.GVK = list.GVK.GroupVersion().WithKind(kind)

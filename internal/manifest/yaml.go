@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -70,4 +71,14 @@ func child(node *yaml.Node, name string) *yaml.Node {
 		}
 	}
 	return nil
+}
+
+// StartsEmpty reports whether a file's first YAML document holds nothing, as when only
+// comments lie between two separators. Parse skips such a document, and not every reader does.
+func StartsEmpty(file File) bool {
+	var first yaml.Node
+	if bytes.HasPrefix(file.Data, []byte("{")) || yaml.Unmarshal(file.Data, &first) != nil {
+		return false
+	}
+	return len(first.Content) == 0 || first.Content[0].ShortTag() == nullTag
 }

@@ -8,6 +8,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	operatorv1alpha1 "github.com/openshift/api/operator/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -29,6 +30,8 @@ type Kind struct {
 	Namespaced bool
 	// HasStatus says that status is a subresource.
 	HasStatus bool
+	// WasAlpha says that older releases have the same shape under v1alpha1.
+	WasAlpha bool
 
 	goType reflect.Type
 }
@@ -41,12 +44,14 @@ var kinds = []*Kind{
 	newKind[mcfgv1.ContainerRuntimeConfig](mcfgv1.GroupVersion, "containerruntimeconfigs", status),
 
 	newKind[configv1.APIServer](configv1.GroupVersion, "apiservers", status),
+	newKind[configv1.ClusterImagePolicy](configv1.GroupVersion, "clusterimagepolicies", status|wasAlpha),
 	newKind[configv1.ClusterOperator](configv1.GroupVersion, "clusteroperators", status),
 	newKind[configv1.ClusterVersion](configv1.GroupVersion, "clusterversions", status),
 	newKind[configv1.DNS](configv1.GroupVersion, "dnses", status),
 	newKind[configv1.FeatureGate](configv1.GroupVersion, "featuregates", status),
 	newKind[configv1.Image](configv1.GroupVersion, "images", status),
 	newKind[configv1.ImageDigestMirrorSet](configv1.GroupVersion, "imagedigestmirrorsets", status),
+	newKind[configv1.ImagePolicy](configv1.GroupVersion, "imagepolicies", namespaced|status|wasAlpha),
 	newKind[configv1.ImageTagMirrorSet](configv1.GroupVersion, "imagetagmirrorsets", status),
 	newKind[configv1.Infrastructure](configv1.GroupVersion, "infrastructures", status),
 	newKind[configv1.Network](configv1.GroupVersion, "networks", 0),
@@ -54,6 +59,7 @@ var kinds = []*Kind{
 	newKind[configv1.Proxy](configv1.GroupVersion, "proxies", status),
 	newKind[configv1.Scheduler](configv1.GroupVersion, "schedulers", status),
 	newKind[operatorv1alpha1.ImageContentSourcePolicy](operatorv1alpha1.GroupVersion, "imagecontentsourcepolicies", 0),
+	newKind[operatorv1.MachineConfiguration](operatorv1.GroupVersion, "machineconfigurations", status),
 
 	newKind[corev1.ConfigMap](corev1.SchemeGroupVersion, "configmaps", namespaced),
 	newKind[corev1.Secret](corev1.SchemeGroupVersion, "secrets", namespaced),
@@ -66,6 +72,7 @@ var kinds = []*Kind{
 const (
 	namespaced = 1 << iota
 	status
+	wasAlpha
 )
 
 func newKind[T any](gv schema.GroupVersion, plural string, traits int) *Kind {
@@ -75,6 +82,7 @@ func newKind[T any](gv schema.GroupVersion, plural string, traits int) *Kind {
 		Plural:     plural,
 		Namespaced: traits&namespaced != 0,
 		HasStatus:  traits&status != 0,
+		WasAlpha:   traits&wasAlpha != 0,
 		goType:     goType,
 	}
 }
@@ -156,7 +164,8 @@ func Scheme() *runtime.Scheme { return scheme() }
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
-		mcfgv1.Install, configv1.Install, operatorv1alpha1.Install, corev1.AddToScheme, appsv1.AddToScheme, policyv1.AddToScheme)
+		mcfgv1.Install, configv1.Install, operatorv1.Install, operatorv1alpha1.Install,
+		corev1.AddToScheme, appsv1.AddToScheme, policyv1.AddToScheme)
 	utilruntime.Must(builder.AddToScheme(s))
 	return s
 })

@@ -77,5 +77,5 @@ const (
 
 // Platforms returns the platforms that mcosim models.
 func Platforms() []string {
-	return []string{"aws", "azure", "gcp", "openstack", "vsphere", "baremetal", "none"}
+	return []string{"aws", "azure", "gcp", "openstack", "vsphere", "baremetal", "none", "nutanix", "ibmcloud", "powervs", "external"}
 }

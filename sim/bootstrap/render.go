@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -93,32 +93,33 @@ func (r *run) read(file manifest.File) error {
 			continue
 		}
 		r.Inputs = append(r.Inputs, object)
-		r.Files[mco.RefOf(object)] = file.Name
+		if ref := mco.RefOf(object); r.Files[ref] == "" || !strings.HasPrefix(file.Name, preparedDir) {
+			r.Files[ref] = file.Name
+		}
 		if document.Index == 0 || !r.profile.Inputs.FirstDocumentOnly {
-			r.add(object)
+			r.add(object, file.Name)
 		}
 	}
 	return nil
 }
 
-// add takes in an object. No API server is there to refuse a second one of the
-// same name: MachineConfigs are both merged, and otherwise the later one wins,
-// though a pool can be selected by the labels of either.
-func (r *run) add(object client.Object) {
-	if _, isConfig := object.(*mcfgv1.MachineConfig); isConfig {
-		r.objects = append(r.objects, object)
-		return
-	}
+// add takes in an object. No API server is there to refuse a second one of the same
+// name: of a kind that is read as a list both stay, and otherwise the later one wins.
+func (r *run) add(object client.Object, file string) {
 	earlier := r.objects.Get(mco.RefOf(object))
-	if earlier == nil {
+	_, isPool := object.(*mcfgv1.MachineConfigPool)
+	replaces := object.GetName() == mco.Singleton || !mco.KindOf(object).Custom() || object.GetName() == mco.ControllerConfigName
+	if isPool && r.profile.Inputs.UserPoolReplacesBuiltIn {
+		if earlier != nil && strings.HasPrefix(file, preparedDir) {
+			return
+		}
+		replaces = true
+	}
+	if earlier != nil && replaces {
+		r.objects[slices.Index(r.objects, earlier)] = object
+	} else {
 		r.objects = append(r.objects, object)
-		return
 	}
-	if _, isPool := object.(*mcfgv1.MachineConfigPool); isPool {
-		object = mco.Copy(object)
-		object.SetLabels(labels.Merge(earlier.GetLabels(), object.GetLabels()))
-	}
-	r.objects[slices.Index(r.objects, earlier)] = object
 }
 
 // logSkipped names the operator's and OpenShift's own objects that no producer reads.
@@ -137,12 +138,14 @@ func (r *run) produce(producer render.Producer, rng *rand.Rand) error {
 	if err != nil {
 		return fmt.Errorf("producer %s: %w", producer.Name, err)
 	}
-	for _, product := range products {
-		// As in the cluster, a product takes the place of what has its name.
-		ref := mco.RefOf(product.Object)
-		r.objects = slices.DeleteFunc(r.objects, func(object client.Object) bool {
-			return object.GetName() == ref.Name && mco.RefOf(object) == ref
+	// As in the cluster, a product takes the place of what has its name. A pool that
+	// is there twice gets each product twice, and both are merged.
+	r.objects = slices.DeleteFunc(r.objects, func(object client.Object) bool {
+		return slices.ContainsFunc(products, func(p render.Product) bool {
+			return p.Object.GetName() == object.GetName() && mco.RefOf(p.Object) == mco.RefOf(object)
 		})
+	})
+	for _, product := range products {
 		r.objects = append(r.objects, product.Object)
 		if product.Log != "" {
 			r.Log = append(r.Log, product.Log)
@@ -166,6 +169,10 @@ func (r *run) render(pool *mcfgv1.MachineConfigPool) error {
 	configuration := mcfgv1.MachineConfigPoolStatusConfiguration{ObjectReference: corev1.ObjectReference{Name: rendered.Name}}
 	configuration.Source = render.SourceReferences(sources)
 	pool.Spec.Configuration, pool.Status.Configuration = configuration, *configuration.DeepCopy()
+	// Pools are written out by name, so the later of two wins.
+	if last := len(r.Pools) - 1; last >= 0 && r.Pools[last].Name == pool.Name {
+		r.Pools, r.Rendered = r.Pools[:last], r.Rendered[:last]
+	}
 	r.Pools, r.Rendered = append(r.Pools, pool), append(r.Rendered, rendered)
 	r.Log = append(r.Log, fmt.Sprintf("Rendered %s from %d configs: %v", rendered.Name, len(sources), sources))
 	return nil

@@ -3,9 +3,7 @@ package installer
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -44,7 +42,8 @@ type Config struct {
 	ImageDigestSources          []Mirror            `json:"imageDigestSources,omitempty"`
 	FeatureSet                  configv1.FeatureSet `json:"featureSet,omitempty"`
 	// FeatureGates has entries of the form "Name=true", for the set CustomNoUpgrade.
-	FeatureGates []string `json:"featureGates,omitempty"`
+	FeatureGates        []string                     `json:"featureGates,omitempty"`
+	CPUPartitioningMode configv1.CPUPartitioningMode `json:"cpuPartitioningMode,omitempty"`
 
 	// Unmodelled lists the fields that were set and may bear on MachineConfigs,
 	// but that the model does not read.
@@ -69,6 +68,9 @@ type Networking struct {
 	MachineNetwork []Network `json:"machineNetwork"`
 	ClusterNetwork []Network `json:"clusterNetwork"`
 	ServiceNetwork []string  `json:"serviceNetwork"`
+	// MachineCIDR is deprecated. It stays only beside a machineNetwork, where
+	// the installer ignores it and still stores it.
+	MachineCIDR string `json:"machineCIDR,omitempty"`
 }
 
 // Network is one address range.
@@ -83,6 +85,13 @@ type Platform struct {
 	APIVIPs      []string      `json:"apiVIPs,omitempty"`
 	IngressVIPs  []string      `json:"ingressVIPs,omitempty"`
 	LoadBalancer *LoadBalancer `json:"loadBalancer,omitempty"`
+
+	// These two are azure's.
+	CloudName   configv1.AzureCloudEnvironment `json:"cloudName,omitempty"`
+	ARMEndpoint string                         `json:"armEndpoint,omitempty"`
+	// These two are external's.
+	PlatformName           string                               `json:"platformName,omitempty"`
+	CloudControllerManager configv1.CloudControllerManagerState `json:"cloudControllerManager,omitempty"`
 }
 
 // LoadBalancer says who balances the virtual addresses.
@@ -107,7 +116,6 @@ type Mirror struct {
 type oldSpellings struct {
 	Networking struct {
 		Type            string    `json:"type"`
-		MachineCIDR     string    `json:"machineCIDR"`
 		ServiceCIDR     string    `json:"serviceCIDR"`
 		ClusterNetworks []Network `json:"clusterNetworks"`
 	} `json:"networking"`
@@ -183,7 +191,9 @@ func (c *Config) convert(old oldSpellings) {
 	n := &c.Networking
 	n.NetworkType = cmp.Or(n.NetworkType, old.Networking.Type)
 	n.ServiceNetwork = orOne(n.ServiceNetwork, old.Networking.ServiceCIDR)
-	n.MachineNetwork = orOne(n.MachineNetwork, Network{CIDR: old.Networking.MachineCIDR})
+	if len(n.MachineNetwork) == 0 {
+		n.MachineNetwork, n.MachineCIDR = orOne(nil, Network{CIDR: n.MachineCIDR}), ""
+	}
 	if len(n.ClusterNetwork) == 0 {
 		n.ClusterNetwork = old.Networking.ClusterNetworks
 	}
@@ -217,40 +227,6 @@ func orOne[T comparable](list []T, fallback T) []T {
 	return []T{fallback}
 }
 
-func (c *Config) firstProblem() (path, problem string) {
-	masters, workers := c.Replicas()
-	_, gatesErr := customGates(c.FeatureGates)
-	const notCIDR = "want CIDRs, such as 10.0.0.0/16"
-	for _, rule := range []struct {
-		broken        bool
-		path, problem string
-	}{
-		{c.Metadata.Name == "", "metadata.name", "the cluster needs a name"},
-		{c.BaseDomain == "", "baseDomain", "the cluster needs a domain"},
-		{len(c.Platform) != 1, "platform", fmt.Sprintf("want one platform, got %d", len(c.Platform))},
-		{masters < 1 || masters > maxReplicas, "controlPlane.replicas", fmt.Sprintf("want 1 to %d", maxReplicas)},
-		{workers > maxReplicas || slices.ContainsFunc(c.Compute, func(p MachinePool) bool { return uint(p.replicas()) > maxReplicas }),
-			"compute", fmt.Sprintf("want 0 to %d replicas", maxReplicas)},
-		{!validCIDRs(c.MachineNetworks()), "networking.machineNetwork", notCIDR},
-		{!validCIDRs(cidrs(c.Networking.ClusterNetwork)), "networking.clusterNetwork", notCIDR},
-		{!validCIDRs(c.Networking.ServiceNetwork), "networking.serviceNetwork", notCIDR},
-		{len(c.FeatureGates) > 0 && c.FeatureSet != configv1.CustomNoUpgrade, "featureGates", "these need featureSet: CustomNoUpgrade"},
-		{gatesErr != nil, "featureGates", fmt.Sprint(gatesErr)},
-	} {
-		if rule.broken {
-			return rule.path, rule.problem
-		}
-	}
-	return "", ""
-}
-
-func validCIDRs(all []string) bool {
-	return !slices.ContainsFunc(all, func(cidr string) bool {
-		_, err := netip.ParsePrefix(cidr)
-		return err != nil
-	})
-}
-
 // unmodelled returns the fields that are set, and are neither read
 // nor known to leave MachineConfigs alone.
 func unmodelled(fields map[string]json.RawMessage) []string {
@@ -259,7 +235,7 @@ func unmodelled(fields map[string]json.RawMessage) []string {
 		switch name {
 		case "apiVersion", "kind", "metadata", "baseDomain", "controlPlane", "compute", "networking", "platform",
 			"pullSecret", "sshKey", "fips", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
-			"imageContentSources", "imageDigestSources", "featureSet", "featureGates":
+			"imageContentSources", "imageDigestSources", "featureSet", "featureGates", "cpuPartitioningMode":
 		case "bootstrapInPlace", "capabilities", "credentialsMode", "operatorPublishingStrategy", "publish":
 		default:
 			if !slices.Contains([]string{`null`, `""`, `"None"`}, string(fields[name])) {

@@ -40,6 +40,9 @@ func (c *Config) optionalFields() []optionalField {
 		{release.InstallContentSources, len(c.ImageContentSources) > 0, func() { c.ImageContentSources = nil }},
 		{release.InstallDigestSources, len(c.ImageDigestSources) > 0, func() { c.ImageDigestSources = nil }},
 		{release.InstallFIPS, c.FIPS, func() { c.FIPS = false }},
-		{release.InstallFeatureSet, c.FeatureSet != "", func() { c.FeatureSet, c.FeatureGates = "", nil }},
+		{release.InstallFeatureSet, c.FeatureSet != "", func() { c.FeatureSet = "" }},
+		{release.InstallFeatureGates, len(c.FeatureGates) > 0, func() { c.FeatureGates = nil }},
+		{release.InstallTrustBundlePolicy, c.AdditionalTrustBundlePolicy != "", func() { c.AdditionalTrustBundlePolicy = "" }},
+		{release.InstallCPUPartitioning, c.CPUPartitioningMode != "", func() { c.CPUPartitioningMode = "" }},
 	}
 }

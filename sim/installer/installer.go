@@ -27,6 +27,11 @@ type Manifest struct {
 	// manifests may share one, in order.
 	File   string
 	Object client.Object
+	// Beside keeps the installer's object of the same kind and name, as dropping
+	// a file into its folder does. Otherwise this one stands for an edit of it.
+	Beside bool
+	// Later says that a document which is not among the manifests comes before this one in its file.
+	Later bool
 }
 
 // Assets is what each side starts from. The sides share no memory, and all that
@@ -38,8 +43,8 @@ type Assets struct {
 	Log []string
 }
 
-// Generate runs the installer. A user's manifest replaces the generated one of
-// the same kind and name, or in the same file.
+// Generate runs the installer. A user's manifest replaces the generated one in
+// the same file and, unless it is Beside, that of the same kind and name.
 func Generate(p *release.Profile, c *Config, user []Manifest) (Assets, error) {
 	if !slices.Contains(mco.Platforms(), c.PlatformName()) {
 		return Assets{}, suggest.Unknown("platform", c.PlatformName(), mco.Platforms())
@@ -129,26 +134,35 @@ func FixedFile(object client.Object) string {
 
 // overlay lays copies of the user's manifests over the generated ones.
 func overlay(generated, user []Manifest) []Manifest {
-	files, refs := map[string]bool{}, map[mco.Ref]bool{}
+	user = slices.Clone(user)
+	files := map[string]bool{}
 	for _, m := range user {
-		files[m.File], refs[mco.RefOf(m.Object)] = true, true
+		files[m.File] = true
 	}
 	var all []Manifest
 	for _, m := range generated {
-		if !files[m.File] && !refs[mco.RefOf(m.Object)] {
+		edit := slices.IndexFunc(user, func(own Manifest) bool { return !own.Beside && m.sameObject(own) })
+		switch {
+		case files[m.File]:
+		case edit < 0:
 			all = append(all, m)
-		} else if !files[m.File] && m.File == FixedFile(m.Object) {
-			// The replacement takes its place, or bootstrap would find nothing there.
-			user = slices.Clone(user)
-			user[slices.IndexFunc(user, m.sameObject)].File = m.File
+		case m.File == FixedFile(m.Object) || m.File == asset.FeatureGateFile:
+			// The edit takes its place, or bootstrap would find nothing there.
+			user[edit].File, user[edit].Later = m.File, false
 		}
 	}
 	for _, m := range user {
-		// The bootstrap host copies openshift/ over manifests/.
-		if path.Dir(m.File) != "manifests" || !files["openshift/"+path.Base(m.File)] {
-			all = append(all, Manifest{m.File, asWritten(m.Object)})
-		}
+		m.Object = asWritten(m.Object)
+		all = append(all, m)
 	}
+	inOpenshift := map[string]bool{}
+	for _, m := range all {
+		inOpenshift[m.File] = path.Dir(m.File) == "openshift"
+	}
+	// The bootstrap host copies openshift/ over manifests/.
+	all = slices.DeleteFunc(all, func(m Manifest) bool {
+		return path.Dir(m.File) == "manifests" && inOpenshift["openshift/"+path.Base(m.File)]
+	})
 	slices.SortStableFunc(all, func(a, b Manifest) int { return asset.CompareFiles(a.File, b.File) })
 	return all
 }
@@ -174,16 +188,17 @@ func asWritten(original client.Object) client.Object {
 	return object
 }
 
-// create returns what the cluster gets of the manifests. Of two with the same
-// name the second is refused, though bootstrap reads both.
+// create is cluster-bootstrap. It reads the first document of each file, and takes
+// a second object of the same name for one that it has already created.
 func create(manifests []Manifest) mco.Objects {
 	var objects mco.Objects
-	created := map[mco.Ref]bool{}
+	created, opened := map[mco.Ref]bool{}, map[string]bool{asset.KubeCAFile: true}
 	for _, m := range manifests {
-		if ref := mco.RefOf(m.Object); !created[ref] && m.File != asset.KubeCAFile {
+		if ref := mco.RefOf(m.Object); !created[ref] && !opened[m.File] && !m.Later {
 			created[ref] = true
 			objects = append(objects, mco.Copy(m.Object))
 		}
+		opened[m.File] = true
 	}
 	return objects
 }

@@ -21,39 +21,38 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-const featureGateFile = "openshift/99_feature-gate.yaml"
-
 // generate returns the manifests that follow from the install-config alone.
 func generate(p *release.Profile, c *Config) ([]Manifest, error) {
 	stored, err := clusterConfig(c)
 	if err != nil {
 		return nil, err
 	}
-	gates, err := featureGate(c)
+	gates, err := featureGate(p.Installer, c)
 	if err != nil {
 		return nil, err
 	}
 	_, workers := c.Replicas()
 	infra, network := infrastructure(c), network(p.Installer, c)
 	manifests := []Manifest{
-		{"manifests/cluster-config.yaml", stored},
-		{asset.InfrastructureFile, infra},
-		{asset.NetworkFile, network},
-		{asset.ProxyFile, proxy(p.Installer.NoProxy, c, infra, network)},
-		{asset.DNSFile, singleton(&configv1.DNS{Spec: configv1.DNSSpec{BaseDomain: c.domain()}})},
-		{"manifests/cluster-scheduler-02-config.yml", singleton(&configv1.Scheduler{Spec: configv1.SchedulerSpec{MastersSchedulable: workers == 0}})},
-		{asset.PullSecretFile, pullSecret(c)},
-		{asset.RootCAFile, asset.RootCA.With(map[string]string{asset.RootCAKey: certificates("root-ca")})},
-		{asset.KubeCAFile, asset.InstallerKubeCA.With(kubeCABundle())},
-		{asset.ClusterVersionFile, newClusterVersion()},
-		{asset.ImagesFile, images(p.Payload)},
-		{asset.OSImageFile, osImages(p.Payload)},
+		{File: "manifests/cluster-config.yaml", Object: stored},
+		{File: asset.InfrastructureFile, Object: infra},
+		{File: asset.NetworkFile, Object: network},
+		{File: asset.ProxyFile, Object: proxy(p.Installer.NoProxy, c, infra, network)},
+		{File: asset.DNSFile, Object: singleton(&configv1.DNS{Spec: configv1.DNSSpec{BaseDomain: c.domain()}})},
+		{File: "manifests/cluster-scheduler-02-config.yml", Object: singleton(&configv1.Scheduler{Spec: configv1.SchedulerSpec{MastersSchedulable: workers == 0}})},
+		{File: asset.PullSecretFile, Object: pullSecret(c)},
+		{File: asset.RootCAFile, Object: asset.RootCA.With(map[string]string{asset.RootCAKey: certificates("root-ca")})},
+		{File: asset.KubeCAFile, Object: asset.InstallerKubeCA.With(kubeCABundle())},
+		{File: asset.ClusterVersionFile, Object: newClusterVersion()},
+		{File: asset.ImagesFile, Object: images(p.Payload)},
+		{File: asset.OSImageFile, Object: osImages(p.Payload)},
 	}
 	if c.AdditionalTrustBundle != "" {
 		bundle := asset.TrustBundle.With(map[string]string{asset.BundleKey: c.AdditionalTrustBundle})
-		manifests = append(manifests, Manifest{asset.TrustBundleFile, bundle})
+		manifests = append(manifests, Manifest{File: asset.TrustBundleFile, Object: bundle})
 	}
-	return slices.Concat(manifests, gates, cloudConfig(c), contentSources(c), digestSources(c), machineConfigs(p.Installer, c)), nil
+	mirrors := slices.Concat(contentSources(p.Installer, c), digestSources(c))
+	return slices.Concat(manifests, gates, cloudConfig(c), mirrors, machineConfigs(p.Installer, c)), nil
 }
 
 // named completes an object with its apiVersion, kind and name.
@@ -118,8 +117,8 @@ func pullSecret(c *Config) *corev1.Secret {
 	return secret
 }
 
-func featureGate(c *Config) ([]Manifest, error) {
-	if c.FeatureSet == configv1.Default {
+func featureGate(rules release.Installer, c *Config) ([]Manifest, error) {
+	if c.FeatureSet == configv1.Default && !rules.AlwaysWritesFeatureGate {
 		return nil, nil
 	}
 	gate := singleton(&configv1.FeatureGate{})
@@ -130,7 +129,7 @@ func featureGate(c *Config) ([]Manifest, error) {
 			return nil, exit.BadInput.Errorf("install-config: featureGates: %w", err)
 		}
 	}
-	return []Manifest{{featureGateFile, gate}}, nil
+	return []Manifest{{File: asset.FeatureGateFile, Object: gate}}, nil
 }
 
 func customGates(entries []string) (*configv1.CustomFeatureGates, error) {
@@ -149,14 +148,21 @@ func customGates(entries []string) (*configv1.CustomFeatureGates, error) {
 	return &gates, nil
 }
 
-func contentSources(c *Config) []Manifest {
+func contentSources(rules release.Installer, c *Config) []Manifest {
+	policy := func(suffix string, mirrors ...Mirror) Manifest {
+		object := named("image-policy"+suffix, &operatorv1alpha1.ImageContentSourcePolicy{})
+		for _, entry := range mirrors {
+			rule := operatorv1alpha1.RepositoryDigestMirrors{Source: entry.Source, Mirrors: slices.Clone(entry.Mirrors)}
+			object.Spec.RepositoryDigestMirrors = append(object.Spec.RepositoryDigestMirrors, rule)
+		}
+		return Manifest{File: "manifests/image-content-source-policy" + suffix + ".yaml", Object: object}
+	}
+	if rules.OneContentSourcePolicy && len(c.ImageContentSources) > 0 {
+		return []Manifest{policy("", c.ImageContentSources...)}
+	}
 	var manifests []Manifest
 	for i, entry := range c.ImageContentSources {
-		policy := named(fmt.Sprintf("image-policy-%d", i), &operatorv1alpha1.ImageContentSourcePolicy{})
-		policy.Spec.RepositoryDigestMirrors = []operatorv1alpha1.RepositoryDigestMirrors{
-			{Source: entry.Source, Mirrors: slices.Clone(entry.Mirrors)},
-		}
-		manifests = append(manifests, Manifest{fmt.Sprintf("manifests/image-content-source-policy-%d.yaml", i), policy})
+		manifests = append(manifests, policy(fmt.Sprintf("-%d", i), entry))
 	}
 	return manifests
 }
@@ -173,5 +179,5 @@ func digestSources(c *Config) []Manifest {
 		}
 		set.Spec.ImageDigestMirrors = append(set.Spec.ImageDigestMirrors, rule)
 	}
-	return []Manifest{{"manifests/image-digest-mirror-set.yaml", set}}
+	return []Manifest{{File: "manifests/image-digest-mirror-set.yaml", Object: set}}
 }

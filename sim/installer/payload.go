@@ -42,21 +42,31 @@ func Payload(p *release.Profile, cluster mco.Objects) (mco.Objects, error) {
 }
 
 // addPayload fills in what the payload's own renderers add on the bootstrap
-// host: the release image and, where a release has them, the observed gates.
+// host: the release image, the partitioning configs and, where a release has them, the observed gates.
 func addPayload(p *release.Profile, manifests []Manifest) ([]Manifest, error) {
-	hasGate := false
+	hasGate, partitioned := false, false
 	for _, m := range manifests {
 		switch object := m.Object.(type) {
 		case *configv1.ClusterVersion:
 			if object.Status.Desired.Image == "" {
 				object.Status.Desired = desired(p.Payload)
 			}
+		case *configv1.Infrastructure:
+			partitioned = partitioned || object.Status.CPUPartitioning == configv1.CPUPartitioningAllNodes
 		case *configv1.FeatureGate:
 			hasGate = hasGate || object.Name == mco.Singleton
 			if err := observeGates(p, object); err != nil {
 				return nil, fmt.Errorf("%s: %w", m.File, err)
 			}
 		}
+	}
+	if partitioned {
+		configs, err := partitioningConfigs(p.Installer)
+		if err != nil {
+			return nil, err
+		}
+		present := func(config Manifest) bool { return slices.ContainsFunc(manifests, config.sameObject) }
+		manifests = append(manifests, slices.DeleteFunc(configs, present)...)
 	}
 	if hasGate {
 		return manifests, nil
@@ -65,7 +75,7 @@ func addPayload(p *release.Profile, manifests []Manifest) ([]Manifest, error) {
 	if err := observeGates(p, gate); err != nil || len(gate.Status.FeatureGates) == 0 {
 		return manifests, err
 	}
-	return append(manifests, Manifest{featureGateFile, gate}), nil
+	return append(manifests, Manifest{File: asset.FeatureGateFile, Object: gate}), nil
 }
 
 // observeGates gives gate a status for this payload, unless it has one.

@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,8 +29,12 @@ func infrastructure(c *Config) *configv1.Infrastructure {
 			APIServerInternalURL:   "https://api-int." + c.domain() + ":6443",
 			ControlPlaneTopology:   topology(masters),
 			InfrastructureTopology: topology(workers),
+			CPUPartitioning:        c.CPUPartitioningMode,
 		},
 	})
+	if name := c.Platform["external"].PlatformName; name != "" {
+		infra.Spec.PlatformSpec.External = &configv1.ExternalPlatformSpec{PlatformName: name}
+	}
 	if cloudConfig(c) != nil {
 		infra.Spec.CloudConfig = configv1.ConfigMapFileReference{Name: asset.CloudConfig.Key().Name, Key: cloudConfigKey}
 	}
@@ -52,12 +57,25 @@ func platformStatus(c *Config) *configv1.PlatformStatus {
 	case "aws":
 		return &configv1.PlatformStatus{Type: configv1.AWSPlatformType, AWS: &configv1.AWSPlatformStatus{Region: settings.Region}}
 	case "azure":
-		azure := &configv1.AzurePlatformStatus{ResourceGroupName: infrastructureName(c) + "-rg", CloudName: configv1.AzurePublicCloud}
+		azure := &configv1.AzurePlatformStatus{
+			ResourceGroupName: infrastructureName(c) + "-rg",
+			CloudName:         cmp.Or(settings.CloudName, configv1.AzurePublicCloud),
+			ARMEndpoint:       settings.ARMEndpoint,
+		}
 		return &configv1.PlatformStatus{Type: configv1.AzurePlatformType, Azure: azure}
 	case "gcp":
 		gcp := &configv1.GCPPlatformStatus{ProjectID: c.Metadata.Name, Region: settings.Region}
 		return &configv1.PlatformStatus{Type: configv1.GCPPlatformType, GCP: gcp}
-	case "baremetal", "openstack", "vsphere":
+	case "ibmcloud":
+		ibm := &configv1.IBMCloudPlatformStatus{Location: settings.Region, ProviderType: configv1.IBMCloudProviderTypeVPC}
+		return &configv1.PlatformStatus{Type: configv1.IBMCloudPlatformType, IBMCloud: ibm}
+	case "powervs":
+		return &configv1.PlatformStatus{Type: configv1.PowerVSPlatformType, PowerVS: &configv1.PowerVSPlatformStatus{Region: settings.Region}}
+	case "external":
+		external := &configv1.ExternalPlatformStatus{}
+		external.CloudControllerManager.State = cmp.Or(settings.CloudControllerManager, configv1.CloudControllerManagerNone)
+		return &configv1.PlatformStatus{Type: configv1.ExternalPlatformType, External: external}
+	case "baremetal", "nutanix", "openstack", "vsphere":
 		return onPremiseStatus(c.PlatformName(), settings)
 	}
 	return &configv1.PlatformStatus{Type: configv1.NonePlatformType}
@@ -76,6 +94,11 @@ func onPremiseStatus(name string, settings Platform) *configv1.PlatformStatus {
 		return &configv1.PlatformStatus{Type: configv1.BareMetalPlatformType, BareMetal: &configv1.BareMetalPlatformStatus{
 			APIServerInternalIP: first(api), APIServerInternalIPs: api, IngressIP: first(ingress), IngressIPs: ingress,
 			LoadBalancer: &configv1.BareMetalPlatformLoadBalancer{Type: balancer},
+		}}
+	case name == "nutanix":
+		return &configv1.PlatformStatus{Type: configv1.NutanixPlatformType, Nutanix: &configv1.NutanixPlatformStatus{
+			APIServerInternalIP: first(api), APIServerInternalIPs: api, IngressIP: first(ingress), IngressIPs: ingress,
+			LoadBalancer: &configv1.NutanixPlatformLoadBalancer{Type: balancer},
 		}}
 	case name == "openstack":
 		return &configv1.PlatformStatus{Type: configv1.OpenStackPlatformType, OpenStack: &configv1.OpenStackPlatformStatus{
@@ -107,6 +130,10 @@ func cloudConfig(c *Config) []Manifest {
 		data[cloudConfigKey] = fmt.Sprintf("{\n  \"resourceGroup\": %q,\n  \"location\": %q\n}\n", name+"-rg", c.Platform["azure"].Region)
 	case "gcp":
 		data[cloudConfigKey] = fmt.Sprintf("[global]\nproject-id = %s\nnode-instance-prefix = %s\n", c.Metadata.Name, name)
+	case "ibmcloud", "powervs":
+		data[cloudConfigKey] = fmt.Sprintf("[provider]\nclusterID = %s\nregion = %s\n", name, c.Platform[c.PlatformName()].Region)
+	case "nutanix":
+		data[cloudConfigKey] = "{\n  \"prismCentral\": {\"address\": \"prism.example.com\", \"port\": 9440}\n}\n"
 	case "openstack":
 		data[cloudConfigKey] = "[Global]\nsecret-name = openstack-credentials\nsecret-namespace = kube-system\n"
 		data[asset.CloudCAKey] = certificates("openstack-ca")
@@ -115,5 +142,5 @@ func cloudConfig(c *Config) []Manifest {
 	default:
 		return nil
 	}
-	return []Manifest{{asset.CloudConfigFile, asset.CloudConfig.With(data)}}
+	return []Manifest{{File: asset.CloudConfigFile, Object: asset.CloudConfig.With(data)}}
 }

@@ -33,7 +33,11 @@ func samplePlatform(name string) Platform {
 		return Platform{Region: "centralus"}
 	case "gcp":
 		return Platform{Region: "us-central1"}
-	case "baremetal", "openstack", "vsphere":
+	case "ibmcloud":
+		return Platform{Region: "us-south"}
+	case "powervs":
+		return Platform{Region: "dal"}
+	case "baremetal", "nutanix", "openstack", "vsphere":
 		return Platform{APIVIPs: []string{"10.0.0.5"}, IngressVIPs: []string{"10.0.0.7"}}
 	}
 	return Platform{}

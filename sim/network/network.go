@@ -88,7 +88,7 @@ func (r *reconciler) cluster(ctx context.Context) (noproxy.Cluster, error) {
 	if err != nil {
 		return cluster, err
 	}
-	cluster.MachineNetworks = config.MachineNetworks()
+	cluster.MachineNetworks, cluster.MachineCIDR = config.MachineNetworks(), config.Networking.MachineCIDR
 	cluster.Masters, _ = config.Replicas()
 	return cluster, nil
 }

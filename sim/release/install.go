@@ -4,13 +4,24 @@ package release
 type Installer struct {
 	// Fields lists the optional install-config fields that the installer knows.
 	// It ignores the others.
-	Fields []InstallField `json:"fields" jsonschema:"enum=proxy,enum=additionalTrustBundle,enum=imageContentSources,enum=fips,enum=featureSet,enum=imageDigestSources"`
+	Fields []InstallField `json:"fields" jsonschema:"enum=proxy,enum=additionalTrustBundle,enum=imageContentSources,enum=fips,enum=featureSet,enum=imageDigestSources,enum=additionalTrustBundlePolicy,enum=cpuPartitioningMode,enum=featureGates"`
 	// IgnitionVersion is the spec of the MachineConfigs that the installer writes.
 	IgnitionVersion string `json:"ignitionVersion"`
 	// NetworkType is the network plugin when the install-config names none.
 	NetworkType string `json:"networkType"`
 	// NoProxy is how the installer computes the Proxy status that bootstrap reads.
 	NoProxy NoProxy `json:"noProxy"`
+	// AlwaysWritesFeatureGate writes openshift/99_feature-gate.yaml even for the default feature set.
+	AlwaysWritesFeatureGate bool `json:"alwaysWritesFeatureGate"`
+	// OneContentSourcePolicy puts all imageContentSources into one object, not each into its own.
+	OneContentSourcePolicy bool `json:"oneContentSourcePolicy"`
+	// NoHyperthreadingArguments are the kernel arguments of a pool whose hyperthreading is Disabled.
+	NoHyperthreadingArguments []string `json:"noHyperthreadingArguments"`
+	// DualStackArguments are the kernel arguments of a dual-stack cluster on openstack or vsphere.
+	DualStackArguments []string `json:"dualStackArguments"`
+	// BootkubeChecksManifests stops the install before anything is rendered if a manifest
+	// cannot be decoded, or if two files give different objects of one kind and name.
+	BootkubeChecksManifests bool `json:"bootkubeChecksManifests"`
 	// EmptyObjects lists, as Kind/name or Kind/namespace/name, what the payload
 	// creates in the cluster if no manifest has. Bootstrap never sees them.
 	EmptyObjects []string `json:"emptyObjects"`
@@ -27,6 +38,10 @@ const (
 	InstallFIPS           InstallField = "fips"
 	InstallFeatureSet     InstallField = "featureSet"
 	InstallDigestSources  InstallField = "imageDigestSources"
+
+	InstallTrustBundlePolicy InstallField = "additionalTrustBundlePolicy"
+	InstallCPUPartitioning   InstallField = "cpuPartitioningMode"
+	InstallFeatureGates      InstallField = "featureGates"
 )
 
 // Network is what the network operator does.
@@ -52,6 +67,11 @@ type NoProxy struct {
 	AWSNodeDomain bool `json:"awsNodeDomain"`
 	// GCPMetadataNames adds the three names of the metadata service on gcp.
 	GCPMetadataNames bool `json:"gcpMetadataNames"`
+	// AzureEndpoints adds the wire server's address on every Azure cloud but the
+	// public one, and on Azure Stack the resource manager's endpoint.
+	AzureEndpoints bool `json:"azureEndpoints"`
+	// MachineCIDR adds the deprecated networking.machineCIDR beside the machine networks.
+	MachineCIDR bool `json:"machineCIDR"`
 	// ExternalAPI adds the external API host.
 	ExternalAPI bool `json:"externalAPI"`
 	// EtcdHosts adds etcd-N.DOMAIN for each control-plane machine.
@@ -75,9 +95,12 @@ const (
 
 // Inputs is how each side arrives at its ControllerConfig.
 type Inputs struct {
-	// FirstDocumentOnly makes bootstrap read one object from each file. The
-	// cluster gets them all.
+	// FirstDocumentOnly makes bootstrap read one object from each file, as
+	// cluster-bootstrap does in every release.
 	FirstDocumentOnly bool `json:"firstDocumentOnly"`
+	// UserPoolReplacesBuiltIn makes bootstrap drop a built-in pool that a manifest also
+	// gives. Otherwise it has both, and each producer runs for both.
+	UserPoolReplacesBuiltIn bool `json:"userPoolReplacesBuiltIn"`
 	// KubeCA is where the kube CA bundle comes from and where it goes.
 	KubeCA KubeCA `json:"kubeCA"`
 	// IPv6Primary gives a dual-stack cluster whose first service network is IPv6

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 
@@ -15,12 +13,10 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-const (
-	registriesPath = "/etc/containers/registries.conf"
-	policyPath     = "/etc/containers/policy.json"
-)
+const registriesPath = "/etc/containers/registries.conf"
 
 // registries produces a config for each built-in pool, even one with no files.
+// Bootstrap does so for every pool.
 func (r *run) registries() ([]Product, error) {
 	rules := registryRules{byLocation: map[string]*registry{}}
 	rules.addMirrors(r.inputs)
@@ -39,7 +35,7 @@ func (r *run) registries() ([]Product, error) {
 	}
 	var products []Product
 	for _, pool := range r.pools {
-		if _, builtIn := pool.Labels[mco.BuiltInLabel]; builtIn || !r.profile.Render.Pools.BuiltInLabel {
+		if _, builtIn := pool.Labels[mco.BuiltInLabel]; builtIn || !r.profile.Render.Pools.BuiltInLabel || r.side == Bootstrap {
 			config := r.machineConfig(r.generatedName("99", pool, "registries"), pool.Name, rules.owner, raw)
 			products = append(products, Product{config, applied("ImageConfig", mco.Singleton, pool.Name)})
 		}
@@ -57,14 +53,8 @@ func (r *run) registryFiles(rules registryRules, sources configv1.RegistrySource
 		}
 		files = append(files, r.runtimeFile(registriesPath, text))
 	}
-	if len(sources.AllowedRegistries)+len(sources.BlockedRegistries) > 0 {
-		text, err := signaturePolicy(sources)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, r.runtimeFile(policyPath, text))
-	}
-	return files, nil
+	policies, err := r.policyFiles(sources)
+	return append(files, policies...), err
 }
 
 type registry struct {
@@ -148,25 +138,4 @@ func (rules *registryRules) encode(search []string) ([]byte, error) {
 		document.Registries = append(document.Registries, rules.byLocation[location])
 	}
 	return toml.Marshal(document)
-}
-
-func signaturePolicy(sources configv1.RegistrySources) ([]byte, error) {
-	if len(sources.AllowedRegistries) > 0 && len(sources.BlockedRegistries) > 0 {
-		return nil, errors.New("invalid images config: only one of AllowedRegistries or BlockedRegistries may be specified")
-	}
-	type requirement struct {
-		Type string `json:"type"`
-	}
-	listed, others := []requirement{{"reject"}}, []requirement{{"insecureAcceptAnything"}}
-	if len(sources.AllowedRegistries) > 0 {
-		listed, others = others, listed
-	}
-	scopes := map[string][]requirement{}
-	for _, location := range slices.Concat(sources.AllowedRegistries, sources.BlockedRegistries) {
-		scopes[location] = listed
-	}
-	return json.MarshalIndent(struct {
-		Default    []requirement                       `json:"default"`
-		Transports map[string]map[string][]requirement `json:"transports"`
-	}{others, map[string]map[string][]requirement{"atomic": scopes, "docker": scopes}}, "", "  ")
 }

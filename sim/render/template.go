@@ -37,7 +37,7 @@ type Template struct {
 	// Roles limits it to master or worker.
 	Roles []string `json:"roles,omitempty" jsonschema:"enum=master,enum=worker"`
 	// Platforms limits it to these platforms.
-	Platforms []string `json:"platforms,omitempty" jsonschema:"enum=aws,enum=azure,enum=gcp,enum=openstack,enum=vsphere,enum=baremetal,enum=none"`
+	Platforms []string `json:"platforms,omitempty" jsonschema:"enum=aws,enum=azure,enum=gcp,enum=openstack,enum=vsphere,enum=baremetal,enum=none,enum=nutanix,enum=ibmcloud,enum=powervs,enum=external"`
 	// Sides limits it to bootstrap or cluster.
 	Sides []Side `json:"sides,omitempty" jsonschema:"enum=bootstrap,enum=cluster"`
 	// When is a condition as in a Go template's "if", such as ".spec.proxy". If it

@@ -55,7 +55,7 @@ func (r *run) templateData(role string) *templateData {
 	status := cmp.Or(infra.PlatformStatus, &configv1.PlatformStatus{})
 	//nolint:staticcheck // The oldest releases set only the deprecated fields.
 	data.Platform = strings.ToLower(cmp.Or(string(status.Type), string(infra.Platform), data.Spec.Platform, "none"))
-	data.CloudProvider = r.cloudProvider(data.Platform)
+	data.CloudProvider = r.cloudProvider(data.Platform, status)
 	data.APIAddress = virtualAPIAddress(status)
 	data.ProxyVariables, data.UnitProxy = proxySettings(data.Spec.Proxy, rules.Proxy)
 
@@ -75,8 +75,12 @@ func (r *run) templateData(role string) *templateData {
 	return data
 }
 
-func (r *run) cloudProvider(platform string) string {
-	if !slices.Contains([]string{"aws", "azure", "gcp", "openstack", "vsphere"}, platform) {
+func (r *run) cloudProvider(platform string, status *configv1.PlatformStatus) string {
+	switch {
+	case slices.Contains([]string{"ibmcloud", "nutanix", "powervs"}, platform),
+		status.External != nil && status.External.CloudControllerManager.State == configv1.CloudControllerManagerExternal:
+		return "external"
+	case !slices.Contains([]string{"aws", "azure", "gcp", "openstack", "vsphere"}, platform):
 		return ""
 	}
 	rules := &r.profile.Render.Templates
@@ -98,6 +102,8 @@ func virtualAPIAddress(status *configv1.PlatformStatus) string {
 	switch {
 	case status.BareMetal != nil:
 		return cmp.Or(cmp.Or(status.BareMetal.APIServerInternalIPs...), status.BareMetal.APIServerInternalIP)
+	case status.Nutanix != nil:
+		return cmp.Or(cmp.Or(status.Nutanix.APIServerInternalIPs...), status.Nutanix.APIServerInternalIP)
 	case status.OpenStack != nil:
 		return cmp.Or(cmp.Or(status.OpenStack.APIServerInternalIPs...), status.OpenStack.APIServerInternalIP)
 	case status.VSphere != nil:

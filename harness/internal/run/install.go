@@ -155,7 +155,11 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 	host := &component.BootstrapHost{
 		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, Files: files,
 	}
-	err = c.env.Components.Bootstrap(ctx, host)
+	if stops := bootstrap.Admit(c.plan.Profile, files); len(stops) > 0 {
+		err = component.Refuse(stops[0])
+	} else {
+		err = c.env.Components.Bootstrap(ctx, host)
+	}
 	refusal, refused := errors.AsType[component.Refusal](err)
 	if err != nil && !refused {
 		return err

@@ -72,7 +72,7 @@ func userManifests(install scenario.Install) []installer.Manifest {
 	}
 	for _, file := range slices.Sorted(maps.Keys(install.Files)) {
 		for _, object := range install.Files[file] {
-			manifests = append(manifests, installer.Manifest{File: file, Object: mco.Copy(object.Object)})
+			manifests = append(manifests, installer.Manifest{File: file, Object: mco.Copy(object.Object), Beside: true})
 		}
 	}
 	return manifests

@@ -30,6 +30,9 @@ const (
 	OSImageFile        = "payload/machine-config-osimageurl.yaml"
 )
 
+// FeatureGateFile is the installer's FeatureGate, which the MCO finds by kind.
+const FeatureGateFile = "openshift/99_feature-gate.yaml"
+
 // CompareFiles orders files as they lie in the bootstrap host's one folder.
 func CompareFiles(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) }
 

@@ -14,14 +14,18 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-// metadataAddress is only ever a string here.
-const metadataAddress = "169.254.169.254"
+// These are only ever strings here.
+const (
+	metadataAddress = "169.254.169.254"
+	azureWireServer = "168.63.129.16"
+)
 
 // Cluster is what the rules draw on.
 type Cluster struct {
 	Infrastructure  *configv1.Infrastructure
 	Network         *configv1.Network
 	MachineNetworks []string
+	MachineCIDR     string
 	Masters         int
 }
 
@@ -74,6 +78,9 @@ func (c Cluster) networks(rules release.NoProxy) []string {
 	if c.within(rules.MachineNetwork) {
 		entries = append(entries, c.MachineNetworks...)
 	}
+	if rules.MachineCIDR {
+		entries = append(entries, c.MachineCIDR)
+	}
 	return entries
 }
 
@@ -88,7 +95,20 @@ func (c Cluster) platformEntries(rules release.NoProxy) []string {
 	if status := c.Infrastructure.Status.PlatformStatus; rules.AWSNodeDomain && status != nil && status.AWS != nil {
 		entries = append(entries, awsNodeDomain(status.AWS.Region))
 	}
+	if status := c.Infrastructure.Status.PlatformStatus; rules.AzureEndpoints && status != nil && status.Azure != nil {
+		entries = append(entries, azureEndpoints(status.Azure)...)
+	}
 	return entries
+}
+
+func azureEndpoints(azure *configv1.AzurePlatformStatus) []string {
+	switch azure.CloudName {
+	case "", configv1.AzurePublicCloud:
+		return nil
+	case configv1.AzureStackCloud:
+		return []string{azureWireServer, azure.ARMEndpoint}
+	}
+	return []string{azureWireServer}
 }
 
 func (c Cluster) within(scope release.PlatformScope) bool {

@@ -4,6 +4,7 @@ installer:
   fields: []
   ignitionVersion: 2.2.0
   networkType: OpenShiftSDN
+  noHyperthreadingArguments: [nosmt]
   # Proxies came with 4.2. These are the rules that its development began with.
   noProxy:
     machineNetwork: nowhere

@@ -1,8 +1,11 @@
 # OpenShift 4.12: what changed since 4.11.
 
 installer:
-  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet]
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, additionalTrustBundlePolicy]
   networkType: OVNKubernetes
+  noProxy: {azureEndpoints: true}
+network:
+  noProxy: {azureEndpoints: true}
 
 render:
   templates:

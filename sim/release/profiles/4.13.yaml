@@ -1,5 +1,7 @@
 # OpenShift 4.13: what changed since 4.12.
 
+installer:
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, additionalTrustBundlePolicy, cpuPartitioningMode]
 inputs:
   kubeCA: {switch: afterBringUp}
   ipv6Primary: true

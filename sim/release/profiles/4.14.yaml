@@ -1,7 +1,11 @@
 # OpenShift 4.14: what changed since 4.13.
 
 installer:
-  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, imageDigestSources]
+  fields: [proxy, additionalTrustBundle, imageContentSources, fips, featureSet, additionalTrustBundlePolicy, cpuPartitioningMode,
+    imageDigestSources, featureGates]
+  alwaysWritesFeatureGate: true
+  oneContentSourcePolicy: true
+  dualStackArguments: ["ip=dhcp,dhcp6"]
 server:
   certificates: true
 

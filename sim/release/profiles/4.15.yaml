@@ -1,5 +1,8 @@
 # OpenShift 4.15: what changed since 4.14.
 
+installer:
+  bootkubeChecksManifests: true
+
 render:
   templates:
     externalCloud: [aws, azure, gcp, openstack, vsphere]

@@ -1,5 +1,8 @@
 # OpenShift 4.16: what changed since 4.15.
 
+installer:
+  noHyperthreadingArguments: [nosmt, smt-enabled=off]
+
 render:
   templates: {defaultGates: false, externalCloudByGate: false}
   producers:

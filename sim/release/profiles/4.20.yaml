@@ -1,6 +1,10 @@
 # OpenShift 4.20: what changed since 4.19.
 
 render:
+  producers:
+    # Earlier releases read image policies only under a feature gate, which is not modelled.
+    registries:
+      reads: [Image, ImageContentSourcePolicy, ImageDigestMirrorSet, ImageTagMirrorSet, ClusterImagePolicy, ImagePolicy]
   gates:
     default:
       CloudDualStackNodeIPs: null

@@ -2,6 +2,8 @@
 
 installer:
   noProxy: {metadataAddress: clouds}
+network:
+  noProxy: {machineCIDR: true}
 server:
   bootstrapMastersOnly: true
   contentFile: true

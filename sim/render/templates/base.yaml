@@ -122,7 +122,7 @@
 # Platforms.
 
 - path: /etc/kubernetes/manifests/keepalived.yaml
-  platforms: [baremetal, openstack, vsphere]
+  platforms: [baremetal, nutanix, openstack, vsphere]
   when: and .release.keepalived .apiAddress
   contents: |
     apiVersion: v1
@@ -136,7 +136,7 @@
 
 - path: /etc/NetworkManager/dispatcher.d/30-resolv-prepender
   mode: 0755
-  platforms: [baremetal, openstack, vsphere]
+  platforms: [baremetal, nutanix, openstack, vsphere]
   when: and .release.networkUnits .apiAddress (not .release.resolverScript)
   contents: &resolver |
     #!/bin/sh
@@ -145,7 +145,7 @@
 
 - path: /usr/local/bin/resolv-prepender.sh
   mode: 0755
-  platforms: [baremetal, openstack, vsphere]
+  platforms: [baremetal, nutanix, openstack, vsphere]
   when: and .release.networkUnits .apiAddress .release.resolverScript
   contents: *resolver
 

@@ -5,9 +5,7 @@ import (
 	"context"
 	"time"
 
-	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -38,7 +36,8 @@ func (c *controller) Describe() component.Description {
 		Build:   c.from.describe(component.ControllerName, builds),
 		Release: c.from.release,
 		Owns: []string{
-			"inputs.firstDocumentOnly", "render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
+			"inputs.firstDocumentOnly", "inputs.userPoolReplacesBuiltIn",
+			"render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
 			"operator.producers", "operator.render", "operator.rollout", "payload.operatorVersion", "payload.controllerVersion",
 		},
 		Needs:     component.Needs{APIServer: true, Kinds: controllerKinds},
@@ -53,7 +52,4 @@ var controllerKinds = []*mco.Kind{
 	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSBuild"), Plural: "machineosbuilds", HasStatus: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("MachineConfigNode"), Plural: "machineconfignodes", HasStatus: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("PinnedImageSet"), Plural: "pinnedimagesets", HasStatus: true},
-	{GVK: configv1.GroupVersion.WithKind("ClusterImagePolicy"), Plural: "clusterimagepolicies", HasStatus: true},
-	{GVK: configv1.GroupVersion.WithKind("ImagePolicy"), Plural: "imagepolicies", HasStatus: true, Namespaced: true},
-	{GVK: schema.FromAPIVersionAndKind("operator.openshift.io/v1", "MachineConfiguration"), Plural: "machineconfigurations", HasStatus: true},
 }

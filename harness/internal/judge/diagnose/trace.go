@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -38,6 +40,9 @@ func (t *tracer) trace(d difference) (machineConfig string, input *result.Input)
 	if writer != nil && !isGenerated {
 		return machineConfig, t.authored(writer, d)
 	}
+	if pool := t.doubledPool(writer, d); pool != nil {
+		return machineConfig, pool
+	}
 	c := inquiry{difference: d, facts: t.facts(), generator: generator}
 	c.changed, c.held = c.facts.holders(telling(slices.Concat(d.values, gateNames(d.keys))))
 	// From the strongest evidence to the weakest.
@@ -48,6 +53,21 @@ func (t *tracer) trace(d difference) (machineConfig string, input *result.Input)
 		}
 	}
 	return machineConfig, nil
+}
+
+// doubledPool blames a pool that bootstrap read twice for generated arguments that it merged twice.
+func (t *tracer) doubledPool(writer *source, d difference) *result.Input {
+	if writer == nil || d.section != "kernelArguments" {
+		return nil
+	}
+	pools := slices.DeleteFunc(mco.All[*mcfgv1.MachineConfigPool](t.sides[0].Inputs), func(pool *mcfgv1.MachineConfigPool) bool {
+		return pool.Name != writer.Labels[mco.RoleLabel]
+	})
+	own := writer.Spec.KernelArguments
+	if len(pools) < 2 || slices.ContainsFunc(own, func(arg string) bool { return !slices.Contains(t.sides[1].Rendered.Spec.KernelArguments, arg) }) {
+		return nil
+	}
+	return &result.Input{Kind: "MachineConfigPool", Name: pools[0].Name, Field: "metadata.name", File: fileOf(t.sides, mco.RefOf(pools[0]))}
 }
 
 func gateNames(keys []string) []string {
