@@ -7,7 +7,7 @@ components: [controller]
 cause: Bootstrap keeps both the user's pool and the built-in one, and runs each producer for both. The cluster can hold only one.
 fix: From 4.22 the user's pool replaces the built-in one at bootstrap.
 sources:
-  - https://github.com/openshift/machine-config-operator/commit/f194385ed
+  - https://github.com/openshift/machine-config-operator/pull/5518
 
 release: "4.20"
 install:
