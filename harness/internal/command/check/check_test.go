@@ -136,7 +136,7 @@ func TestVerdicts(t *testing.T) {
 			input: "Proxy/cluster status.noProxy (" + proxyFile + ")", advice: `set status.noProxy to ".cluster.local,.svc,`,
 		},
 		"a name used twice": {
-			release: "4.20", files: files{"a.yaml": masterMC + "spec: {kernelArguments: [a]}", "b.yaml": masterMC + "spec: {kernelArguments: [b]}"},
+			release: "4.14", files: files{"a.yaml": masterMC + "spec: {kernelArguments: [a]}", "b.yaml": masterMC + "spec: {kernelArguments: [b]}"},
 			verdict: result.Drift, advice: "Remove or rename MachineConfig/50-mine (b.yaml)",
 		},
 		"a trust bundle in the wrong file": {
@@ -150,8 +150,8 @@ func TestVerdicts(t *testing.T) {
 		},
 		"a misspelt kind":  {release: "4.9", files: files{"k.yaml": mcfg + "kind: KubeletConfg"}, verdict: result.Unknown, notModelled: "KubeletConfg"},
 		"a wrong group":    {release: "4.9", files: files{"k.yaml": "{apiVersion: v1, kind: KubeletConfig}"}, verdict: result.Unknown, notModelled: "KubeletConfig"},
-		"another platform": {release: "4.20", files: files{configName: cluster + "platform: {nutanix: {}}"}, verdict: result.Unknown, notModelled: "platform nutanix"},
-		"an unread field":  {release: "4.20", files: files{configName: onAWS + "cpuPartitioningMode: AllNodes"}, verdict: result.Unknown, notModelled: "cpuPartitioningMode"},
+		"another platform": {release: "4.20", files: files{configName: cluster + "platform: {ovirt: {}}"}, verdict: result.Unknown, notModelled: "platform ovirt"},
+		"an unread field":  {release: "4.20", files: files{configName: onAWS + "arbiter: {replicas: 1}"}, verdict: result.Unknown, notModelled: "arbiter"},
 		"a Proxy alone": {
 			release: "4.20", files: files{proxyFile: generated("4.20", onAWS+proxy)[proxyFile]}, verdict: result.Unknown, notModelled: "without the install-config",
 		},
