@@ -120,6 +120,7 @@ linters:
             - github.com/mcosim/mcosim/harness/internal/component$
             - github.com/mcosim/mcosim/harness/internal/component/model
             - github.com/mcosim/mcosim/harness/internal/infra/nodes
+            - github.com/mcosim/mcosim/harness/internal/infra/tail
             - github.com/mcosim/mcosim/harness/internal/scenario
             - github.com/mcosim/mcosim/harness/internal/record
             - github.com/mcosim/mcosim/harness/internal/result

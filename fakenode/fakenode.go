@@ -6,6 +6,7 @@ package fakenode
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode/internal/daemon"
 	"github.com/mcosim/mcosim/fakenode/internal/host"
+	"github.com/mcosim/mcosim/fakenode/internal/upstream"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -75,13 +77,16 @@ type Host struct {
 // the Control and call PowerOn again with the same disk.
 //
 // A StepRequest that names no programs runs those of the boot image's release.
-func PowerOn(spec Spec, hardware Host) Control {
-	return &boot{Boot: host.PowerOn(spec, host.Hardware(hardware), launcher{}), image: spec.Image.OSImage}
+func PowerOn(spec Spec, hardware Host) Control { return powerOn(spec, hardware, launcher{}) }
+
+func powerOn(spec Spec, hardware Host, l launcher) Control {
+	return &boot{Boot: host.PowerOn(spec, host.Hardware(hardware), l), image: spec.Image.OSImage, confined: l.root != nil}
 }
 
 type boot struct {
 	*host.Boot
-	image string
+	image    string
+	confined bool
 }
 
 func (b *boot) Step(ctx context.Context, request StepRequest) (StepResult, error) {
@@ -92,15 +97,26 @@ func (b *boot) Step(ctx context.Context, request StepRequest) (StepResult, error
 		}
 		request.Programs = machine.Programs{FirstBoot: machine.ProgramOf(p), Daemon: machine.ProgramOf(p)}
 	}
+	if (request.Programs.FirstBoot.Binary || request.Programs.Daemon != nil && request.Programs.Daemon.Binary) && !b.confined {
+		return StepResult{}, errors.New("a real daemon runs only on a confined machine")
+	}
 	return b.Boot.Step(ctx, request)
 }
 
-type launcher struct{}
+// launcher has a root only on a confined machine.
+type launcher struct{ root *upstream.Root }
 
-func (launcher) FirstBoot(h *host.Host, program *machine.Program) host.Process {
+func (l launcher) FirstBoot(h *host.Host, program *machine.Program) host.Process {
+	// Any other command belongs to the boot image, and not to the build under test.
+	if program.Binary && program.Release.Node.FirstBoot.Command == release.FirstBootRelease {
+		return l.root.FirstBoot(h, &program.Release)
+	}
 	return daemon.FirstBoot(h, &program.Release)
 }
 
-func (launcher) Daemon(h *host.Host, program *machine.Program, api client.Client) host.Process {
+func (l launcher) Daemon(h *host.Host, program *machine.Program, api client.Client) host.Process {
+	if program.Binary {
+		return l.root.Daemon(h, &program.Release, api)
+	}
 	return daemon.Start(h, &program.Release, api)
 }

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"sync"
 
+	"github.com/mcosim/mcosim/fakenode/internal/upstream"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // TokenVariable names the environment variable from which Main takes the token
@@ -33,7 +37,7 @@ func Main(args []string) int {
 }
 
 func serveOneBoot(ctx context.Context, address, dir string) error {
-	disk, err := OpenDisk(dir)
+	disk, root, err := openDisk(dir)
 	if err != nil {
 		return err
 	}
@@ -46,20 +50,43 @@ func serveOneBoot(ctx context.Context, address, dir string) error {
 	if _, err := io.WriteString(conn, os.Getenv(TokenVariable)); err != nil {
 		return err
 	}
-	err = serveControl(ctx, conn, Host{Disk: disk, HTTP: loopback.Transport(), Connect: loopback.Connect})
+	err = serveControl(ctx, conn, Host{Disk: disk, HTTP: loopback.Transport(), Connect: loopback.Connect}, root)
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-func serveControl(ctx context.Context, conn io.ReadWriter, host Host) error {
+// openDisk also returns a Root, if the harness has confined this machine for a real daemon.
+func openDisk(dir string) (Disk, *upstream.Root, error) {
+	mounts := filepath.SplitList(os.Getenv(machine.MountsVariable))
+	if len(mounts) == 0 {
+		disk, err := OpenDisk(dir)
+		return disk, nil, err
+	}
+	root, err := upstream.OpenRoot(dir, mounts)
+	if err != nil {
+		return nil, nil, err
+	}
+	return root.Disk(), root, loopback.Relay(machine.RelayDir)
+}
+
+func serveControl(ctx context.Context, conn io.ReadWriter, hardware Host, root *upstream.Root) error {
 	in, out := json.NewDecoder(conn), json.NewEncoder(conn)
 	var spec Spec
 	if err := in.Decode(&spec); err != nil {
 		return err
 	}
-	control := PowerOn(spec, host)
+	var sending sync.Mutex
+	send := func(reply remoteReply) error {
+		sending.Lock()
+		defer sending.Unlock()
+		return out.Encode(reply)
+	}
+	if root != nil {
+		root.Signal = func() { _ = send(remoteReply{Signal: true}) } // a lost connection ends the boot anyway
+	}
+	control := powerOn(spec, hardware, launcher{root})
 	// Calls are read ahead, so that the end of the connection also ends a step
 	// that is waiting for a server.
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -77,7 +104,7 @@ func serveControl(ctx context.Context, conn io.ReadWriter, host Host) error {
 		}
 	}()
 	for call := range calls {
-		if err := out.Encode(call.answer(ctx, control)); err != nil {
+		if err := send(call.answer(ctx, control)); err != nil {
 			return err
 		}
 	}

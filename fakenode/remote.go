@@ -7,18 +7,21 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
 // On the wire, the channel is a stream of JSON values: the Spec, and then a
-// reply for each call. A call that neither steps nor edits inspects.
+// reply for each call. A call that neither steps nor edits inspects. The machine
+// may also send a signal at any time.
 type remoteCall struct {
 	Step *StepRequest `json:"step,omitempty"`
 	Edit *Edit        `json:"edit,omitempty"`
 }
 
 type remoteReply struct {
+	Signal   bool       `json:"signal,omitempty"`
 	Result   StepResult `json:"result,omitzero"`
 	Snapshot Snapshot   `json:"snapshot,omitzero"`
 	Error    string     `json:"error,omitempty"`
@@ -45,15 +48,34 @@ func (c remoteCall) answer(ctx context.Context, control Control) (reply remoteRe
 // returns its Control. The caller has read and checked the token. Closing conn
 // cuts the power, and so does the end of a call's context.
 func Remote(conn io.ReadWriteCloser, spec Spec) (Control, error) {
-	r := &remoteControl{conn: conn, in: json.NewDecoder(conn), out: json.NewEncoder(conn)}
+	r := &remoteControl{conn: conn, out: json.NewEncoder(conn), replies: make(chan remoteReply, 1)}
+	go r.read(json.NewDecoder(conn))
 	return r, r.out.Encode(spec)
 }
 
 type remoteControl struct {
 	mu   sync.Mutex
 	conn io.Closer
-	in   *json.Decoder
 	out  *json.Encoder
+	// replies is closed once lost is set.
+	replies  chan remoteReply
+	lost     error
+	onSignal atomic.Pointer[func()]
+}
+
+// OnSignal names the function to call, on another goroutine, when a step that is underway has more to tell.
+func (r *remoteControl) OnSignal(do func()) { r.onSignal.Store(&do) }
+
+func (r *remoteControl) read(in *json.Decoder) {
+	defer close(r.replies)
+	for r.lost == nil {
+		var reply remoteReply
+		if r.lost = in.Decode(&reply); r.lost == nil && !reply.Signal {
+			r.replies <- reply
+		} else if do := r.onSignal.Load(); do != nil {
+			(*do)()
+		}
+	}
 }
 
 func (r *remoteControl) Step(ctx context.Context, request StepRequest) (StepResult, error) {
@@ -79,7 +101,10 @@ func (r *remoteControl) call(ctx context.Context, call remoteCall) (reply remote
 	}
 	defer context.AfterFunc(ctx, func() { _ = r.conn.Close() })()
 	if err = r.out.Encode(call); err == nil {
-		err = r.in.Decode(&reply)
+		var open bool
+		if reply, open = <-r.replies; !open {
+			err = r.lost
+		}
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:

@@ -81,7 +81,7 @@ func (r *runCommand) completeVariant(_ *cobra.Command, names []string, _ string)
 func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
-	r.mco.Release = r.selection.Release
+	r.mco.Release, r.mco.Nodes = r.selection.Release, r.options.Nodes
 	if r.options.Components, err = upstream.Open(ctx, *r.mco); err != nil {
 		return err
 	}

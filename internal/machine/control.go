@@ -39,6 +39,8 @@ type StepRequest struct {
 	Now time.Time `json:"now"`
 	// Fail, if set, makes the step fail with this error instead of doing its work.
 	Fail string `json:"fail,omitempty"`
+	// Event says that something which the daemon watches has changed since the last call.
+	Event bool `json:"event,omitempty"`
 	// Programs are what the machine would pull now, if it had to start one.
 	Programs Programs `json:"programs,omitzero"`
 }
@@ -55,6 +57,8 @@ type Programs struct {
 type Program struct {
 	// Release is how the build, and the OS that comes with it, behave.
 	Release release.Daemon `json:"release"`
+	// Binary runs the file at DaemonBinary in place of the model.
+	Binary bool `json:"binary,omitempty"`
 }
 
 // ProgramOf returns the model's daemon for a release.
@@ -76,6 +80,11 @@ type StepResult struct {
 	FirstBoot bool `json:"firstBoot,omitempty"`
 	// LastWrite is the resource version of the step's last write to its Node.
 	LastWrite string `json:"lastWrite,omitempty"`
+	// Underway says that the step goes on in real time. The machine signals when it
+	// has more to tell, and the next call continues the step.
+	Underway bool `json:"underway,omitempty"`
+	// Working says that there is no evidence yet that such a step has come to rest.
+	Working bool `json:"working,omitempty"`
 }
 
 // Wait is what must happen before a machine's next step. An event is a change of
@@ -106,6 +115,9 @@ type Edit struct {
 	// DeleteArgs and AppendArgs stage a deployment, as rpm-ostree kargs does.
 	DeleteArgs []string `json:"deleteArgs,omitempty"`
 	AppendArgs []string `json:"appendArgs,omitempty"`
+	// Pause stops a daemon that runs in real time, and Resume lets it go on.
+	Pause  bool `json:"pause,omitempty"`
+	Resume bool `json:"resume,omitempty"`
 	// RestartDaemon ends the daemon process, but not the boot.
 	RestartDaemon bool `json:"restartDaemon,omitempty"`
 	// Reboot starts a clean shutdown, which finalises a staged deployment.

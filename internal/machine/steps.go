@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/mcosim/mcosim/sim/release"
@@ -31,6 +32,9 @@ const (
 	StepComplete     = "complete"
 )
 
+// StepRun is whatever a real daemon does between the steps that can be seen from outside.
+const StepRun = "run"
+
 // Steps returns the name of every step, in the order of a machine's life.
 func Steps() []string {
 	return []string{
@@ -40,6 +44,11 @@ func Steps() []string {
 		string(release.StepKernelArgs), string(release.StepTuningFile), string(release.StepStoreConfig), string(release.StepRecordPending),
 		StepReload, StepReboot, StepFinalize, StepComplete,
 	}
+}
+
+// HostSteps returns the steps that a machine has whatever its daemon.
+func HostSteps() []string {
+	return []string{StepBoot, StepServe, StepIgnition, StepFirstBoot, StepKubelet, StepAwaitDaemon, StepFinalize}
 }
 
 // Then goes straight on to another step.
@@ -63,4 +72,9 @@ func (b *BackOff) Retry(next string) StepResult {
 func Unreachable(err error) bool {
 	_, lost := errors.AsType[net.Error](err)
 	return lost || errors.Is(err, context.Canceled)
+}
+
+// StoresConfigLast reports whether store-config follows kernel-args. Only then can it be seen from outside a real daemon.
+func StoresConfigLast(update release.NodeUpdate) bool {
+	return slices.Index(update.Steps, release.StepStoreConfig) > slices.Index(update.Steps, release.StepKernelArgs)
 }

@@ -43,6 +43,8 @@ type Host interface {
 	Next() ostree.Deployment
 	// Stage replaces the staged deployment, or with nil drops it.
 	Stage(deployment *ostree.Deployment)
+	// Rebase is rpm-ostree rebase: it stages an image, which holds os.
+	Rebase(image string, os release.OS)
 	// Kargs is rpm-ostree kargs: it stages a change, and returns the next boot's arguments.
 	Kargs(change kargs.Change) ([]string, error)
 

@@ -29,8 +29,7 @@ func (d *Daemon) stageOSImage(u *update) (undoFunc, error) {
 	undo, next, image := d.restoreStaged(), d.host.Next(), u.to.Spec.OSImageURL
 	if image != "" && image != u.from.Spec.OSImageURL && image != next.Image {
 		d.host.Logf("Updating OS to %s", image)
-		next.Image, next.OS = image, d.release.Node.OS
-		d.host.Stage(&next)
+		d.host.Rebase(image, d.release.Node.OS)
 	}
 	return undo, nil
 }

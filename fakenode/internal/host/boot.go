@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,9 +34,18 @@ type Process interface {
 	Step(ctx context.Context, name string, injected error) (machine.StepResult, error)
 }
 
+// RealTime is a Process that goes on between its steps.
+type RealTime interface {
+	Process
+	// Notice tells it that something which it watches has changed.
+	Notice()
+	Pause(paused bool)
+	// Kill ends it at once.
+	Kill()
+}
+
 // Boot is a host from power on to power off. It implements machine.Control.
 type Boot struct {
-	mutex    sync.Mutex
 	host     *Host
 	hardware Hardware
 	launcher Launcher
@@ -82,8 +90,8 @@ var steps = map[string]step{
 
 // Step implements machine.Control.
 func (b *Boot) Step(ctx context.Context, request machine.StepRequest) (machine.StepResult, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+	b.host.Lock()
+	defer b.host.Unlock()
 	h := b.host
 	h.now, h.progressed, b.programs, b.fatal = request.Now, false, request.Programs, nil
 	if err := h.loadState(); err != nil {
@@ -93,9 +101,13 @@ func (b *Boot) Step(ctx context.Context, request machine.StepRequest) (machine.S
 	if request.Fail != "" {
 		injected = errors.New(request.Fail)
 	}
+	if process, ok := b.process.(RealTime); ok && request.Event {
+		process.Notice()
+	}
 	result := b.run(ctx, injected)
 	if h.shuttingDown && slices.Contains([]machine.Wait{machine.WaitIdle, machine.WaitRetry, machine.WaitDeadline}, result.Wait) {
 		result.Next, result.Wait, result.After = machine.StepFinalize, machine.WaitBusy, shutdownTime
+		result.Underway, result.Working = false, false
 	}
 	log := h.flushJournal()
 	if err := b.fault(); err != nil {
@@ -138,6 +150,7 @@ func (b *Boot) fault() error {
 
 // halt ends a boot that cannot go on, as a failed unit does that all else needs.
 func (b *Boot) halt(err error) machine.StepResult {
+	b.stopProcess()
 	b.host.Logf("Boot stopped at %s: %v", b.last.Next, err)
 	return machine.StepResult{Next: machine.StepBoot, Wait: machine.WaitHalted}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/machine/kargs"
+	"github.com/mcosim/mcosim/sim/release"
 )
 
 // errTerminated is how any command ends that is started during a shutdown.
@@ -23,6 +24,16 @@ func (h *Host) Next() ostree.Deployment { return ptr.Deref(h.staged, h.state.Boo
 
 // Stage replaces the staged deployment, or with nil drops it.
 func (h *Host) Stage(deployment *ostree.Deployment) { h.staged = deployment }
+
+// Rebase is rpm-ostree rebase: it stages an image, which holds os.
+func (h *Host) Rebase(image string, os release.OS) {
+	next := h.Next()
+	next.Image, next.OS = image, os
+	h.staged = &next
+}
+
+// ShuttingDown reports whether a reboot has been asked for.
+func (h *Host) ShuttingDown() bool { return h.shuttingDown }
 
 // Kargs is rpm-ostree kargs: it stages a change, if there is one, and returns the next boot's arguments.
 func (h *Host) Kargs(change kargs.Change) ([]string, error) {

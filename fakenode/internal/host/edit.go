@@ -12,8 +12,8 @@ import (
 
 // Edit implements machine.Control.
 func (b *Boot) Edit(_ context.Context, edit machine.Edit) error {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+	b.host.Lock()
+	defer b.host.Unlock()
 	if err := b.host.loadState(); err != nil {
 		return err
 	}
@@ -43,6 +43,9 @@ func (b *Boot) edit(edit machine.Edit) error {
 			return err
 		}
 	}
+	if process, ok := b.process.(RealTime); ok && (edit.Pause || edit.Resume) {
+		process.Pause(edit.Pause)
+	}
 	b.requested.reboot = b.requested.reboot || edit.Reboot
 	b.requested.restart = b.requested.restart || edit.RestartDaemon
 	return nil
@@ -58,9 +61,11 @@ func (b *Boot) interrupt() machine.StepResult {
 	switch {
 	case b.host.shuttingDown:
 	case requested.reboot:
+		b.stopProcess()
 		b.host.Reboot()
 		return machine.Idle(machine.StepFinalize)
 	case b.pod != nil:
+		b.stopProcess()
 		return machine.Then(machine.StepAwaitDaemon)
 	case b.last.Wait == machine.WaitHalted:
 		return b.last

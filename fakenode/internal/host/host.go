@@ -3,9 +3,9 @@
 package host
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/mcosim/mcosim/fakenode/internal/ostree"
@@ -15,6 +15,8 @@ import (
 
 // Host is what a program can do to its machine. All but the disk is lost when the boot ends.
 type Host struct {
+	// Mutex is held during every call of a Boot. A program that runs in real time takes it too.
+	sync.Mutex
 	spec  machine.Spec
 	disk  guardedDisk
 	state *state
@@ -49,26 +51,6 @@ func (h *Host) BootImage() *release.BootImage { return &h.spec.Image }
 // FIPS reports whether the machine was installed in FIPS mode.
 func (h *Host) FIPS() bool { return h.state.FIPS }
 
-// Logf writes to the journal.
-func (h *Host) Logf(format string, args ...any) {
-	h.journal = append(h.journal, fmt.Sprintf(format, args...))
-}
-
-// flushJournal stores and returns what the running step has logged.
-func (h *Host) flushJournal() []string {
-	lines := h.journal
-	h.journal = nil
-	var text []byte
-	for _, line := range lines {
-		text = h.now.UTC().AppendFormat(text, time.RFC3339)
-		text = append(append(append(text, ' '), line...), '\n')
-	}
-	if text != nil {
-		h.disk.noteFault(h.disk.Append(journalPath, text))
-	}
-	return lines
-}
-
 // ReadFile returns a file, if it exists.
 func (h *Host) ReadFile(path string) (machine.File, bool) { return h.disk.read(path) }
 
@@ -92,14 +74,6 @@ func (h *Host) Delivered() []string { return h.state.Delivered }
 func (h *Host) Deliver(path string) {
 	if !slices.Contains(h.state.Delivered, path) {
 		h.state.Delivered = append(h.state.Delivered, path)
-		h.saveState()
-	}
-}
-
-// FinishFirstBoot keeps the first-boot unit from running again.
-func (h *Host) FinishFirstBoot() {
-	if h.state.FirstBootPending {
-		h.state.FirstBootPending = false
 		h.saveState()
 	}
 }

@@ -71,6 +71,7 @@ func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
 	if file, ok := b.host.ReadFile(mco.EncapsulatedPath); ok && json.Unmarshal(file.Contents, &encapsulated) == nil {
 		b.host.state.FIPS = encapsulated.Spec.FIPS
 	}
+	b.host.state.Enabled = slices.Clone(served.Enabled)
 	// A first-boot unit that cannot resume runs in this boot or never.
 	b.host.state.Ignited, b.host.state.FirstBootPending = true, b.programs.FirstBoot.Release.Node.FirstBoot.Resumes
 	b.host.saveState()

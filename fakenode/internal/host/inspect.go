@@ -10,8 +10,8 @@ import (
 
 // Inspect implements machine.Control.
 func (b *Boot) Inspect(context.Context) (machine.Snapshot, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+	b.host.Lock()
+	defer b.host.Unlock()
 	if err := b.host.loadState(); err != nil {
 		return machine.Snapshot{}, err
 	}

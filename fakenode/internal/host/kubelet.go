@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"syscall"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -95,4 +96,11 @@ func (b *Boot) reportReady(ctx context.Context) (*corev1.Node, error) {
 	}
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: b.host.Name()}}
 	return node, b.called(b.api.Status().Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)))
+}
+
+// Heartbeat is the kubelet's nth report, in this boot, that nothing has changed.
+func (h *Host) Heartbeat(ctx context.Context, api client.Client, n int) error {
+	at := h.now.Add(time.Duration(n) * time.Second).UTC().Format(time.RFC3339)
+	patch := fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", "lastHeartbeatTime": %q}]}}`, at)
+	return api.Status().Patch(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: h.Name()}}, client.RawPatch(types.StrategicMergePatchType, patch))
 }

@@ -53,6 +53,7 @@ func (h *Host) unpackImage() error {
 // finalize is the last act of a clean shutdown, and the only one that makes a
 // staged deployment last.
 func (b *Boot) finalize(context.Context) (machine.StepResult, error) {
+	b.stopProcess()
 	if h := b.host; h.staged != nil {
 		h.state.Booted = h.staged.Finalized()
 		h.saveState()
@@ -62,6 +63,9 @@ func (b *Boot) finalize(context.Context) (machine.StepResult, error) {
 }
 
 func (b *Boot) loseStaged(err error) machine.StepResult {
+	b.stopProcess()
+	b.host.state.FinalizeErrors = map[uint64]string{b.host.state.Boots: err.Error()}
+	b.host.saveState()
 	b.host.Logf("ostree-finalize-staged.service failed: %v", err)
 	return machine.StepResult{Next: machine.StepBoot, Wait: machine.WaitReboot, After: restartTime}
 }

@@ -29,6 +29,11 @@ type state struct {
 	FirstBootPending bool     `json:"firstBootPending"`
 	Joined           bool     `json:"joined"`
 	Delivered        []string `json:"delivered,omitempty"`
+
+	Enabled []string            `json:"enabled,omitempty"`
+	Records []map[string]string `json:"records,omitempty"`
+	// FinalizeErrors is by the number of the boot.
+	FinalizeErrors map[uint64]string `json:"finalizeErrors,omitempty"`
 }
 
 func (h *Host) loadState() error {

@@ -43,8 +43,10 @@ type Description struct {
 	// Owns lists the release values that the component decides for itself, such as
 	// "render.merge". The model owns none: it does what the profile says.
 	Owns []string
-	// Points are the controllers and machine steps that a scenario can hold, fail or act around.
+	// Points are the controllers and machine steps that a scenario can hold or act around.
 	Points []string
+	// Faults are the machine steps among them that can be made to fail.
+	Faults []string
 	Needs  Needs
 	// Bootstrap and Cluster are the versions that the build insists on, on each side.
 	Bootstrap, Cluster Version
@@ -59,6 +61,8 @@ type Needs struct {
 	APIServer bool
 	// Kinds are to be served beside mco.Kinds.
 	Kinds []*mco.Kind
+	// NodeBinary is a program that every machine has to carry, confined.
+	NodeBinary string
 }
 
 // Logf adds a line to the record.

@@ -39,6 +39,7 @@ func (s Set) combined() (all Description) {
 	for _, d := range s.descriptions() {
 		all.Release = cmp.Or(all.Release, d.Release)
 		all.Owns, all.Points = append(all.Owns, d.Owns...), append(all.Points, d.Points...)
+		all.Faults, all.Needs.NodeBinary = append(all.Faults, d.Faults...), cmp.Or(all.Needs.NodeBinary, d.Needs.NodeBinary)
 		all.Needs.APIServer = all.Needs.APIServer || d.Needs.APIServer
 		for _, kind := range d.Needs.Kinds {
 			if !slices.ContainsFunc(all.Needs.Kinds, func(k *mco.Kind) bool { return k.GVK == kind.GVK }) {

@@ -2,15 +2,13 @@ package run
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"golang.org/x/sync/errgroup"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -40,10 +38,14 @@ type fleet struct {
 	// kubeconfig is what the config servers hand out.
 	kubeconfig []byte
 	programs   machine.Programs
+	// servers are the addresses of the load balancer and the API server, if they have any.
+	servers []string
 
 	members []*member
 	byName  map[string]*member
 	faults  faults
+	// lastEvent and lastSignal are in real time, and about machines whose steps run in it.
+	lastEvent, lastSignal time.Time
 }
 
 // member is the harness's end of one machine's control channel.
@@ -62,9 +64,15 @@ type member struct {
 	// its next call with the new step's name, and runs nothing.
 	diverted bool
 	reboots  int
+
+	// underway and working are what the machine last said of a step that runs in real time.
+	underway, working bool
+	// event says that the machine has yet to be told of a change.
+	event     bool
+	signalled atomic.Bool
 }
 
-func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootImage, powerOnAfter time.Duration) error {
+func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootImage, powerOnAfter time.Duration) (err error) {
 	if f.byName[name] != nil {
 		return fmt.Errorf("machine %s exists", name)
 	}
@@ -75,11 +83,14 @@ func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootI
 		ConfigURL: f.loadBalancer.url + "/config/" + pool,
 		Seed:      f.seed,
 	}
-	created, err := f.runtime.Create(ctx, spec, nodes.Wiring{HTTP: f.loadBalancer.transport, Connect: f.connect})
+	m := &member{pool: pool, next: machine.StepBoot, wait: machine.WaitBusy}
+	m.Machine, err = f.runtime.Create(ctx, spec, nodes.Wiring{
+		HTTP: f.loadBalancer.transport, Connect: f.connect, Servers: f.servers,
+		Signal: func() { m.signalled.Store(true); f.cache.Poke() },
+	})
 	if err != nil {
 		return exit.Environment.Errorf("creating machine %s: %w", name, err)
 	}
-	m := &member{Machine: created, pool: pool, next: machine.StepBoot, wait: machine.WaitBusy}
 	m.actor = &schedule.Actor{Name: name, Run: func(ctx context.Context, _ string) error { return f.step(ctx, m) }}
 	f.scheduler.Add(m.actor)
 	f.scheduler.Wake(m.actor, "", powerOnAfter)
@@ -99,7 +110,7 @@ func (f *fleet) connect(kubeconfig []byte) (client.Client, error) {
 // announce passes the point before a machine's next step, and reports whether
 // the machine is still to run: a step at that point may cut its power or hold it.
 func (f *fleet) announce(ctx context.Context, m *member) (bool, error) {
-	if !m.announced && !m.diverted {
+	if !m.announced && !m.diverted && !m.underway {
 		m.announced = true
 		if err := f.triggers.reach(ctx, point{name: m.next, node: m.actor.Name}); err != nil || !m.announced {
 			return false, err
@@ -125,11 +136,17 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	m.announced, m.diverted, m.wait = false, false, machine.WaitBusy
 	f.scheduler.Cancel(m.actor)
 	f.recorder.actAs(name)
-	failure, usedUp := f.faults.take(name, step)
-	if usedUp {
-		f.scheduler.Changed("the faults of " + name)
+	request := machine.StepRequest{Now: f.scheduler.Now(), Event: m.event, Programs: f.programs}
+	if !m.underway {
+		request.Fail = f.takeFault(name, step)
 	}
-	done, err := m.Step(ctx, machine.StepRequest{Now: f.scheduler.Now(), Fail: failure, Programs: f.programs})
+	done, err := m.Step(ctx, request)
+	if done.Underway {
+ f.lastSignal = time.Now()
+} else if m.underway {
+		f.lastEvent = time.Now() // so that a daemon is watched for a while after it has asked for a reboot
+	}
+	m.event, m.underway, m.working = false, done.Underway, done.Working
 	if err == nil && done.LastWrite != "" {
 		err = f.cache.AwaitWrite(ctx, nodeRef(name), done.LastWrite)
 	}
@@ -142,10 +159,18 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	if done.Progressed {
 		f.scheduler.Changed("the disk of " + name)
 	}
-	if err := f.scheduleNext(ctx, m, done); err != nil {
+	if err := f.scheduleNext(ctx, m, done); err != nil || done.Underway {
 		return err
 	}
 	return f.triggers.reach(ctx, point{name: step, node: name, after: true})
+}
+
+func (f *fleet) takeFault(name, step string) string {
+	failure, usedUp := f.faults.take(name, step)
+	if usedUp {
+		f.scheduler.Changed("the faults of " + name)
+	}
+	return failure
 }
 
 func (f *fleet) scheduleNext(ctx context.Context, m *member, done machine.StepResult) error {
@@ -175,7 +200,7 @@ func (f *fleet) scheduleNext(ctx context.Context, m *member, done machine.StepRe
 func (f *fleet) powerCycle(ctx context.Context, m *member, why string, downFor time.Duration) error {
 	f.recorder.add(record.Entry{Actor: m.actor.Name, Type: record.Reboot, Message: why})
 	m.next, m.wait = machine.StepBoot, machine.WaitBusy
-	m.announced, m.diverted, m.missedEvent = false, false, false
+	m.announced, m.diverted, m.missedEvent, m.underway, m.working = false, false, false, false, false
 	f.scheduler.Changed("the boot of " + m.actor.Name)
 	f.scheduler.Cancel(m.actor)
 	f.scheduler.Wake(m.actor, "", downFor)
@@ -198,42 +223,6 @@ func (f *fleet) cutPower(ctx context.Context, m *member) error {
 		}
 	}
 	return f.cache.Client().Status().Patch(ctx, silent, client.MergeFrom(node))
-}
-
-// notify passes on a change that machines watch for.
-func (f *fleet) notify(before, after client.Object) {
-	switch object := cmp.Or(after, before).(type) {
-	case *corev1.Node:
-		if m := f.byName[object.Name]; m != nil {
-			f.wake(m)
-		}
-	case *appsv1.DaemonSet:
-		old, _ := before.(*appsv1.DaemonSet)
-		if object.Name == mco.DaemonName && (old == nil || after == nil || !mco.Equal(&old.Spec.Template, &object.Spec.Template)) {
-			// Whoever wrote it belongs to the present release.
-			f.programs.Daemon = f.programs.FirstBoot
-			f.wakeAll()
-		}
-	case *mcfgv1.ControllerConfig:
-		if object.Name == mco.ControllerConfigName {
-			f.wakeAll()
-		}
-	}
-}
-
-func (f *fleet) wakeAll() {
-	for _, m := range f.members {
-		f.wake(m)
-	}
-}
-
-func (f *fleet) wake(m *member) {
-	switch m.wait {
-	case machine.WaitIdle, machine.WaitDeadline, machine.WaitRetry:
-		f.scheduler.Wake(m.actor, "", 0)
-	default:
-		m.missedEvent = true
-	}
 }
 
 func nodeRef(name string) mco.Ref {
@@ -272,7 +261,7 @@ func (f *fleet) edit(ctx context.Context, pattern string, edit machine.Edit) err
 		if edit.Reboot && m.wait == machine.WaitHalted {
 			m.wait = machine.WaitIdle
 		}
-		f.wake(m)
+		f.tell(m)
 		return nil
 	})
 }

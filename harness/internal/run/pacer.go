@@ -19,6 +19,7 @@ import (
 // pacer runs the scheduler, and holds its virtual clock for whatever runs in real time.
 type pacer struct {
 	*core
+	fleet *fleet
 	// remote is set if others write to the API server too.
 	remote *api.Remote
 	// processes are waited for only once started is set.
@@ -49,7 +50,8 @@ func (p *pacer) stopProcesses() (err error) {
 // catchUp reports whether anything changed. The scheduler calls it until a whole pass changes nothing.
 func (p *pacer) catchUp(ctx context.Context) (bool, error) {
 	p.recorder.actAs(record.ActorOutside)
-	if changed := p.cache.Drain(); changed || p.cache.Err() != nil {
+	watch := watch{p.cache, p.fleet}
+	if changed := watch.Drain(); changed || p.cache.Err() != nil {
 		return changed, p.cache.Err()
 	}
 	if p.budgetUnobserved() {
@@ -60,15 +62,26 @@ func (p *pacer) catchUp(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 	}
-	if !p.started {
-		return false, nil
-	}
 	for _, process := range p.processes {
-		if changed, err := process.Quiesce(ctx, p.cache); changed || err != nil {
+		if !p.started {
+			break
+		}
+		if changed, err := process.Quiesce(ctx, watch); changed || err != nil {
 			return changed, err
 		}
 	}
-	return false, nil
+	return p.fleet.Quiesce(ctx, watch)
+}
+
+// watch counts a machine's signal as a change, so that no process's quiet period keeps a daemon waiting.
+type watch struct {
+	*api.Cache
+	fleet *fleet
+}
+
+func (w watch) Drain() bool {
+	signalled := w.fleet.takeSignals()
+	return w.Cache.Drain() || signalled
 }
 
 // budgetUnobserved reports that kind's disruption controller has work to do.

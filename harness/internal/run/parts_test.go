@@ -128,7 +128,7 @@ func (s *slowProcess) Stop() error {
 }
 
 func TestThePacerWaitsForEveryProcessOnceStarted(t *testing.T) {
-	p := pacer{core: newCore()}
+	p := pacer{core: newCore(), fleet: &fleet{}}
 	p.scheduler.CatchUp = p.catchUp
 	first, second := &slowProcess{changes: 2}, &slowProcess{changes: 3}
 	p.track(first)

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/tail"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -45,6 +46,17 @@ func (r *recorder) logger(actor string) component.Logf {
 }
 
 func (r *recorder) logf(format string, args ...any) { r.logger(r.actor)(format, args...) }
+
+// endOfLog is for the end of an error message.
+func (r *recorder) endOfLog(actor string) string {
+	var end tail.Buffer
+	for _, entry := range r.snapshot().Timeline {
+		if entry.Actor == actor && entry.Type == record.Log {
+			fmt.Fprintln(&end, entry.Message)
+		}
+	}
+	return end.String()
+}
 
 // snapshot returns the record so far; later entries do not show in it.
 func (r *recorder) snapshot() *record.Record {

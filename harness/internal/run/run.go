@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -112,7 +113,7 @@ func New(plan Plan, env Environment) *Cluster {
 		rand:        rand.New(rand.NewPCG(plan.Seed, modelStream)),
 		bootImage:   plan.BootImage,
 	}
-	c.triggers.perform = c.perform
+	c.triggers.perform, c.pacer.fleet = c.perform, &c.fleet
 	return c
 }
 
@@ -175,6 +176,11 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 		return err
 	}
 	c.cleanups = append(c.cleanups, c.fleet.loadBalancer.close)
+	for _, server := range []string{c.fleet.loadBalancer.url, server.Config().Host} {
+		if address, err := url.Parse(server); err == nil {
+			c.fleet.servers = append(c.fleet.servers, address.Host)
+		}
+	}
 	if !c.env.Shared && !c.env.Nodes.Remote() && !c.env.Components.Needs().APIServer {
 		return nil
 	}

@@ -92,9 +92,9 @@ func (c *Cluster) act(ctx context.Context, step scenario.Step) error {
 	case step.Reboot != "":
 		return c.fleet.edit(ctx, step.Reboot, machine.Edit{Reboot: true})
 	case step.Hold != "":
-		return c.eachActor(step.Hold, c.scheduler.Hold)
+		return errors.Join(c.eachActor(step.Hold, c.scheduler.Hold), c.fleet.pause(ctx, step.Hold, true))
 	case step.Resume != "":
-		return c.eachActor(step.Resume, c.scheduler.Resume)
+		return errors.Join(c.eachActor(step.Resume, c.scheduler.Resume), c.fleet.pause(ctx, step.Resume, false))
 	case step.Restart != "":
 		return c.restart(ctx, step.Restart)
 	case step.PowerOff != "":

@@ -59,10 +59,10 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if h.owner, err = owner.Claim(); err != nil {
 		return err
 	}
-	if h.env.Nodes, err = nodes.Open(ctx, h.options.Nodes, h.owner, h.options.Progress); err != nil {
+	if h.env.Nodes, err = nodes.OpenWith(ctx, h.options.Nodes, h.options.Components.Needs().NodeBinary, h.owner, h.options.Progress); err != nil {
 		return err
 	}
-	if h.env.Nodes.Name() == nodes.Process && !h.options.Keep {
+	if !h.env.Nodes.Remote() && !h.options.Keep {
 		// Only a kept cluster's disks are for people to look at.
 		h.env.Nodes = nodes.InMemory()
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	unitDir                 = "/etc/systemd/system"
+	// UnitDir holds a machine's units.
+	UnitDir                 = "/etc/systemd/system"
 	defaultMode fs.FileMode = 0o644
 )
 
@@ -40,6 +41,8 @@ type Layout struct {
 	Entries []Entry
 	// Links are written by Ignition alone.
 	Links []Entry
+	// Enabled names the units that the config enables.
+	Enabled []string
 	// SSHKeys is the core user's authorized keys file.
 	SSHKeys []byte
 
@@ -134,10 +137,13 @@ func (l *Layout) addFiles(config ignition.Config) error {
 func (l *Layout) addUnits(config ignition.Config) {
 	add := func(name, contents string, mode fs.FileMode) {
 		if data := []byte(contents); len(data) > 0 {
-			l.add(Entry{Path: path.Join(unitDir, name), Contents: data, Stored: data, Mode: mode, Overwrite: new(true), Unit: true})
+			l.add(Entry{Path: path.Join(UnitDir, name), Contents: data, Stored: data, Mode: mode, Overwrite: new(true), Unit: true})
 		}
 	}
 	for _, unit := range config.Systemd.Units {
+		if ptr.Deref(unit.Enabled, false) {
+			l.Enabled = append(l.Enabled, unit.Name)
+		}
 		for _, dropin := range unit.Dropins {
 			add(path.Join(unit.Name+".d", dropin.Name), ptr.Deref(dropin.Contents, ""), defaultMode)
 		}

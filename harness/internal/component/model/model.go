@@ -104,7 +104,9 @@ func (Server) Deploy(_ context.Context, c *component.Cluster) error {
 type Daemon struct{}
 
 // Describe implements component.Daemon.
-func (Daemon) Describe() component.Description { return component.Description{Points: machine.Steps()} }
+func (Daemon) Describe() component.Description {
+	return component.Description{Points: machine.Steps(), Faults: machine.Steps()}
+}
 
 // Deploy implements component.Daemon. The operator has made all that the daemon needs.
 func (Daemon) Deploy(context.Context, *component.Cluster) error { return nil }

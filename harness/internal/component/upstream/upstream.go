@@ -26,6 +26,8 @@ type Options struct {
 	Path, Templates string
 	// Real names the components to take from the folder. The default is every one that can run here.
 	Real []string
+	// Nodes is the node runtime, on which it depends whether a daemon can run.
+	Nodes string
 	// BootstrapBinary and BootstrapTemplates give the bootstrap host another
 	// build, as an installer that does not match the payload would.
 	BootstrapBinary, BootstrapTemplates string
@@ -39,6 +41,7 @@ type Options struct {
 // openers put a build's programs in a set. Their error wraps errCannotRun if the host is at fault.
 var openers = map[string]func(ctx context.Context, from *folder, set *component.Set) error{
 	component.ControllerName: openController,
+	component.DaemonName:     openDaemon,
 }
 
 var errCannotRun = errors.New("cannot run here")

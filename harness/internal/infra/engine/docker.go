@@ -126,6 +126,10 @@ func (d *docker) Create(ctx context.Context, spec Spec) (Container, error) {
 			host.NetworkMode = "host"
 			host.CapDrop = []string{"ALL"}
 			host.Mounts = []mount.Mount{{Type: mount.TypeVolume, Source: spec.Name, Target: spec.Disk}}
+			for target, source := range spec.Mounts {
+				host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true})
+				host.NetworkMode, host.CapAdd, host.SecurityOpt = "none", rootCapabilities, []string{"label=disable"}
+			}
 		},
 	})
 	if err != nil {

@@ -40,8 +40,8 @@ type Engine interface {
 	Close(ctx context.Context) error
 }
 
-// Spec describes a container. It shares the host's network, has no capabilities,
-// and sees nothing of the host's files.
+// Spec describes a container. Unless it has Mounts, it shares the host's network,
+// has no capabilities, and sees nothing of the host's files.
 type Spec struct {
 	// Name names both the container and its volume.
 	Name    string
@@ -50,7 +50,13 @@ type Spec struct {
 	Env     map[string]string
 	// Disk is where the volume is mounted.
 	Disk string
+	// Mounts maps a path inside to a file or folder of this host, which is read-only there.
+	// A container that has any gets no network, and rootCapabilities.
+	Mounts map[string]string
 }
+
+// rootCapabilities are what it takes to be root of a folder. Both engines grant them by default.
+var rootCapabilities = []string{"DAC_OVERRIDE", "SYS_CHROOT"}
 
 // Container is a container and its volume.
 type Container interface {

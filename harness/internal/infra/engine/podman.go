@@ -144,22 +144,35 @@ func (p *podman) Create(ctx context.Context, spec Spec) (Container, error) {
 	if err := p.post(ctx, "/volumes/create", volume{Name: spec.Name, Label: labels}, &created); err != nil {
 		return nil, err
 	}
-	err := p.post(ctx, "/containers/create", struct {
+	type mount struct {
+		Type, Source, Destination string
+		Options                   []string
+	}
+	request := struct {
 		Name    string            `json:"name"`
 		Image   string            `json:"image"`
 		Command []string          `json:"command"`
 		Env     map[string]string `json:"env"`
 		Labels  map[string]string `json:"labels"`
 		Volumes []volume          `json:"volumes"`
+		Mounts  []mount           `json:"mounts,omitempty"`
 		Network map[string]string `json:"netns"`
 		CapDrop []string          `json:"cap_drop"`
+		CapAdd  []string          `json:"cap_add,omitempty"`
+		SELinux []string          `json:"selinux_opts,omitempty"`
 		Proxy   bool              `json:"httpproxy"`
 	}{
 		Name: spec.Name, Image: spec.Image, Command: spec.Command, Env: spec.Env, Labels: labels,
 		Volumes: []volume{{Name: spec.Name, Dest: spec.Disk}},
 		Network: map[string]string{"nsmode": "host"},
 		CapDrop: []string{"ALL"},
-	}, nil)
+	}
+	for target, source := range spec.Mounts {
+		request.Mounts = append(request.Mounts, mount{"bind", source, target, []string{"bind", "ro"}})
+		// SELinux would keep the container from the user's files and sockets, unless those were relabelled.
+		request.Network["nsmode"], request.CapAdd, request.SELinux = "none", rootCapabilities, []string{"disable"}
+	}
+	err := p.post(ctx, "/containers/create", request, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,10 @@ package nodes
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +20,7 @@ type containerMachine struct {
 	spec    machine.Spec
 	name    string
 	port    *port
+	signal  func()
 	closed  atomic.Bool
 
 	// idle is closed when the background work has ended. Until then, that work
@@ -24,8 +28,13 @@ type containerMachine struct {
 	idle      chan struct{}
 	err       error
 	container engine.Container
+	relays    []io.Closer
 	conn      net.Conn
 	control   machine.Control
+}
+
+func (m *containerMachine) relayDir() string {
+	return filepath.Join(m.runtime.owner.Dir(), m.name+"-relay")
 }
 
 // after runs work in the background, once all earlier work has ended.
@@ -41,7 +50,7 @@ func (m *containerMachine) after(work func()) {
 	})
 }
 
-// then is after for a call of the engine, which a failure or Close calls off.
+// then queues a call of the engine. It is dropped if an earlier one has failed, or the machine is closed.
 func (m *containerMachine) then(work func(context.Context) error) {
 	m.after(func() {
 		if m.err != nil {
@@ -73,6 +82,9 @@ func (m *containerMachine) boot(ctx context.Context, start func(context.Context)
 			var err error
 			m.conn = conn
 			m.control, err = fakenode.Remote(conn, m.spec)
+			if remote, ok := m.control.(interface{ OnSignal(func()) }); ok && m.signal != nil {
+				remote.OnSignal(m.signal)
+			}
 			return err
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -166,6 +178,10 @@ func (m *containerMachine) Close() error {
 		if m.conn != nil {
 			_ = m.conn.Close()
 		}
+		for _, relay := range m.relays {
+			_ = relay.Close()
+		}
+		_ = os.RemoveAll(m.relayDir())
 		m.port.close()
 	})
 	return nil

@@ -29,6 +29,8 @@ type containerRuntime struct {
 	owner  *owner.Owner
 	engine engine.Engine
 	image  string
+	// confinement is nil unless machines run a real daemon.
+	confinement *confinement
 
 	serial     atomic.Int64
 	slots      chan struct{}
@@ -37,19 +39,18 @@ type containerRuntime struct {
 	probe *containerMachine
 }
 
-func openContainers(ctx context.Context, name string, o *owner.Owner, progress io.Writer) (Runtime, error) {
+func openContainers(ctx context.Context, name, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
 	ctx, cancel := withEngineTimeout(ctx)
 	defer cancel()
-	open := engine.OpenPodman
-	if name == Docker {
-		open = engine.OpenDocker
+	open := map[string]func(context.Context, *owner.Owner) (engine.Engine, error){
+		Podman: engine.OpenPodman, Docker: engine.OpenDocker, Process: engine.Sandboxes,
 	}
-	e, err := open(ctx, o)
+	e, err := open[name](ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	r := &containerRuntime{name: name, owner: o, engine: e, slots: make(chan struct{}, engineCalls)}
-	if err := r.prepare(ctx, progress); err != nil {
+	if err := r.prepare(ctx, daemon, progress); err != nil {
 		_ = r.Close()
 		return nil, err
 	}
@@ -61,17 +62,24 @@ func withEngineTimeout(ctx context.Context) (context.Context, context.CancelFunc
 }
 
 // prepare loads the image, and proves that a container can run it and reach us.
-func (r *containerRuntime) prepare(ctx context.Context, progress io.Writer) error {
+func (r *containerRuntime) prepare(ctx context.Context, daemon string, progress io.Writer) error {
 	// What a dead owner left is no reason to fail this run.
 	_ = r.engine.RemoveOwned(ctx, r.owner.Dead)
 	image, err := nodeImage(progress)
 	if err != nil {
 		return err
 	}
-	if r.image, err = image.load(ctx, r.engine, progress); err != nil {
-		return fmt.Errorf("build the node image: %w", err)
+	if daemon != "" {
+		if r.confinement, err = confine(ctx, daemon, image, r.name == Process); err != nil {
+			return err
+		}
 	}
-	if r.probe, err = r.create(machine.Spec{Name: "probe"}); err != nil {
+	if r.name != Process {
+		if r.image, err = image.load(ctx, r.engine, progress); err != nil {
+			return fmt.Errorf("build the node image: %w", err)
+		}
+	}
+	if r.probe, err = r.create(machine.Spec{Name: "probe"}, Wiring{}); err != nil {
 		return err
 	}
 	return r.probe.up(ctx)
@@ -80,30 +88,36 @@ func (r *containerRuntime) prepare(ctx context.Context, progress io.Writer) erro
 func (r *containerRuntime) Name() string { return r.name }
 func (r *containerRuntime) Remote() bool { return true }
 
-func (r *containerRuntime) Create(_ context.Context, spec machine.Spec, _ Wiring) (Machine, error) {
-	m, err := r.create(spec)
+func (r *containerRuntime) Create(_ context.Context, spec machine.Spec, wiring Wiring) (Machine, error) {
+	m, err := r.create(spec, wiring)
 	if err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-func (r *containerRuntime) create(spec machine.Spec) (*containerMachine, error) {
+func (r *containerRuntime) create(spec machine.Spec, wiring Wiring) (*containerMachine, error) {
 	port, err := listen()
 	if err != nil {
 		return nil, err
 	}
 	name := fmt.Sprintf("mcosim-%s-%d-%s", r.owner.ID(), r.serial.Add(1), plainName(spec.Name))
-	m := &containerMachine{runtime: r, spec: spec, name: name, port: port}
+	m := &containerMachine{runtime: r, spec: spec, name: name, port: port, signal: wiring.Signal}
 	m.then(func(ctx context.Context) (err error) {
-		m.container, err = r.engine.Create(ctx, engine.Spec{
+		container := engine.Spec{
 			Name:    name,
 			Image:   r.image,
 			Command: []string{entryPoint, port.listener.Addr().String(), diskDir},
 			Env:     map[string]string{fakenode.TokenVariable: port.token, "LD_LIBRARY_PATH": libraryDir},
 			Disk:    diskDir,
-		})
-		if err != nil {
+		}
+		if r.confinement != nil {
+			addresses := append([]string{port.listener.Addr().String()}, wiring.Servers...)
+			if m.relays, err = r.confinement.apply(&container, m.relayDir(), addresses); err != nil {
+				return err
+			}
+		}
+		if m.container, err = r.engine.Create(ctx, container); err != nil {
 			return err
 		}
 		return m.boot(ctx, m.container.Start)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os/exec"
 	"path"
 	"strings"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/reexec"
@@ -51,11 +53,15 @@ type Runtime interface {
 	Close() error
 }
 
-// Wiring connects a machine in this process to its servers. A nil field stands
-// for a real connection over loopback.
+// Wiring connects a machine to the run.
 type Wiring struct {
+	// HTTP and Connect serve a machine in this process. Nil stands for a real connection over loopback.
 	HTTP    http.RoundTripper
 	Connect func(kubeconfig []byte) (client.Client, error)
+	// Servers are the only addresses that a machine with a real daemon can reach.
+	Servers []string
+	// Signal is called, on any goroutine, when a step that is underway has more to tell.
+	Signal func()
 }
 
 // Machine is a disk and its current boot. It takes one call at a time.
@@ -73,28 +79,59 @@ type Machine interface {
 // Open returns the named runtime. Auto takes the first engine that proves able
 // to run a node, or else Process, and says which; no other name falls back.
 func Open(ctx context.Context, name string, o *owner.Owner, progress io.Writer) (Runtime, error) {
+	return OpenWith(ctx, name, "", o, progress)
+}
+
+// OpenWith is Open for machines that run a real daemon's binary, unless that is "".
+// Each is then confined, and Process gives it a sandbox.
+func OpenWith(ctx context.Context, name, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
 	if progress == nil {
 		progress = io.Discard
 	}
 	switch name {
 	case Process:
-		return processRuntime{dir: o.Dir()}, nil
+		if daemon == "" {
+			return processRuntime{dir: o.Dir()}, nil
+		}
+		runtime, err := openContainers(ctx, name, daemon, o, progress)
+		if err != nil {
+			return nil, exit.Environment.Errorf("cannot confine a real daemon: %w; or use --nodes podman or docker", err)
+		}
+		return runtime, nil
 	case Podman, Docker:
-		runtime, err := openContainers(ctx, name, o, progress)
+		runtime, err := openContainers(ctx, name, daemon, o, progress)
 		if err != nil {
 			return nil, exit.Environment.Errorf("cannot run nodes in %s: %w\n%s", name, err, cureFor(name, err))
 		}
 		return runtime, nil
 	case Auto:
-		return openAuto(ctx, o, progress)
+		return openAuto(ctx, daemon, o, progress)
 	}
 	return nil, exit.BadInput.Wrap(suggest.Unknown("node runtime", name, Names()))
 }
 
-func openAuto(ctx context.Context, o *owner.Owner, progress io.Writer) (Runtime, error) {
+// CanConfine reports whether the named runtime may be able to run a real daemon. It
+// starts no engine: one that is named is taken on trust, and fails in Open if it must.
+func CanConfine(ctx context.Context, name, daemon string) error {
+	if _, err := sandbox.Libraries(ctx, daemon); err != nil || name == Podman || name == Docker {
+		return err
+	}
+	err := sandbox.Check(ctx)
+	if err != nil && name != Process {
+		if _, absent := exec.LookPath(Podman); absent == nil {
+			return nil
+		}
+		if _, _, absent := engine.DockerCLI(); absent == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+func openAuto(ctx context.Context, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
 	reason := "found neither podman nor docker"
 	for _, name := range []string{Podman, Docker} {
-		runtime, err := openContainers(ctx, name, o, progress)
+		runtime, err := openContainers(ctx, name, daemon, o, progress)
 		switch {
 		case err == nil:
 			fmt.Fprintf(progress, "Nodes: %s containers (--nodes process is faster)\n", name)
@@ -106,7 +143,7 @@ func openAuto(ctx context.Context, o *owner.Owner, progress io.Writer) (Runtime,
 		}
 	}
 	fmt.Fprintf(progress, "Nodes: process (%s)\n", reason)
-	return Open(ctx, Process, o, progress)
+	return OpenWith(ctx, Process, daemon, o, progress)
 }
 
 // cureFor says what to do about an engine that does not work.

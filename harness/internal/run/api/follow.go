@@ -29,6 +29,10 @@ func (in *inbox) add(event watch.Event) {
 	in.mu.Lock()
 	in.events = append(in.events, event)
 	in.mu.Unlock()
+	in.signal()
+}
+
+func (in *inbox) signal() {
 	select {
 	case in.arrived <- struct{}{}:
 	default:
@@ -89,6 +93,9 @@ func (r Remote) listAll(ctx context.Context) ([]client.ObjectList, error) {
 
 // Arrived is signalled when Drain may have something to do.
 func (c *Cache) Arrived() <-chan struct{} { return c.inbox.arrived }
+
+// Poke signals Arrived, for news that does not come from the API server.
+func (c *Cache) Poke() { c.inbox.signal() }
 
 // Drain takes in what the watches have brought, and reports whether any of it
 // was news.

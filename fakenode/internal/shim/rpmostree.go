@@ -1,0 +1,92 @@
+package shim
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/mcosim/mcosim/fakenode/internal/ostree"
+	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/internal/machine/kargs"
+)
+
+const (
+	containerPrefix = "ostree-unverified-registry:"
+	pivotPrefix     = "pivot://"
+)
+
+var rpmOSTreeCommands = []command{
+	{"rpm-ostree status", prints("State: idle\n")},
+	{"rpm-ostree status --json", status},
+	{"rpm-ostree --version", version},
+	{"rpm-ostree kargs", editKargs},
+	{"rpm-ostree kargs ...", editKargs},
+	{"rpm-ostree rebase --experimental *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		return rebase(m, args[0], containerPrefix)
+	}},
+	{"rpm-ostree rebase --experimental * --custom-origin-url * --custom-origin-description *",
+		func(m Machine, args []string, _ string) (wire.Reply, error) { return rebase(m, args[1], pivotPrefix) }},
+	{"rpm-ostree cleanup -p", func(m Machine, _ []string, _ string) (wire.Reply, error) {
+		m.Stage(nil)
+		return wire.Reply{}, nil
+	}},
+	// The host keeps no deployment to roll back to.
+	{"rpm-ostree cleanup -r", inert},
+	{"ostree --repo=/sysroot/ostree/repo config set core.per-object-fsync true", inert},
+}
+
+// deployment names its image in the old way and the new, since each daemon reads one.
+type deployment struct {
+	Booted       bool     `json:"booted"`
+	Staged       bool     `json:"staged"`
+	Checksum     string   `json:"checksum"`
+	Container    string   `json:"container-image-reference"`
+	CustomOrigin []string `json:"custom-origin"`
+}
+
+func status(m Machine, _ []string, _ string) (wire.Reply, error) {
+	describe := func(d ostree.Deployment, booted bool) deployment {
+		return deployment{booted, !booted, fmt.Sprintf("%x", sha256.Sum256([]byte(d.Image))), containerPrefix + d.Image, []string{pivotPrefix + d.Image}}
+	}
+	var deployments []deployment
+	if staged := m.Staged(); staged != nil {
+		deployments = append(deployments, describe(*staged, false))
+	}
+	data, err := json.Marshal(map[string][]deployment{"deployments": append(deployments, describe(m.Booted(), true))})
+	return wire.Reply{Stdout: string(data)}, err
+}
+
+func version(m Machine, _ []string, _ string) (wire.Reply, error) {
+	features := "[]"
+	if m.Booted().OS.BootsContainers {
+		features = "[container]"
+	}
+	return wire.Reply{Stdout: "rpm-ostree:\n Version: '2025.6'\n Features: " + features + "\n"}, nil
+}
+
+func editKargs(m Machine, flags []string, _ string) (wire.Reply, error) {
+	var change kargs.Change
+	lists := map[string]*[]string{"--delete": &change.Delete, "--delete-if-present": &change.DeleteIfPresent, "--append": &change.Append}
+	for _, flag := range flags {
+		name, arg, hasValue := strings.Cut(flag, "=")
+		if lists[name] == nil || !hasValue {
+			return wire.Reply{}, errUnknown
+		}
+		*lists[name] = append(*lists[name], arg)
+	}
+	next, err := m.Kargs(change)
+	if err != nil || len(flags) > 0 {
+		return failure(err)
+	}
+	return wire.Reply{Stdout: strings.Join(next, " ") + "\n"}, nil
+}
+
+func rebase(m Machine, origin, prefix string) (wire.Reply, error) {
+	image, known := strings.CutPrefix(origin, prefix)
+	if !known {
+		return wire.Reply{}, errUnknown
+	}
+	m.Rebase(image, m.OS)
+	return wire.Reply{}, nil
+}

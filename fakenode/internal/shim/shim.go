@@ -1,0 +1,134 @@
+// Package shim answers the commands that a real daemon runs, with the same host
+// code that the model's daemon calls. It knows each command line that it
+// accepts: anything else is an error of the run, never a silent success.
+package shim
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/mcosim/mcosim/fakenode/internal/host"
+	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Machine is what the commands act on.
+type Machine struct {
+	*host.Host
+	// OS is what any image holds that the daemon rebases to.
+	OS release.OS
+	// MkdirAll makes a folder on the disk.
+	MkdirAll func(path string, mode fs.FileMode) error
+}
+
+// command is one form of a command line. In its pattern, * stands for one argument and a last ... for one or more.
+type command struct {
+	pattern string
+	// run gets the arguments that the pattern leaves open, and the standard input.
+	run func(m Machine, args []string, stdin string) (wire.Reply, error)
+}
+
+func prints(text string) func(Machine, []string, string) (wire.Reply, error) {
+	return func(Machine, []string, string) (wire.Reply, error) { return wire.Reply{Stdout: text}, nil }
+}
+
+// inert is for a command whose effect is nothing that the host has.
+var inert = prints("")
+
+// failure is the end of a command that was understood, and did not succeed.
+func failure(err error) (wire.Reply, error) {
+	if err != nil {
+		return wire.Reply{Stderr: "error: " + err.Error() + "\n", Code: 1}, nil
+	}
+	return wire.Reply{}, nil
+}
+
+var errUnknown = errors.New("no shim knows this command line")
+
+var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, []command{
+	{"rpm -qf *", func(_ Machine, args []string, _ string) (wire.Reply, error) {
+		return wire.Reply{Stdout: "file " + args[0] + " is not owned by any package\n", Code: 1}, nil
+	}},
+	{"cp -a --reflink=auto * *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		file, exists := m.ReadFile(args[0])
+		if !exists {
+			return failure(fmt.Errorf("cannot stat '%s': No such file or directory", args[0]))
+		}
+		return failure(m.WriteFile(args[1], file))
+	}},
+	{"runuser -u core -- mkdir -m 0700 -p *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		return failure(m.MkdirAll(args[0], 0o700))
+	}},
+	{"getent shadow core", prints("core:*:::::::\n")},
+	{"usermod -p * core", inert},
+	{"mount --rbind * *", inert},
+	{"update-ca-trust", inert},
+	{"nmstatectl persist-nic-names --root / --kargs-out *", inert},
+	{"nmstatectl persist-nic-names --root / --kargs-out * --cleanup", inert},
+	{"mokutil --sb-state", prints("SecureBoot disabled\n")},
+	// Without a recent skopeo, a daemon updates the OS from a container, which this host cannot run.
+	{"skopeo --version", prints("skopeo version 1.22.2\n")},
+	{"podman images --format=json --filter *", prints("[]\n")},
+	{"podman pull -q *", inert},
+	{"podman pull -q --authfile * *", inert},
+	{"podman inspect --type=image *", prints(`[{"Labels": {"com.coreos.ostree-commit": "0123456789abcdef"}}]`)},
+	{"podman rmi *", inert},
+	{"nice -- ionice -c 3 oc image extract --path * *", inert},
+	{"nice -- ionice -c 3 oc image extract --path * --registry-config * *", inert},
+})
+
+// Names returns the commands that get a shim. Some have no form that is
+// accepted, and are there so that the error can give their whole command line.
+func Names() []string {
+	names := []string{"bash", "bootc", "chcon", "chroot", "findmnt", "lsblk", "oc", "setenforce", "sh", "sync", "umount"}
+	for _, c := range commands {
+		names = append(names, strings.Fields(c.pattern)[0])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Run answers a call. Its error wraps host.ErrUnsupported.
+func Run(m Machine, call wire.Call) (reply wire.Reply, err error) {
+	err = errUnknown
+	for _, c := range commands {
+		if args, ok := c.match(call.Args); ok {
+			reply, err = c.run(m, args, call.Stdin)
+			break
+		}
+	}
+	if err != nil {
+		return wire.Reply{Code: 127}, fmt.Errorf("%w: %w: %s", host.ErrUnsupported, err, CommandLine(call))
+	}
+	return reply, nil
+}
+
+func (c command) match(args []string) (open []string, ok bool) {
+	words := strings.Fields(c.pattern)
+	for i, word := range words {
+		switch {
+		case i == len(args):
+			return nil, false
+		case word == "...":
+			return append(open, args[i:]...), true
+		case word == "*":
+			open = append(open, args[i])
+		case word != args[i]:
+			return nil, false
+		}
+	}
+	return open, len(args) == len(words)
+}
+
+// CommandLine spells a call as a shell would take it, less any password hash.
+func CommandLine(call wire.Call) string {
+	args := slices.Clone(call.Args)
+	if i := slices.Index(args, "-p"); args[0] == "usermod" && i > 0 && i+1 < len(args) {
+		args[i+1] = "MASKED"
+	}
+	return shellescape.QuoteCommand(args)
+}

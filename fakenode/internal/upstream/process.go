@@ -1,0 +1,288 @@
+package upstream
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/fakenode/internal/host"
+	"github.com/mcosim/mcosim/fakenode/internal/shim"
+	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// Process is a real daemon, at first boot or in the cluster. It implements
+// host.RealTime, and the host's lock guards it.
+type Process struct {
+	root    *Root
+	machine shim.Machine
+	build   *release.Daemon
+	// api is nil at first boot.
+	api client.Client
+
+	// running is nil before the launch.
+	running *launch
+	syncs   syncs
+	recheck *time.Timer
+	// heartbeats counts the kubelet's, and heartbeatDue asks for one.
+	heartbeats   int
+	heartbeatDue bool
+
+	// step is the one that the daemon is in, and waiting holds the calls that lead to others.
+	step    string
+	waiting []*boundary
+	// rebootFailure is the error for the next request to reboot.
+	rebootFailure error
+	// end is why the process cannot go on.
+	end error
+}
+
+// launch is one start of the binary.
+type launch struct {
+	cmd       *exec.Cmd
+	listeners []net.Listener
+	exited    bool
+}
+
+// FirstBoot returns firstboot-complete-machineconfig.
+func (r *Root) FirstBoot(h *host.Host, build *release.Daemon) *Process {
+	return r.Daemon(h, build, nil)
+}
+
+// Daemon returns the daemon.
+func (r *Root) Daemon(h *host.Host, build *release.Daemon, api client.Client) *Process {
+	return &Process{root: r, machine: shim.Machine{Host: h, OS: build.Node.OS, MkdirAll: r.mkdirAll}, build: build, api: api, step: machine.StepRun}
+}
+
+// Step starts the binary, lets it into its next step, or says how it is getting on.
+func (p *Process) Step(ctx context.Context, name string, injected error) (machine.StepResult, error) {
+	if name == machine.StepFirstBoot || name == machine.StepStartupCheck {
+		return machine.Then(machine.StepRun), nil
+	}
+	if p.running == nil {
+		if p.api == nil && !p.firstBootIsDue() {
+			return machine.Then(machine.StepKubelet), nil
+		}
+		p.start()
+	}
+	if next, crossing := p.cross(name, injected); crossing && p.end == nil {
+		return machine.Then(next), nil
+	}
+	if p.end != nil && !p.machine.ShuttingDown() || errors.Is(p.end, host.ErrUnsupported) {
+		return machine.StepResult{}, p.end
+	}
+	if p.api == nil {
+		return p.followFirstBoot(), nil
+	}
+	return p.followDaemon(ctx)
+}
+
+// firstBootIsDue is the condition of the first-boot unit.
+func (p *Process) firstBootIsDue() bool {
+	_, due := p.machine.ReadFile(mco.EncapsulatedPath)
+	if !due {
+		p.machine.FinishFirstBoot()
+	}
+	return due
+}
+
+func (p *Process) followFirstBoot() machine.StepResult {
+	if p.running.exited && !p.machine.ShuttingDown() {
+		p.firstBootIsDue()
+		return machine.Then(machine.StepKubelet)
+	}
+	return machine.StepResult{Next: p.step, Wait: machine.WaitIdle, Underway: true, Working: true}
+}
+
+func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) {
+	result := machine.StepResult{Next: p.step, Wait: machine.WaitIdle, Underway: true}
+	// Only a change of its Node makes a daemon sync. A real kubelet's heartbeats see to that.
+	if edited := p.machine.TakeEdited(); p.heartbeatDue || len(edited) > 0 {
+		p.heartbeatDue, p.heartbeats = false, p.heartbeats+1
+		if err := p.machine.Heartbeat(ctx, p.api, p.heartbeats); machine.Unreachable(err) {
+			return result, err
+		}
+	}
+	state, until := p.syncs.state(time.Now())
+	if state == stuckInBackOff {
+		p.machine.Logf("Restarting the daemon, whose next try would be the same start-up check")
+		p.Kill()
+		p.start()
+	}
+	if !until.IsZero() {
+		if p.recheck != nil {
+			p.recheck.Stop()
+		}
+		p.recheck = time.AfterFunc(time.Until(until), p.root.Signal)
+	}
+	result.Working = state != atRest
+	return result, p.end
+}
+
+func (p *Process) start() {
+	p.running, p.syncs = &launch{}, syncs{node: p.machine.Name()}
+	if err := p.launch(p.running); err != nil {
+		p.end = fmt.Errorf("%w: starting the daemon: %w", host.ErrUnsupported, err)
+	}
+}
+
+func (p *Process) launch(l *launch) error {
+	if err := p.root.furnish(p.machine.Host); err != nil {
+		return err
+	}
+	for socket, serve := range map[string]func(net.Conn){
+		wire.Socket:    func(conn net.Conn) { p.serveCall(l, conn) },
+		shim.BusSocket: func(conn net.Conn) { p.serveBus(l, conn) },
+	} {
+		listener, err := p.root.listen(socket, serve)
+		if err != nil {
+			return err
+		}
+		l.listeners = append(l.listeners, listener)
+	}
+	args, err := p.arguments()
+	if err != nil {
+		return err
+	}
+	cmd := p.root.command(args...)
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	l.cmd = cmd
+	go p.readLog(l, output)
+	return nil
+}
+
+func (p *Process) arguments() ([]string, error) {
+	subcommand, flags := "firstboot-complete-machineconfig", []string{"--root-mount=/"}
+	if p.api != nil {
+		subcommand, flags = "start", append(flags, "--node-name="+p.machine.Name(), "--kubeconfig="+mco.KubeconfigPath,
+			"--payload-version="+p.build.Payload.Version, "--metrics-url=127.0.0.1:0", "--kubelet-healthz-enabled=false")
+		for path, delivered := range map[string]bool{mco.KubeletCAPath: p.build.Node.Certificates.KubeletCA, mco.CloudCAPath: p.build.Node.Certificates.CloudCA} {
+			if delivered {
+				p.machine.Deliver(path)
+			}
+		}
+	}
+	flags, err := p.root.flags(subcommand, flags...)
+	// At this verbosity the daemon marks each event and each sync.
+	return slices.Concat([]string{subcommand, "-v=4"}, flags), err
+}
+
+// whileRunning does something under the host's lock, unless that launch has been killed.
+func (p *Process) whileRunning(l *launch, do func()) {
+	p.machine.Lock()
+	defer p.machine.Unlock()
+	if p.running == l {
+		do()
+	}
+}
+
+func (p *Process) fail(err error) {
+	if err != nil {
+		p.end = cmp.Or(p.end, err)
+		p.root.Signal()
+	}
+}
+
+func (p *Process) serveBus(l *launch, conn net.Conn) {
+	err := shim.ServeBus(p.machine, conn)
+	p.whileRunning(l, func() { p.fail(err) })
+}
+
+func (p *Process) readLog(l *launch, output io.Reader) {
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		if err != nil {
+			break
+		}
+		p.whileRunning(l, func() { p.noteLine(strings.TrimSpace(line)) })
+	}
+	err := l.cmd.Wait()
+	p.whileRunning(l, func() {
+		l.exited = true
+		if err != nil || p.api != nil {
+			p.fail(fmt.Errorf("%w (%s)", host.ErrExited, l.cmd.ProcessState))
+		}
+		p.root.Signal()
+	})
+}
+
+var (
+	logHeader = regexp.MustCompile(`^[IWEF]\d{4} [\d:.]+ +\d+ ([^ :]+):\d+\] `)
+	// noShim is how Go says that a command does not exist. Its arguments are lost by then.
+	noShim = regexp.MustCompile(`exec: "[^"]+": executable file not found|fork/exec \S+: no such file`)
+)
+
+func (p *Process) noteLine(line string) {
+	header := logHeader.FindStringSubmatch(line)
+	if header != nil {
+		line = line[len(header[0]):]
+	}
+	mark, news := p.syncs.note(line, time.Now())
+	if !mark && line != "" && (header == nil || header[1] != "reflector.go" || header[0][0] != 'I') {
+		p.machine.Logf("%s", line)
+	}
+	switch {
+	case noShim.MatchString(line):
+		p.fail(fmt.Errorf("%w: no shim knows a command: %s", host.ErrUnsupported, line))
+	case p.api == nil && line == "Sleeping 1 minute for retry":
+		p.fail(errors.New("it would only fail again each minute"))
+	case line == "Starting MachineConfigDaemon":
+		p.heartbeatDue, news = true, true
+	case !p.syncs.syncing && p.api != nil && p.step != machine.StepRun && len(p.waiting) == 0:
+		p.reach(&boundary{step: machine.StepRun}) // the sync has failed in mid-step
+	}
+	if news {
+		p.root.Signal()
+	}
+}
+
+// Notice implements host.RealTime.
+func (p *Process) Notice() { p.syncs.worldChanged = time.Now() }
+
+// Pause implements host.RealTime.
+func (p *Process) Pause(paused bool) {
+	if paused {
+		p.signal(syscall.SIGSTOP)
+	} else {
+		p.signal(syscall.SIGCONT)
+	}
+}
+
+// Kill implements host.RealTime.
+func (p *Process) Kill() {
+	if p.running == nil {
+		return
+	}
+	p.signal(syscall.SIGKILL)
+	for _, listener := range p.running.listeners {
+		_ = listener.Close()
+	}
+	p.running, p.waiting = nil, nil
+}
+
+func (p *Process) signal(signal syscall.Signal) {
+	if l := p.running; l != nil && l.cmd != nil && !l.exited {
+		_ = syscall.Kill(-l.cmd.Process.Pid, signal)
+	}
+}

@@ -1,0 +1,143 @@
+// Package upstream runs a real machine-config-daemon on a host. That program
+// rewrites /etc and asks for reboots, so it starts only through a Root.
+package upstream
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/mcosim/mcosim/fakenode/internal/host"
+	"github.com/mcosim/mcosim/fakenode/internal/shim"
+	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+const (
+	shimDir = "/mcosim/bin"
+	// The daemon runs this one command by its full path.
+	nmstatectl = "/run/machine-config-daemon-bin/nmstatectl"
+)
+
+// Root is a machine's disk, in a place where a real daemon can do no harm.
+type Root struct {
+	dir    *os.Root
+	mounts []string
+	proof  string
+	// Signal asks the harness for a call of Step.
+	Signal func()
+}
+
+// OpenRoot refuses unless this process is confined: the first of its own process
+// namespace, with no network but loopback, and with the disk in a folder of its own.
+func OpenRoot(dir string, mounts []string) (*Root, error) {
+	interfaces, err := net.Interfaces()
+	leadsOut := func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }
+	if err != nil || os.Getpid() != 1 || slices.ContainsFunc(interfaces, leadsOut) || filepath.Clean(dir) == "/" {
+		return nil, errors.New("a real daemon needs a root, processes and a network of its own, and this node has not been given them")
+	}
+	root, err := os.OpenRoot(dir)
+	return &Root{dir: root, mounts: mounts, proof: rand.Text()}, err
+}
+
+// Disk returns the disk as the host sees it.
+func (r *Root) Disk() host.Disk {
+	return host.RootDisk(r.dir, append([]string{"/mcosim", "/proc", "/dev", "/tmp"}, r.mounts...))
+}
+
+func (r *Root) mkdirAll(path string, mode fs.FileMode) error { return r.dir.MkdirAll("./"+path, mode) }
+
+// furnish writes what the daemon expects of an OS, a kernel and a kubelet.
+func (r *Root) furnish(h *host.Host) error {
+	script := machine.File{Contents: []byte("#!" + machine.ShimBinary + "\n"), Mode: 0o755}
+	kubeconfig, _ := h.ReadFile(mco.KubeconfigPath)
+	text := func(text string) machine.File { return machine.Text([]byte(text)) }
+	files := map[string]machine.File{
+		wire.Proof: text(r.proof),
+		nmstatectl: script,
+
+		"/proc/cmdline":                   text(strings.Join(h.Booted().Args, " ") + "\n"),
+		"/proc/self/exe":                  {},
+		"/proc/sys/kernel/random/boot_id": text(h.BootID() + "\n"),
+		"/proc/sys/crypto/fips_enabled":   text(map[bool]string{false: "0\n", true: "1\n"}[h.FIPS()]),
+		"/var/lib/kubelet/kubeconfig":     kubeconfig,
+	}
+	for _, name := range shim.Names() {
+		files[path.Join(shimDir, name)] = script
+	}
+	// A sandbox has one user, so core is root too.
+	for name, contents := range map[string]string{
+		"/etc/os-release": "ID=rhcos\nVARIANT_ID=coreos\nVERSION_ID=9.6\n",
+		"/etc/passwd":     "core:x:0:0::/home/core:/bin/sh\nroot:x:0:0::/root:/bin/sh\n",
+		"/etc/group":      "core:x:0:\nroot:x:0:\n",
+	} {
+		if _, exists := h.ReadFile(name); !exists {
+			files[name] = text(contents)
+		}
+	}
+	var err error
+	for name, file := range files {
+		err = errors.Join(err, h.WriteFile(name, file))
+	}
+	for _, dir := range []string{"/tmp", path.Dir(shim.BusSocket), layout.UnitDir + "/multi-user.target.wants"} {
+		err = errors.Join(err, r.mkdirAll(dir, 0o755))
+	}
+	return err
+}
+
+// listen serves each connection to a socket in the root, until the listener is closed.
+func (r *Root) listen(socket string, serve func(net.Conn)) (net.Listener, error) {
+	_ = r.dir.Remove("." + socket) // that of an earlier boot
+	listener, err := net.Listen("unix", filepath.Join(r.dir.Name(), socket))
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() {
+				defer conn.Close()
+				serve(conn)
+			}()
+		}
+	}()
+	return listener, nil
+}
+
+// command is the only way to the daemon's binary. The child changes its root,
+// and becomes the daemon only once it has found the proof there.
+func (r *Root) command(args ...string) *exec.Cmd {
+	var libraries []string
+	for _, file := range r.mounts {
+		libraries = append(libraries, path.Dir(file))
+	}
+	return &exec.Cmd{
+		Path: machine.ShimBinary, Args: append([]string{wire.Enter, r.proof, machine.DaemonBinary}, args...), Dir: "/",
+		Env:         []string{"PATH=" + shimDir, "LD_LIBRARY_PATH=" + strings.Join(libraries, ":")},
+		Stdin:       strings.NewReader(""), // there is no /dev/null outside the root
+		SysProcAttr: &syscall.SysProcAttr{Chroot: r.dir.Name(), Setpgid: true},
+	}
+}
+
+// flags returns those of the candidates that this build's subcommand has.
+func (r *Root) flags(subcommand string, candidates ...string) ([]string, error) {
+	help, err := r.command(subcommand, "--help").CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("asked for its flags, the daemon ended with %w: %.500s", err, help)
+	}
+	return slices.DeleteFunc(candidates, func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return !bytes.Contains(help, []byte(name+" "))
+	}), nil
+}

@@ -1,0 +1,112 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	operatorv1 "github.com/openshift/api/operator/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// daemon is a real machine-config-daemon. It is never run here, not even for
+// its version: only a confined machine starts it.
+type daemon struct {
+	from    *folder
+	binary  string
+	profile *release.Profile
+}
+
+func openDaemon(ctx context.Context, from *folder, set *component.Set) (err error) {
+	d := &daemon{from: from, binary: from.binaries[component.DaemonName]}
+	if d.profile, err = release.Load(from.release); err != nil {
+		return err
+	}
+	if _, err := sandbox.Loader(d.binary); err != nil {
+		return exit.BadInput.Errorf("%s is not a Linux binary: %w", d.binary, err)
+	}
+	if err := nodes.CanConfine(ctx, from.Nodes, d.binary); err != nil {
+		return fmt.Errorf("%w: %w", errCannotRun, err)
+	}
+	set.Daemon = d
+	return nil
+}
+
+func (d *daemon) Describe() component.Description {
+	faults := append(machine.HostSteps(), string(release.StepOSImage), string(release.StepKernelArgs), machine.StepReboot)
+	points := slices.Concat(faults, []string{string(release.StepDrain), string(release.StepWriteFiles)})
+	if machine.StoresConfigLast(d.profile.Node.Update) {
+		points = append(points, string(release.StepStoreConfig))
+	}
+	return component.Description{
+		Build:   d.from.describe(component.DaemonName, "of the same folder"),
+		Release: d.from.release,
+		// What the first-boot unit runs, and whether it resumes, is up to the templates.
+		Owns: []string{
+			"node.firstBoot.steps", "node.firstBoot.countsRunningArgs", "node.firstBoot.replacesOldOS",
+			"node.startup", "node.validation", "node.update", "node.kernelArgs", "node.certificates", "node.messages",
+		},
+		Points: points, Faults: faults,
+		Needs: component.Needs{APIServer: true, Kinds: controllerKinds, NodeBinary: d.binary},
+	}
+}
+
+func (d *daemon) Program(p *release.Profile) *machine.Program {
+	program := machine.ProgramOf(p)
+	program.Binary = true
+	return program
+}
+
+// Deploy writes the node disruption policies, without which a newer daemon does
+// not update. The model's operator has none, and a real one replaces these.
+func (d *daemon) Deploy(ctx context.Context, cluster *component.Cluster) error {
+	scheme := runtime.NewScheme()
+	config, err := loopback.Config(cluster.Kubeconfig)
+	if err := errors.Join(err, operatorv1.Install(scheme)); err != nil {
+		return err
+	}
+	api, err := client.New(config, client.Options{Scheme: scheme, Log: logr.New(log.NullLogSink{})})
+	if err != nil {
+		return err
+	}
+	object := &operatorv1.MachineConfiguration{ObjectMeta: metav1.ObjectMeta{Name: mco.Singleton}}
+	if _, err := controllerutil.CreateOrUpdate(ctx, api, object, func() error { return nil }); err != nil {
+		return exit.Environment.Wrap(err)
+	}
+	object.Status.ObservedGeneration = object.Generation
+	object.Status.NodeDisruptionPolicyStatus.ClusterPolicies = disruptionPolicies(cluster.Profile.Node.Update.WithoutReboot)
+	return exit.Environment.Wrap(api.Status().Update(ctx, object))
+}
+
+func disruptionPolicies(withoutReboot map[string]release.ChangeAction) (policies operatorv1.NodeDisruptionPolicyClusterStatus) {
+	const crio = "crio.service"
+	actions := map[release.ChangeAction][]operatorv1.NodeDisruptionPolicyStatusAction{
+		release.ActionNone:               {{Type: operatorv1.NoneStatusAction}},
+		release.ActionReloadCrio:         {{Type: operatorv1.ReloadStatusAction, Reload: &operatorv1.ReloadService{ServiceName: crio}}},
+		release.ActionRestartCrio:        {{Type: operatorv1.RestartStatusAction, Restart: &operatorv1.RestartService{ServiceName: crio}}},
+		release.ActionDrainAndReloadCrio: {{Type: operatorv1.SpecialStatusAction}},
+	}
+	for _, path := range slices.Sorted(maps.Keys(withoutReboot)) {
+		policy := operatorv1.NodeDisruptionPolicyStatusFile{Path: strings.TrimSuffix(path, "/"), Actions: actions[withoutReboot[path]]}
+		policies.Files = append(policies.Files, policy)
+	}
+	policies.SSHKey.Actions = actions[release.ActionNone]
+	return policies
+}
