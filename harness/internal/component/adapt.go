@@ -13,16 +13,25 @@ import (
 )
 
 func sets(values scenario.Raw, path string) bool {
-	var sections map[string]map[string]json.RawMessage
-	section, key, _ := strings.Cut(path, ".")
-	return json.Unmarshal(values, &sections) == nil && sections[section][key] != nil
+	for key := range strings.SplitSeq(path, ".") {
+		var fields map[string]json.RawMessage
+		if json.Unmarshal(values, &fields) != nil || fields[key] == nil {
+			return false
+		}
+		values = scenario.Raw(fields[key])
+	}
+	return true
 }
 
 func (d Description) withoutOwned(values scenario.Raw) scenario.Raw {
 	for _, path := range d.Owns {
-		if section, key, _ := strings.Cut(path, "."); sets(values, path) {
+		if sets(values, path) {
+			removal := "null"
+			for _, key := range slices.Backward(strings.Split(path, ".")) {
+				removal = fmt.Sprintf("{%q: %s}", key, removal)
+			}
 			// Both are JSON objects, so this cannot fail.
-			values, _ = jsonpatch.MergePatch(values, fmt.Appendf(nil, `{%q: {%q: null}}`, section, key))
+			values, _ = jsonpatch.MergePatch(values, []byte(removal))
 		}
 	}
 	return values

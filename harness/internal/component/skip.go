@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -47,6 +48,12 @@ func (d Description) lacksPointOf(step scenario.Step) string {
 	var point string
 	if step.At != nil {
 		point = step.At.Name()
+	}
+	if slices.Contains(machine.Steps(), point) && !slices.Contains(d.Points, point) {
+		return "it acts at the step " + point + ", which cannot be seen from outside this daemon"
+	}
+	if step.Fail != nil && !slices.Contains(d.Faults, step.Fail.Step) {
+		return "it fails the step " + step.Fail.Step + ", which cannot be done to this daemon from outside"
 	}
 	for _, pattern := range append(patterns, point) {
 		if name := d.absentController(pattern); name != "" {
