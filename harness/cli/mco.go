@@ -25,7 +25,18 @@ func addMCOFlags(command *cobra.Command) *upstream.Options {
 	flags.StringVar(&o.BootstrapTemplates, "mco-bootstrap-templates", "", "the templates `folder` of the bootstrap host's binary")
 	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))
 	cobra.CheckErr(command.MarkFlagDirname("mco-bootstrap-templates"))
+	command.PreRunE = refuseEmptyBuild
 	return o
+}
+
+// refuseEmptyBuild keeps a job whose variable is unset from testing the model in the build's place.
+func refuseEmptyBuild(command *cobra.Command, _ []string) error {
+	for _, name := range []string{"mco", "mco-bootstrap", "real"} {
+		if flag := command.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[] ") == "" {
+			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
+		}
+	}
+	return nil
 }
 
 // answerForBuild says whether a real controller shows each bug. The verdicts

@@ -1,17 +1,24 @@
 package cli
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 // reportFlags say which reports to write of a run.
@@ -22,10 +29,50 @@ type reportFlags struct {
 
 func addReportFlags(command *cobra.Command) *reportFlags {
 	r := &reportFlags{output: addOutputFlag(command, formatText, formatJSON)}
-	command.Flags().StringVar(&r.junit, "junit", "", "write a JUnit report to this `file`")
-	command.Flags().StringVar(&r.html, "html", "", "write a self-contained HTML report to this `file`")
-	command.Flags().StringVar(&r.summary, "summary", "", "add a Markdown summary to this `file`, such as $GITHUB_STEP_SUMMARY")
+	command.Flags().Var((*reportFile)(&r.junit), "junit", "write a JUnit report to this `file`")
+	command.Flags().Var((*reportFile)(&r.html), "html", "write a self-contained HTML report to this `file`")
+	command.Flags().Var((*reportFile)(&r.summary), "summary", "add a Markdown summary to this `file`, such as $GITHUB_STEP_SUMMARY")
 	return r
+}
+
+// reportFile is a flag that names a file to write. A flag whose value is
+// forgotten takes the next argument, so it refuses what could be an input.
+type reportFile string
+
+func (f *reportFile) String() string { return string(*f) }
+
+func (*reportFile) Type() string { return "file" }
+
+var startsAsInput = regexp.MustCompile(`\A\s*\{|(?m)^apiVersion:`)
+
+func (f *reportFile) Set(path string) error {
+	*f = reportFile(path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if text, err := manifest.Text(data); err == nil && !bytes.HasPrefix(text, []byte("<")) {
+		if manifest.HasExtension(path) || startsAsInput.Match(text) {
+			return errors.New("that file holds YAML or JSON, which a report would destroy; name another")
+		}
+	}
+	return nil
+}
+
+// selectionOf is a digest of all that the shards of one run have in common.
+func selectionOf(cases []scenario.Case, skipped []result.Skipped, options suite.Options) string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, options.Seed, options.Components.Implementations())
+	for _, c := range cases {
+		fmt.Fprintln(digest, c.ID, c.Release)
+	}
+	for _, s := range skipped {
+		fmt.Fprintln(digest, "skipped", s.ID)
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }
 
 // conclude sets the exit code, prints the totals and writes the reports. It

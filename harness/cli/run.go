@@ -87,6 +87,9 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	}
 	cases, skipped, err := r.choose(names)
 	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped), Shard: r.shard.String()}
+	if outcome.Shard != "" {
+		outcome.Selection = selectionOf(cases, skipped, r.options)
+	}
 	if err != nil {
 		if len(skipped) > 0 && r.reports.output.isJSON() {
 			return errors.Join(err, report.JSON(r.stdout, outcome))

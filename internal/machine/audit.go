@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
@@ -28,6 +29,7 @@ type Part string
 const (
 	PartFile    Part = "file"
 	PartUnit    Part = "unit"
+	PartSSHKey  Part = "SSH key"
 	PartArg     Part = "kernel argument"
 	PartOSImage Part = "OS image"
 	PartConfig  Part = "config"
@@ -64,8 +66,8 @@ func (s Snapshot) Disagreements(config *mcfgv1.MachineConfig) []string {
 	return Texts(Audit(s, config))
 }
 
-// Audit lists every way in which a machine's files, units, OS image and command
-// line differ from a config, whatever the daemon believes or exempts.
+// Audit lists every way in which a machine's files, units, SSH keys, OS image and
+// command line differ from a config, whatever the daemon believes or exempts.
 //
 // The command line should be the base arguments, the config's and the tuning
 // file's. If several of these have an argument, the highest count is expected.
@@ -74,7 +76,7 @@ func Audit(s Snapshot, config *mcfgv1.MachineConfig) []Disagreement {
 	if err != nil {
 		return []Disagreement{{PartConfig, Unreadable, config.Name, fmt.Sprintf("config %s cannot be read: %v", config.Name, err)}}
 	}
-	found := s.auditFiles(wanted)
+	found := append(s.auditFiles(wanted), s.auditSSHKeys(wanted)...)
 	if image := config.Spec.OSImageURL; image != "" && image != s.OSImage {
 		found = append(found, Disagreement{PartOSImage, OtherContents, "", fmt.Sprintf("OS image is %s, not %s", s.OSImage, image)})
 	}
@@ -102,6 +104,38 @@ func (s Snapshot) auditFiles(wanted *layout.Layout) []Disagreement {
 		}
 	}
 	return found
+}
+
+// auditSSHKeys compares the keys that let the core user in, wherever the OS keeps them.
+func (s Snapshot) auditSSHKeys(wanted *layout.Layout) []Disagreement {
+	place, want := SSHKeysPath, keysIn(wanted.SSHKeys)
+	var got []string
+	for _, path := range []string{SSHKeysPath, SSHKeysFragmentPath} {
+		if entry, managed := wanted.At(path); managed {
+			want = append(want, keysIn(entry.Contents)...)
+		}
+		if file, ok := s.File(path); ok {
+			place, got = path, append(got, keysIn(file.Contents)...)
+		}
+	}
+	var found []Disagreement
+	note := func(fault Fault, keys, others []string) {
+		if slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(others, key) }) {
+			found = append(found, Disagreement{PartSSHKey, fault, place, fmt.Sprintf("an SSH key in %s %s", place, fault)})
+		}
+	}
+	note(Missing, want, got)
+	note(Extra, got, want)
+	return found
+}
+
+func keysIn(file []byte) (keys []string) {
+	for line := range strings.Lines(string(file)) {
+		if key := strings.TrimSpace(line); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 func (s Snapshot) auditCmdline(config []string, tunings []kargs.Tuning) []Disagreement {

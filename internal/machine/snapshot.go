@@ -2,12 +2,15 @@ package machine
 
 import (
 	"io/fs"
+	"strings"
 )
 
 // Files that both a host and its daemon know.
 const (
 	TuningPath  = "/etc/pivot/kernel-args"
 	SSHKeysPath = "/home/core/.ssh/authorized_keys"
+	// SSHKeysFragmentPath is where RHCOS 9 keeps the keys instead.
+	SSHKeysFragmentPath = "/home/core/.ssh/authorized_keys.d/ignition"
 )
 
 // File is a file on a machine's disk.
@@ -33,4 +36,23 @@ type Snapshot struct {
 	Files map[string]File `json:"files"`
 	// Delivered lists the files that come from the ControllerConfig, not from a MachineConfig.
 	Delivered []string `json:"delivered,omitempty"`
+}
+
+// linkedFolders are the folders that RHCOS reaches by two paths.
+var linkedFolders = [][2]string{{"/home/", "/var/home/"}, {"/opt/", "/var/opt/"}, {"/root/", "/var/roothome/"}, {"/usr/local/", "/var/usrlocal/"}}
+
+// File returns the file at a path, by whichever of its paths it was written.
+func (s Snapshot) File(path string) (File, bool) {
+	if file, ok := s.Files[path]; ok {
+		return file, true
+	}
+	for _, pair := range linkedFolders {
+		for i, folder := range pair {
+			if rest, inside := strings.CutPrefix(path, folder); inside {
+				file, ok := s.Files[pair[1-i]+rest]
+				return file, ok
+			}
+		}
+	}
+	return File{}, false
 }

@@ -2,8 +2,10 @@ package operator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -15,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/render"
 )
 
 // apply creates wanted, or updates the stored object if that falls short of it.
@@ -36,6 +39,28 @@ func apply(ctx context.Context, c client.Client, wanted client.Object) (bool, er
 		return false, err
 	}
 	return true, c.Update(ctx, updated)
+}
+
+// tookEffect returns an error if a custom producer has set what apply does not write.
+func tookEffect(ctx context.Context, c client.Client, product render.Product) error {
+	if _, replaced := product.Object.(*mcfgv1.MachineConfig); replaced || product.Document == "" {
+		return nil
+	}
+	ref := mco.RefOf(product.Object)
+	stored := ref.New()
+	if err := c.Get(ctx, ref.ObjectKey, stored); err != nil {
+		return err
+	}
+	wanted := mco.Copy(stored)
+	if err := json.Unmarshal([]byte(product.Document), wanted); err != nil {
+		return err
+	}
+	wanted.GetObjectKind().SetGroupVersionKind(stored.GetObjectKind().GroupVersionKind())
+	wanted.SetOwnerReferences(stored.GetOwnerReferences())
+	if lost, err := client.MergeFrom(stored).Data(wanted); err != nil || string(lost) != "{}" {
+		return cmp.Or(err, fmt.Errorf("writing %s to %s has no effect: a producer cannot set a status or clear a field", lost, ref))
+	}
+	return nil
 }
 
 // satisfies reports whether applying wanted would leave stored as it is.

@@ -202,6 +202,9 @@ func (r *producerRunner) store(ctx context.Context, products []render.Product) e
 		if changed && products[i].Log != "" {
 			r.Logf("%s", products[i].Log)
 		}
+		if err := tookEffect(ctx, r.Client, products[i]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

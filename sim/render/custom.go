@@ -125,7 +125,7 @@ func (r customRun) produce(template *tmpl.Template) ([]Product, error) {
 		if object == nil {
 			return nil, fmt.Errorf("%s: kind %s is not modelled", document.Where(), document.GVK.Kind)
 		}
-		products = append(products, Product{object, "Applied " + mco.RefOf(object).String()})
+		products = append(products, Product{Object: object, Log: "Applied " + mco.RefOf(object).String(), Document: string(document.JSON)})
 	}
 	return products, nil
 }

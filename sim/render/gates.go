@@ -135,7 +135,7 @@ func (r *run) featureGate() ([]Product, error) {
 		if rules.Cgroups == release.CgroupsInTechPreview {
 			config.Spec.KernelArguments = r.cgroupArguments(node)
 		}
-		products = append(products, Product{config, applied("FeatureSet", mco.Singleton, pool.Name)})
+		products = append(products, Product{Object: config, Log: applied("FeatureSet", mco.Singleton, pool.Name)})
 	}
 	return products, nil
 }

@@ -113,7 +113,7 @@ func (k poolInput[T]) add(r *run, products []Product, input T) ([]Product, error
 		}
 		config := r.machineConfig(name, pool.Name, input, nil)
 		config.Spec = spec
-		products = append(slices.DeleteFunc(products, named(name)), Product{config, applied(kind, input.GetName(), pool.Name)})
+		products = append(slices.DeleteFunc(products, named(name)), Product{Object: config, Log: applied(kind, input.GetName(), pool.Name)})
 	}
 	return products, nil
 }

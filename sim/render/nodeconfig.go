@@ -47,7 +47,7 @@ func (r *run) nodeConfig() ([]Product, error) {
 		}
 		config := r.machineConfig(r.generatedName("97", pool, "kubelet"), pool.Name, owner, raw)
 		config.Spec.KernelArguments = kargs
-		products = append(products, Product{config, applied("Node configuration", config.Name, pool.Name)})
+		products = append(products, Product{Object: config, Log: applied("Node configuration", config.Name, pool.Name)})
 	}
 	return products, nil
 }

@@ -37,6 +37,8 @@ type Producer struct {
 type Product struct {
 	Object client.Object
 	Log    string
+	// Document is the JSON that a custom producer wrote. Unlike Object, it tells an empty field from one that is not set.
+	Document string
 }
 
 // Extras are a scenario's additions to a release.

@@ -37,7 +37,7 @@ func (r *run) registries() ([]Product, error) {
 	for _, pool := range r.pools {
 		if _, builtIn := pool.Labels[mco.BuiltInLabel]; builtIn || !r.profile.Render.Pools.BuiltInLabel || r.side == Bootstrap {
 			config := r.machineConfig(r.generatedName("99", pool, "registries"), pool.Name, rules.owner, raw)
-			products = append(products, Product{config, applied("ImageConfig", mco.Singleton, pool.Name)})
+			products = append(products, Product{Object: config, Log: applied("ImageConfig", mco.Singleton, pool.Name)})
 		}
 	}
 	return products, nil

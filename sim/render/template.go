@@ -250,7 +250,7 @@ func (r *run) baseConfig(role, part string, templates []compiledTemplate, data [
 	}
 	config := r.machineConfig(name, role, r.cc, raw)
 	config.Spec.OSImageURL = OSImage(&r.profile.Render.Merge, r.cc)
-	return Product{config, "Machineconfig " + name + " was updated"}, nil
+	return Product{Object: config, Log: "Machineconfig " + name + " was updated"}, nil
 }
 
 // templateFile returns what the templates write at path, or nil. A custom pool has the worker's.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,17 @@ func (r *Record) Targets(pool string, state State) []string {
 	}
 	return targets
 }
+
+// EverHad reports whether the cluster had had a MachineConfig of this name by then.
+func (r *Record) EverHad(config string, state State) bool {
+	return mco.Find[*mcfgv1.MachineConfig](state.Objects, config) != nil || slices.ContainsFunc(r.Timeline[:state.Entries], func(e Entry) bool {
+		created, ok := e.After.(*mcfgv1.MachineConfig)
+		return ok && created.Name == config
+	})
+}
+
+// WithoutPlaceholders returns text less all that Expand would fill in.
+func WithoutPlaceholders(text string) string { return placeholder.ReplaceAllString(text, "") }
 
 var placeholder = regexp.MustCompile(`\$\((?:pool\.([\w.-]+)\.(target|previous)|node\.([\w.-]+)\.(current|desired))\)`)
 

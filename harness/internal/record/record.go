@@ -86,8 +86,17 @@ type State struct {
 	Entries  int
 	Objects  mco.Objects
 	Machines []Machine
+	// Controllers are those that the scheduler runs.
+	Controllers []Controller
 	// Busy is empty if the cluster settled, and otherwise says what kept changing.
 	Busy []string
+}
+
+// Controller is one controller of the model.
+type Controller struct {
+	Name string
+	// Failure is the line that it logged for an error that it is still retrying.
+	Failure string
 }
 
 // Machine is one fake node, whether or not it has joined the cluster.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/control"
@@ -27,6 +29,8 @@ type controller struct {
 	control.Controller
 	running  bool
 	backOffs map[string]time.Duration
+	// failure is the last error that it logged.
+	failure string
 	// announced has the keys whose "before" point has been passed.
 	announced map[string]bool
 }
@@ -138,7 +142,8 @@ func (cs *controllers) reconcile(ctx context.Context, k *controller, key string)
 		return err
 	}
 	if failure != nil {
-		cs.recorder.logf("Error syncing %s: %v", key, failure)
+		k.failure = fmt.Sprintf("Error syncing %s: %v", key, failure)
+		cs.recorder.logf("%s", k.failure)
 		k.backOffs[key] = min(max(firstBackOff, 2*k.backOffs[key]), maxBackOff)
 		cs.scheduler.Retry(k.actor, key, k.backOffs[key])
 	} else {
@@ -149,6 +154,17 @@ func (cs *controllers) reconcile(ctx context.Context, k *controller, key string)
 	}
 	at.after = true
 	return cs.triggers.reach(ctx, at)
+}
+
+func (cs *controllers) inspect() (states []record.Controller) {
+	for _, k := range cs.all {
+		state := record.Controller{Name: k.actor.Name}
+		if len(k.backOffs) > 0 {
+			state.Failure = k.failure
+		}
+		states = append(states, state)
+	}
+	return states
 }
 
 func requestFor(key string) (request reconcile.Request) {

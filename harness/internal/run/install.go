@@ -67,6 +67,9 @@ func (c *Cluster) install(ctx context.Context) error {
 
 // upgrade plays the cluster-version operator.
 func (c *Cluster) upgrade(ctx context.Context, to scenario.Upgrade) error {
+	if !c.pacer.started {
+		return errors.New("the operator has not started yet, so there is nothing to upgrade")
+	}
 	profile, err := release.Load(to.Release, scenario.Raw(to.Values))
 	if err != nil {
 		return err

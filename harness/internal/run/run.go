@@ -206,7 +206,7 @@ func (c *core) apiState() record.State {
 
 func (c *Cluster) state(ctx context.Context) (state record.State, err error) {
 	state = c.apiState()
-	state.Busy = c.pacer.unsettled
+	state.Busy, state.Controllers = c.pacer.unsettled, c.controllers.inspect()
 	state.Machines, err = c.fleet.inspect(ctx)
 	return state, err
 }

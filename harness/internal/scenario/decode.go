@@ -18,7 +18,11 @@ import (
 // decoder turns YAML into JSON values for a Go type. Going by the type is what
 // lets it keep `release: 4.10` a string, report every mistake rather than the
 // first, and note the line of each step and expectation.
-type decoder struct{ problems }
+type decoder struct {
+	problems
+	// inCheck says that the decoder is within an expectation.
+	inCheck bool
+}
 
 func (d *decoder) value(node *yaml.Node, t reflect.Type) any {
 	if node.ShortTag() == "!!null" {
@@ -84,6 +88,8 @@ func (d *decoder) scalar(node *yaml.Node, t reflect.Type) any {
 	if t == reflect.TypeFor[Pattern]() {
 		if _, err := regexp.Compile(node.Value); err != nil {
 			d.add(node.Line, "%v", err)
+		} else if placeholderStart.MatchString(node.Value) {
+			d.add(node.Line, "the names of configs are not filled in within a pattern, so it could never match")
 		}
 	}
 	if t == reflect.TypeFor[Reference]() {
@@ -131,6 +137,9 @@ func (d *decoder) mapping(node *yaml.Node, element reflect.Type) any {
 	}
 	values := map[string]any{}
 	for key, value := range pairs(node) {
+		if d.inCheck {
+			d.refuseBlank(key, value, element)
+		}
 		values[key.Value] = d.value(value, element)
 	}
 	return values
@@ -139,6 +148,10 @@ func (d *decoder) mapping(node *yaml.Node, element reflect.Type) any {
 func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 	if !d.is(node, yaml.MappingNode, "a mapping") {
 		return nil
+	}
+	if t == reflect.TypeFor[Expectation]() && !d.inCheck {
+		d.inCheck = true
+		defer func() { d.inCheck = false }()
 	}
 	fields := fieldsOf(t)
 	values := map[string]any{}
@@ -150,6 +163,9 @@ func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 			d.add(key.Line, "%v", suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
 			d.misspelt[node.Line], misspelt = true, true
 			continue
+		}
+		if d.inCheck || t == reflect.TypeFor[Point]() || name == "expect" && value.Kind == yaml.ScalarNode {
+			d.refuseBlank(key, value, field.Type)
 		}
 		values[name] = d.value(value, field.Type)
 		d.lines[fieldAt{node.Line, name}] = key.Line
@@ -164,6 +180,15 @@ func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 		values["$file"], values["$line"] = d.file, node.Line
 	}
 	return values
+}
+
+// refuseBlank reports a value that reads as if its key had been left out, which
+// would drop a check unseen. A pointer tells an empty value from none.
+func (d *decoder) refuseBlank(key, value *yaml.Node, t reflect.Type) {
+	empty := value.Value == "" && len(value.Content) == 0
+	if value.ShortTag() == "!!null" || empty && t.Kind() != reflect.Pointer {
+		d.add(key.Line, "%s has no value; give it one or leave it out", key.Value)
+	}
 }
 
 func (d *decoder) checkChoices(node *yaml.Node, name string, field reflect.StructField) {

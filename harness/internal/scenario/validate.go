@@ -71,6 +71,9 @@ func (v *caseValidator) validate() {
 		if step.Expect != nil || step.Wait != nil {
 			v.add(step.Line, "nothing has run yet in install.steps, so expect and wait belong in steps")
 		}
+		if step.Upgrade != nil && step.At == nil {
+			v.add(step.Line, "nothing is installed yet in install.steps, so upgrade belongs in steps")
+		}
 	}
 	all := slices.Clone(v.Expect)
 	for _, step := range steps {

@@ -1,13 +1,11 @@
 package scenario
 
 import (
-	"maps"
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/jsonpath"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -30,15 +28,12 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 
 	switch {
 	case e.Nodes != nil:
-		v.validateNames(e.Line, "machine", v.machines, e.Nodes.Name)
-		if pool := e.Nodes.Pool; pool != "" && pool != mco.Master && pool != mco.Worker && !slices.Contains(v.possibleRoles(), pool) {
-			v.check(e.Line, suggest.Unknown("pool", pool, v.possibleRoles()))
-		}
-		if onPath && e.Nodes.ReadsMachine() {
-			v.add(e.Line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
-		}
+		v.validateNodesCheck(e.Line, e.Nodes, onPath)
 	case e.Pool != nil:
 		v.validateConditions(e.Line, e.Pool.Conditions, "Updated", "Updating", "Degraded", "NodeDegraded", "RenderDegraded")
+		v.validateCounts(e.Line, e.Pool.Machines, e.Pool.Updated, e.Pool.Degraded, e.Pool.Renders)
+	case e.Drift != nil:
+		v.validateDriftCheck(e.Line, e.Drift)
 	case e.Operator != nil && len(e.Operator) == 0:
 		v.add(e.Line, "operator names no condition, so it could not fail")
 	case e.Operator != nil:
@@ -48,6 +43,7 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	case e.Log != nil:
 		sources := slices.Concat(v.controllers(), v.machines, []string{record.ActorBootstrap, record.ActorServer})
 		v.validateNames(e.Line, "source of log lines", sources, e.Log.From)
+		v.validateCounts(e.Line, e.Log.Count)
 	case e.Not != nil:
 		v.validateInner(*e.Not, onPath)
 	case e.Never != nil:
@@ -72,6 +68,57 @@ func (v *caseValidator) validateConditions(line int, checks map[string]Condition
 	}
 }
 
+func (v *caseValidator) validateCounts(line int, counts ...*int) {
+	for _, count := range counts {
+		if count != nil && *count < 0 {
+			v.add(line, "nothing can be counted %d times", *count)
+		}
+	}
+}
+
+func (v *caseValidator) validateNodesCheck(line int, check *NodesCheck, onPath bool) {
+	v.validateNames(line, "machine", v.machines, check.Name)
+	if pool := check.Pool; pool != "" && pool != mco.Master && pool != mco.Worker && !slices.Contains(v.possibleRoles(), pool) {
+		v.check(line, suggest.Unknown("pool", pool, v.possibleRoles()))
+	}
+	v.validateCounts(line, check.Count, check.Reboots)
+	if check.AtLeast != nil && *check.AtLeast < 1 {
+		v.add(line, "atLeast: %d always holds, so it could not fail", *check.AtLeast)
+	}
+	if check.AtLeast != nil && check.Count != nil && *check.Count < *check.AtLeast {
+		v.add(line, "count is below atLeast, so this could never hold")
+	}
+	if onPath && check.ReadsMachine() {
+		v.add(line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
+	}
+	if onPath && check.Joined != nil && !*check.Joined {
+		v.add(line, "never and once see only machines that have joined")
+	}
+	if file := check.File; file != nil && file.Path != "" {
+		v.check(line, checkFilePath(file.Path))
+		if file.Absent && (file.Matches != "" || file.Lacks != "" || file.Mode != nil) {
+			v.add(line, "an absent file has no contents or mode")
+		}
+	}
+}
+
+func (v *caseValidator) validateDriftCheck(line int, check *DriftCheck) {
+	v.check(line, checkCausePath(check.Path))
+	if check.Input == "" {
+		return
+	}
+	kind, name, _ := strings.Cut(check.Input, "/")
+	kinds := []string{}
+	for _, known := range mco.Kinds() {
+		kinds = append(kinds, known.Name(), known.GVK.Kind)
+	}
+	if kinds = slices.Compact(kinds); name == "" {
+		v.add(line, "write the input %s as Kind/name", check.Input)
+	} else if !slices.Contains(kinds, kind) {
+		v.check(line, suggest.Unknown("kind", kind, kinds))
+	}
+}
+
 func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 	if (check.Field == "") != (check.Equals == nil && check.Matches == "") {
 		v.add(line, "field goes together with equals or matches")
@@ -79,38 +126,26 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 	if check.Absent && check.Field != "" {
 		v.add(line, "an absent object has no field")
 	}
+	if check.Equals != nil && placeholderStart.MatchString(record.WithoutPlaceholders(*check.Equals)) {
+		v.add(line, "%s", placeholderForms)
+	}
+	ref, err := check.Name.Parse()
+	if err != nil {
+		return // the decoder has reported it
+	}
+	switch literal := record.WithoutPlaceholders(ref.Name); {
+	case strings.Contains(literal, "$("):
+		v.add(line, "%s", placeholderForms)
+	case strings.ContainsAny(literal, "*?[ ") || literal != strings.ToLower(literal):
+		v.add(line, "no object can have the name %q; it is not a pattern, and has no capitals", ref.Name)
+	case ref.Kind == mco.KindOf(&corev1.Node{}):
+		v.validateNames(line, "machine", v.machines, ref.Name)
+	}
 	if check.Field != "" {
-		_, err := check.JSONPath()
-		v.check(line, err)
-		if ref, err := check.Name.Parse(); err == nil {
-			v.check(line, checkFieldNames(reflect.TypeOf(ref.New()), check.Field))
-		}
+		v.check(line, check.checkField(ref.New()))
 	}
 }
 
-// checkFieldNames follows a JSONPath for as long as it names fields of structs.
-// A misspelt field would read as empty.
-func checkFieldNames(t reflect.Type, path string) error {
-	plain, _, _ := strings.Cut(strings.Trim(path, "{}$."), "[")
-	for name := range strings.SplitSeq(plain, ".") {
-		for t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-		if t.Kind() != reflect.Struct || t == reflect.TypeFor[runtime.RawExtension]() || name == "" || name == "*" {
-			return nil
-		}
-		fields := fieldsOf(t)
-		field, known := fields[name]
-		if !known {
-			return suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
-		}
-		t = field.Type
-	}
-	return nil
-}
+var placeholderStart = regexp.MustCompile(`\$\((?:pool|node)s?\.`)
 
-// JSONPath compiles Field.
-func (c *ObjectCheck) JSONPath() (*jsonpath.JSONPath, error) {
-	path := jsonpath.New("field").AllowMissingKeys(true)
-	return path, path.Parse("{." + strings.TrimPrefix(strings.Trim(c.Field, "{}"), ".") + "}")
-}
+const placeholderForms = "only $(pool.NAME.target), $(pool.NAME.previous), $(node.NAME.current) and $(node.NAME.desired) are filled in"

@@ -99,7 +99,7 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	for _, machine := range rec.Final.Machines {
 		r.Reboots += machine.Reboots
 	}
-	mismatch, causes, err := diagnose.Install(rec.Bootstrap, rec.Final, mco.Master)
+	mismatch, causes, err := diagnose.Install(rec, rec.Final, mco.Master)
 	r.Mismatch, r.Causes = mismatch, append([]result.Cause{}, causes...)
 	return r, err
 }

@@ -33,7 +33,7 @@ func play(ctx context.Context, install *Install, p *release.Profile, runner Runn
 	if o.Record, err = runner(ctx, run.Plan{Profile: p, Assets: assets}); err != nil {
 		return outcome{}, err
 	}
-	o.mismatch, o.causes, err = diagnose.Install(o.Bootstrap, o.Final, mco.Master)
+	o.mismatch, o.causes, err = diagnose.Install(o.Record, o.Final, mco.Master)
 	install.blameTwin(o.causes)
 	return o, err
 }

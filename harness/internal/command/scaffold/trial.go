@@ -36,7 +36,7 @@ func try(ctx context.Context, c scenario.Case) (trial, error) {
 	if t.record, err = run.Run(ctx, plan, run.InMemory()); err != nil {
 		return t, err
 	}
-	t.mismatch, t.causes, err = diagnose.Install(t.record.Bootstrap, t.record.Final, mco.Master)
+	t.mismatch, t.causes, err = diagnose.Install(t.record, t.record.Final, mco.Master)
 	return t, err
 }
 

@@ -54,11 +54,11 @@ func Compare(first, second Side) ([]result.Cause, error) {
 }
 
 // Install compares what bootstrap rendered for a pool with what the pool
-// targets. The mismatch is nil if the cluster has the bootstrap config, and has
-// no cluster name or causes if the cluster rendered nothing for the pool.
-func Install(bootstrap record.Bootstrap, state record.State, pool string) (*result.Mismatch, []result.Cause, error) {
-	served := bootstrap.Rendered[pool]
-	if served == nil || mco.Find[*mcfgv1.MachineConfig](state.Objects, served.Name) != nil {
+// targets. The mismatch is nil if the cluster ever had the bootstrap config, and
+// has no cluster name or causes if the cluster rendered nothing for the pool.
+func Install(rec *record.Record, state record.State, pool string) (*result.Mismatch, []result.Cause, error) {
+	served := rec.Bootstrap.Rendered[pool]
+	if served == nil || rec.EverHad(served.Name, state) {
 		return nil, nil, nil
 	}
 	mismatch := &result.Mismatch{Pool: pool, Bootstrap: served.Name}
@@ -67,7 +67,7 @@ func Install(bootstrap record.Bootstrap, state record.State, pool string) (*resu
 		return mismatch, nil, nil
 	}
 	mismatch.Cluster = cluster.Rendered.Name
-	causes, err := Compare(BootstrapSide(bootstrap, pool), cluster)
+	causes, err := Compare(BootstrapSide(rec.Bootstrap, pool), cluster)
 	return mismatch, causes, err
 }
 

@@ -135,14 +135,14 @@ func TestInstall(t *testing.T) {
 		Files:    map[mco.Ref]string{mco.RefOf(served.Sources[0]): "openshift/mine.yaml"},
 	}
 
-	mismatch, causes, err := Install(bootstrap, record.State{Objects: mco.Objects{pool, cluster}}, mco.Master)
+	mismatch, causes, err := Install(&record.Record{Bootstrap: bootstrap}, record.State{Objects: mco.Objects{pool, cluster}}, mco.Master)
 	if err != nil || mismatch == nil || mismatch.Cluster != cluster.Name || len(causes) != 1 || causes[0].Input.File != "openshift/mine.yaml" {
 		t.Errorf("with drift: got %v, %v, %v", mismatch, causes, err)
 	}
-	if mismatch, _, _ := Install(bootstrap, record.State{Objects: mco.Objects{pool, cluster, served.Rendered}}, mco.Master); mismatch != nil {
+	if mismatch, _, _ := Install(&record.Record{Bootstrap: bootstrap}, record.State{Objects: mco.Objects{pool, cluster, served.Rendered}}, mco.Master); mismatch != nil {
 		t.Errorf("the cluster once rendered the served config: got %v", mismatch)
 	}
-	if mismatch, _, _ := Install(bootstrap, record.State{}, mco.Master); mismatch == nil || mismatch.Cluster != "" {
+	if mismatch, _, _ := Install(&record.Record{Bootstrap: bootstrap}, record.State{}, mco.Master); mismatch == nil || mismatch.Cluster != "" {
 		t.Errorf("the cluster rendered nothing: got %v", mismatch)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -22,7 +23,8 @@ import (
 func (m *moment) checkPool(check *scenario.PoolCheck) verdict {
 	pool := mco.Find[*mcfgv1.MachineConfigPool](m.Objects, check.Name)
 	if pool == nil {
-		return moot("there is no pool %s", check.Name)
+		ref := mco.Ref{Kind: mco.KindOf(pool), ObjectKey: client.ObjectKey{Name: check.Name}}
+		return verdict{moot: !m.existed[ref], got: "there is no pool " + check.Name}
 	}
 	var conditions []result.Condition
 	for _, c := range pool.Status.Conditions {
@@ -40,8 +42,7 @@ func (m *moment) checkPool(check *scenario.PoolCheck) verdict {
 	if check.Renders != nil {
 		count(check.Renders, len(m.record.Targets(pool.Name, m.State)), "renders")
 	}
-	v := all(parts)
-	return holdsIf(v.holds, "pool %s has %s", pool.Name, v.got)
+	return all(parts).prefixed("pool " + pool.Name + " has ")
 }
 
 // OperatorConditions returns the ClusterOperator's conditions, not yet masked.
@@ -56,8 +57,7 @@ func OperatorConditions(objects mco.Objects) []result.Condition {
 }
 
 func (m *moment) checkOperator(checks map[string]scenario.ConditionCheck) verdict {
-	v := all(matchConditions(OperatorConditions(m.Objects), checks))
-	return holdsIf(v.holds, "the operator has %s", v.got)
+	return all(matchConditions(OperatorConditions(m.Objects), checks)).prefixed("the operator has ")
 }
 
 func matchConditions(conditions []result.Condition, checks map[string]scenario.ConditionCheck) []verdict {
@@ -65,7 +65,7 @@ func matchConditions(conditions []result.Condition, checks map[string]scenario.C
 	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		i := slices.IndexFunc(conditions, func(c result.Condition) bool { return c.Type == name })
 		if i < 0 {
-			parts = append(parts, holdsIf(false, "no condition %s", name))
+			parts = append(parts, moot("no condition %s", name))
 			continue
 		}
 		got, want := conditions[i], checks[name]
@@ -84,12 +84,15 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 	if m.record.Bootstrap.Rendered[pool] == nil {
 		return moot("bootstrap rendered no pool %s", pool)
 	}
-	mismatch, causes, err := diagnose.Install(m.record.Bootstrap, m.State, pool)
+	mismatch, causes, err := diagnose.Install(m.record, m.State, pool)
 	if err != nil {
 		return moot("no diagnosis: %v", err)
 	}
 	if mismatch == nil {
 		return holdsIf(false, "no drift in pool %s", pool)
+	}
+	if mismatch.Cluster == "" {
+		return moot("the cluster rendered nothing for pool %s", pool)
 	}
 	var seen []string
 	for _, cause := range causes {
@@ -121,7 +124,7 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 	}
 	object := m.Objects.Get(ref)
 	if object == nil {
-		return holdsIf(check.Absent, "there is no %s", ref)
+		return m.checkMissing(ref, check)
 	}
 	if check.Field == "" {
 		return holdsIf(!check.Absent, "%s exists", ref)
@@ -143,6 +146,19 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 	return holdsIf(holds, "%s has %s = %q", ref, check.Field, shownText)
 }
 
+// checkMissing judges a check on an object that is not there. If it never was,
+// its name may be misspelt, so only a check that allows for that can be made.
+func (m *moment) checkMissing(ref mco.Ref, check *scenario.ObjectCheck) verdict {
+	// On the path, every object is absent at first.
+	wantedAbsent := check.Absent && !m.onPath
+	// A custom producer makes names up, and to ask whether it ever made this one is fair.
+	asksOfProducer := !check.Absent && check.Field == "" && len(m.producers) > 0
+	if !m.existed[ref] && !wantedAbsent && !asksOfProducer {
+		return moot("there is no %s, and never was", ref)
+	}
+	return holdsIf(check.Absent, "there is no %s", ref)
+}
+
 func fieldText(object runtime.Object, check *scenario.ObjectCheck) (string, error) {
 	path, err := check.JSONPath()
 	if err != nil {
@@ -158,6 +174,9 @@ func fieldText(object runtime.Object, check *scenario.ObjectCheck) (string, erro
 }
 
 func (m *moment) checkLog(check *scenario.LogCheck) verdict {
+	if !m.knowsActor(check.From) {
+		return moot("this run has no %s", check.From)
+	}
 	count := 0
 	for _, entry := range m.past() {
 		if entry.Type == record.Log && scenario.Matches(check.From, entry.Actor) && check.Matches.Match(entry.Message) {
@@ -169,6 +188,14 @@ func (m *moment) checkLog(check *scenario.LogCheck) verdict {
 		holds = count == *check.Count
 	}
 	return holdsIf(holds, "%d lines match; the log ends with %q", count, m.lastLine(check.From))
+}
+
+func (m *moment) knowsActor(pattern string) bool {
+	named := func(name string) bool { return scenario.Matches(pattern, name) }
+	return named(record.ActorBootstrap) || named(record.ActorServer) ||
+		slices.ContainsFunc(m.Controllers, func(c record.Controller) bool { return named(c.Name) }) ||
+		slices.ContainsFunc(m.Machines, func(host record.Machine) bool { return named(host.Name) }) ||
+		slices.ContainsFunc(m.past(), func(entry record.Entry) bool { return named(entry.Actor) })
 }
 
 func (m *moment) lastLine(from string) string {

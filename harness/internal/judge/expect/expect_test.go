@@ -110,7 +110,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"never: {nodes: {cordoned: true, atLeast: 2}}", "never: {nodes: {cordoned: true}}", "1 of 6 selected nodes match (worker-0)"},
 			{"never: {pool: {name: worker, degraded: 1}}", "never: {pool: {name: wroker, degraded: 1}}", "there is no pool wroker"},
 			{"not: {drift: {pool: worker}}", "not: {drift: {pool: wroker}}", "bootstrap rendered no pool wroker"},
-			{"not: {object: {name: MachineConfig/other}}", "not: {object: {name: MachineConfig/$(pool.master.previous)}}", "has no value yet"},
+			{"not: {object: {name: MachineConfig/extra, absent: true}}", "not: {object: {name: MachineConfig/$(pool.master.previous)}}", "has no value yet"},
 			{"once: {nodes: {state: Working}}", "once: {nodes: {state: Degraded}}", "at no moment"},
 			{"not: {bootstrapFails: .}", "bootstrapFails: .", `error is ""`},
 			{"healthy, {platforms: [gcp], settles: false}", "healthy, {platforms: [aws], settles: false}", "settled"},

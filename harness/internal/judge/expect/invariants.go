@@ -82,7 +82,7 @@ func (m *moment) missingMastersConfig() ([]Violation, error) {
 			Expect:    []scenario.Expectation{{BootstrapFails: literally(refusal)}},
 		}}, nil
 	}
-	mismatch, causes, err := diagnose.Install(m.record.Bootstrap, m.State, mco.Master)
+	mismatch, causes, err := diagnose.Install(m.record, m.State, mco.Master)
 	if mismatch == nil || err != nil {
 		return nil, err
 	}
@@ -131,6 +131,8 @@ func symptomOf(d machine.Disagreement) string {
 	switch {
 	case d.Fault == machine.Reordered:
 		return "its kernel arguments are reordered"
+	case d.Part == machine.PartSSHKey:
+		return "an SSH key " + string(d.Fault)
 	case d.Part == machine.PartOSImage:
 		return "it runs another OS image"
 	case d.Part == machine.PartConfig:
@@ -174,8 +176,9 @@ func (m *moment) stalledPools() []Violation {
 		v := Violation{Invariant: PoolsConverge, Symptom: "a pool stops short of its target and does not say why", Expect: evidence}
 		v.Detail = "pool " + pool.Name + " is neither paused nor Degraded, but " + cmp.Or(detail, "it is not Updated")
 		for _, condition := range []mcfgv1.MachineConfigPoolConditionType{mcfgv1.MachineConfigPoolUpdated, mcfgv1.MachineConfigPoolDegraded} {
-			check := scenario.Expectation{Pool: &scenario.PoolCheck{Name: pool.Name, Conditions: map[string]scenario.ConditionCheck{string(condition): {Status: "True"}}}}
-			if !isTrue(pool, condition) {
+			conditions := map[string]scenario.ConditionCheck{string(condition): {Status: "True"}}
+			check := scenario.Expectation{Pool: &scenario.PoolCheck{Name: pool.Name, Conditions: conditions}}
+			if m.check(check).opposite().holds {
 				v.Expect = append(v.Expect, scenario.Expectation{Not: &check})
 			}
 		}

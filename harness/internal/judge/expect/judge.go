@@ -2,9 +2,7 @@
 package expect
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -23,15 +21,20 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 		switch {
 		case step.Expect == nil:
 		case len(checkpoints) > 0:
-			failures = append(failures, newMoment(rec, checkpoints[0]).judge(step.Position, step.Expect, c.Platform)...)
+			failures = append(failures, newMoment(rec, checkpoints[0]).of(c).judge(step.Position, step.Expect, c.Platform)...)
 			checkpoints = checkpoints[1:]
 		case len(rec.Mishaps) == 0:
-			failures = append(failures, result.Failure{Where: step.Where(), Wanted: "this step to be reached", Got: "bootstrap failed: " + rec.Bootstrap.Error})
+			got := "bootstrap failed: " + rec.Bootstrap.Error
+			failures = append(failures, result.Failure{Where: step.Where(), Wanted: "this step to be reached", Got: got})
 		}
 	}
+	end := newMoment(rec, rec.Final).of(c)
 	endIsJudged := len(c.Expect) == 0 && len(c.Steps) > 0 && c.Steps[len(c.Steps)-1].Expect != nil
 	if !endIsJudged {
-		failures = append(failures, newMoment(rec, rec.Final).judge(c.Position, c.Expect, c.Platform)...)
+		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
+	}
+	if c.Variant == scenario.FixedVariant {
+		failures = append(failures, at(c.Position, end.installDrift())...)
 	}
 	for i, f := range failures {
 		failures[i].Wanted, failures[i].Got = mask.Text(f.Wanted), mask.Text(f.Got)
@@ -43,7 +46,7 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 // describes, or else is healthy, or else is unwell in the way that the case
 // expects. The bug comes first, since a silent one leaves a healthy cluster.
 func Classify(c scenario.Case, rec *record.Record) result.Outcome {
-	end := newMoment(rec, rec.Final)
+	end := newMoment(rec, rec.Final).of(c)
 	signature := c.Source.Variants[scenario.BugVariant].Expect
 	telling := slices.ContainsFunc(signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
 	switch {
@@ -57,71 +60,24 @@ func Classify(c scenario.Case, rec *record.Record) result.Outcome {
 	return result.SomethingElse
 }
 
-// verdict is whether a check holds, and what it saw.
-type verdict struct {
-	holds bool
-	got   string
-	// moot says that the check could not be made, so neither it nor its opposite holds.
-	moot bool
-}
-
-func moot(format string, args ...any) verdict {
-	return verdict{got: fmt.Sprintf(format, args...), moot: true}
-}
-
-func holdsIf(holds bool, format string, args ...any) verdict {
-	return verdict{holds: holds, got: fmt.Sprintf(format, args...)}
-}
-
-// all holds if every part does. It tells of those that do not, or else of all.
-func all(parts []verdict) verdict {
-	failed := slices.DeleteFunc(slices.Clone(parts), func(v verdict) bool { return v.holds })
-	if len(failed) > 0 {
-		parts = failed
-	}
-	got := make([]string, len(parts))
-	for i, part := range parts {
-		got[i] = part.got
-	}
-	return verdict{holds: len(failed) == 0, got: strings.Join(got, "; ")}
-}
-
-func (m *moment) judge(block scenario.Position, expectations []scenario.Expectation, platform string) []result.Failure {
-	expectations = slices.DeleteFunc(slices.Clone(expectations), func(e scenario.Expectation) bool { return !e.AppliesOn(platform) })
+func (m *moment) judge(block scenario.Position, expected expectations, platform string) []result.Failure {
+	expected = slices.DeleteFunc(slices.Clone(expected), func(e scenario.Expectation) bool { return !e.AppliesOn(platform) })
 	var failures []result.Failure
-	for _, e := range expectations {
-		if v := m.check(e); !v.holds {
+	for _, e := range expected {
+		v := m.check(e)
+		if v.moot {
+			v = v.prefixed("the check cannot be made: ")
+		}
+		if !v.holds {
 			failures = append(failures, result.Failure{Where: e.Where(), Wanted: describe(e), Got: v.got})
 		}
 	}
-	if slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Healthy }) {
-		return failures // which covers the rest
-	}
-	for _, f := range m.alwaysOn(expectations) {
-		f.Where = block.Where()
-		failures = append(failures, f)
-	}
-	return failures
+	return slices.Concat(failures, at(block, m.clusterFaults(expected)), at(block, m.producerFaults(expected)))
 }
 
-// alwaysOn finds what fails a case unless one of its expectations asks for it.
-func (m *moment) alwaysOn(expectations []scenario.Expectation) []result.Failure {
-	var failures []result.Failure
-	expects := func(is func(scenario.Expectation) bool) bool { return slices.ContainsFunc(expectations, is) }
-	if refusal := m.record.Bootstrap.Error; refusal != "" && !expects(func(e scenario.Expectation) bool { return e.BootstrapFails != "" }) {
-		failures = append(failures, result.Failure{Wanted: "bootstrap to render", Got: refusal})
-	}
-	if settled := m.settled(); !settled.holds && !expects(func(e scenario.Expectation) bool { return e.Settles != nil }) {
-		failures = append(failures, result.Failure{Wanted: "the cluster to settle", Got: settled.got})
-	}
-	for _, n := range m.nodes() {
-		how := m.divergence(n)
-		expected := func(e scenario.Expectation) bool {
-			return e.Nodes != nil && e.Nodes.Diverged != "" && n.selectedBy(e.Nodes) && e.Nodes.Diverged.Match(how)
-		}
-		if how != "" && !expects(expected) {
-			failures = append(failures, result.Failure{Wanted: n.name + ", which says Done, to match its config", Got: how})
-		}
+func at(position scenario.Position, failures []result.Failure) []result.Failure {
+	for i := range failures {
+		failures[i].Where = position.Where()
 	}
 	return failures
 }
@@ -149,18 +105,13 @@ func (m *moment) check(e scenario.Expectation) verdict {
 		refusal := m.record.Bootstrap.Error
 		return holdsIf(refusal != "" && e.BootstrapFails.Match(refusal), "bootstrap's error is %q", refusal)
 	case e.Not != nil:
-		return opposite(m.check(*e.Not))
+		return m.check(*e.Not).opposite()
 	case e.Never != nil:
-		return opposite(m.once(*e.Never))
+		return m.once(*e.Never).opposite()
 	case e.Once != nil:
 		return m.once(*e.Once)
 	}
-	return verdict{got: "an empty expectation"}
-}
-
-func opposite(v verdict) verdict {
-	v.holds = !v.holds && !v.moot
-	return v
+	return moot("the expectation is empty")
 }
 
 // describe is the expectation as its author wrote it, on one line.

@@ -1,10 +1,12 @@
 package expect
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -21,10 +23,16 @@ type moment struct {
 	onPath bool
 	// configs has every MachineConfig there has been: a node may be on a deleted one.
 	configs map[string]*mcfgv1.MachineConfig
+	// existed has every object that there has been.
+	existed map[mco.Ref]bool
+	// labelled has each Node as it was after each change of its labels, in the whole run.
+	labelled []*corev1.Node
+	// producers names the scenario's own.
+	producers []string
 }
 
 func newMoment(rec *record.Record, state record.State) *moment {
-	m := &moment{record: rec, State: state, configs: map[string]*mcfgv1.MachineConfig{}}
+	m := &moment{record: rec, State: state, configs: map[string]*mcfgv1.MachineConfig{}, existed: map[mco.Ref]bool{}}
 	for _, config := range rec.Bootstrap.Rendered {
 		m.configs[config.Name] = config
 	}
@@ -32,6 +40,22 @@ func newMoment(rec *record.Record, state record.State) *moment {
 		if config, ok := entry.After.(*mcfgv1.MachineConfig); ok {
 			m.configs[config.Name] = config
 		}
+		if entry.Before == nil && entry.After != nil {
+			m.existed[mco.RefOf(entry.After)] = true
+		}
+	}
+	for _, entry := range rec.Timeline {
+		if node, ok := entry.After.(*corev1.Node); ok && (entry.Before == nil || !maps.Equal(entry.Before.GetLabels(), node.Labels)) {
+			m.labelled = append(m.labelled, node)
+		}
+	}
+	return m
+}
+
+// of notes what the judge needs to know of the case that was played.
+func (m *moment) of(c scenario.Case) *moment {
+	for _, producer := range c.Extras.Producers {
+		m.producers = append(m.producers, producer.Name)
 	}
 	return m
 }
@@ -40,7 +64,7 @@ func (m *moment) past() []record.Entry { return m.record.Timeline[:m.Entries] }
 
 // once replays the changes that led to m and looks for a state in which e holds.
 func (m *moment) once(e scenario.Expectation) verdict {
-	earlier := &moment{record: m.record, onPath: true}
+	earlier := &moment{record: m.record, onPath: true, existed: map[mco.Ref]bool{}, labelled: m.labelled, producers: m.producers}
 	// A check that could be made at no moment says nothing about the path.
 	last := moot("nothing has happened")
 	for i, entry := range m.past() {
@@ -51,6 +75,7 @@ func (m *moment) once(e scenario.Expectation) verdict {
 		earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object client.Object) bool { return object == entry.Before })
 		if entry.After != nil {
 			earlier.Objects = append(earlier.Objects, entry.After)
+			earlier.existed[mco.RefOf(entry.After)] = true
 		}
 		switch v := earlier.check(e); {
 		case v.holds:
@@ -96,7 +121,7 @@ func (m *moment) healthy() verdict {
 		}
 	}
 	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: prose.Abridge(unwell, shown)})); !v.holds {
-		return v
+		return verdict{holds: false, got: v.got} // a pool or a condition that is missing is unhealthy, not moot
 	}
 	return verdict{holds: true, got: "the cluster is healthy"}
 }

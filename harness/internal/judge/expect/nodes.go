@@ -10,11 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
@@ -58,15 +58,39 @@ func (n node) selectedBy(check *scenario.NodesCheck) bool {
 	return inPool && scenario.Matches(check.Name, n.name)
 }
 
+// selectable counts the machines that a check selects at any time in the run.
+func (m *moment) selectable(check *scenario.NodesCheck) int {
+	names := map[string]bool{}
+	note := func(n node) {
+		if n.selectedBy(check) {
+			names[n.name] = true
+		}
+	}
+	for _, machine := range m.record.Final.Machines {
+		note(node{name: machine.Name, machine: machine, Node: &corev1.Node{}})
+	}
+	for _, object := range m.labelled {
+		note(node{name: object.Name, Node: object})
+	}
+	return len(names)
+}
+
 func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
+	selectable := m.selectable(check)
+	if selectable == 0 {
+		return moot("it selects no machine of this run")
+	}
 	var matching, others []string
 	for _, n := range m.nodes() {
 		if !n.selectedBy(check) {
 			continue
 		}
-		if v := all(m.matchNode(n, check)); v.holds {
+		switch v := all(m.matchNode(n, check)); {
+		case v.moot:
+			return v.prefixed(n.name + ": ")
+		case v.holds:
 			matching = append(matching, n.name)
-		} else {
+		default:
 			others = append(others, n.name+": "+v.got)
 		}
 	}
@@ -82,6 +106,12 @@ func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
 	if len(others) > 0 && !holds {
 		got += "; " + prose.Abridge(others, shown)
 	}
+	if wanted := max(ptr.Deref(check.Count, 0), ptr.Deref(check.AtLeast, 0)); wanted > selectable {
+		return moot("it wants %d machines and can select only %d; %s", wanted, selectable, got)
+	}
+	if m.onPath && count+len(others) == 0 {
+		return holdsIf(false, "no selected machine has joined") // or count: 0 would hold at the start of every run
+	}
 	return verdict{holds: holds, got: got}
 }
 
@@ -94,12 +124,10 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	if check.Joined != nil {
 		add(n.joined() == *check.Joined, "joined is %t", n.joined())
 	}
-	if check.State != "" || check.Reason != "" {
-		if n.joined() {
-			add((check.State == "" || state == check.State) && check.Reason.Match(reason), "state is %q with reason %q", state, reason)
-		} else {
-			add(false, "it has not joined; its log ends with %q", m.lastLine(n.name))
-		}
+	if !n.joined() && (check.State != "" || check.Reason != "" || check.Cordoned != nil) {
+		add(false, "it has not joined; its log ends with %q", m.lastLine(n.name))
+	} else if check.State != "" || check.Reason != "" {
+		add((check.State == "" || state == check.State) && check.Reason.Match(reason), "state is %q with reason %q", state, reason)
 	}
 	if check.Updated != nil {
 		add(m.onTarget(n) == *check.Updated, "current config is %q", n.Annotations[mco.CurrentConfig])
@@ -119,7 +147,7 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 		add(check.Cmdline.Match(cmdline), "its command line is %q", cmdline)
 	}
 	if check.File != nil {
-		parts = append(parts, checkFile(n.machine, check.File))
+		parts = append(parts, m.checkFile(n.machine.Snapshot, check.File))
 	}
 	if check.Log != "" {
 		parts = append(parts, m.checkLog(&scenario.LogCheck{From: n.name, Matches: check.Log}))
@@ -142,9 +170,13 @@ func (m *moment) onTarget(n node) bool {
 
 // audit lists how a node that claims to be Done differs from its current config.
 func (m *moment) audit(n node) []machine.Disagreement {
-	config := m.configs[n.Annotations[mco.CurrentConfig]]
-	if config == nil || n.Annotations[mco.State] != mco.StateDone {
+	if n.Annotations[mco.State] != mco.StateDone {
 		return nil
+	}
+	name := n.Annotations[mco.CurrentConfig]
+	config := m.configs[name]
+	if config == nil {
+		return []machine.Disagreement{{Part: machine.PartConfig, Fault: machine.Missing, Name: name, Text: "config " + name + " never existed"}}
 	}
 	return machine.Audit(n.machine.Snapshot, config)
 }
@@ -161,18 +193,4 @@ func ownArgs(machine record.Machine) []string {
 		}
 	}
 	return args
-}
-
-func checkFile(machine record.Machine, check *scenario.FileCheck) verdict {
-	file, exists := machine.Files[check.Path]
-	if !exists {
-		return holdsIf(check.Absent, "%s does not exist", check.Path)
-	}
-	if check.Mode != nil && int(file.Mode) != *check.Mode {
-		return holdsIf(false, "%s has mode %#o", check.Path, file.Mode)
-	}
-	text := string(file.Contents)
-	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
-	// Masking comes first: half a secret is not recognised as one.
-	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
 }

@@ -23,7 +23,7 @@ func Read(paths ...string) (result.Report, error) {
 		seed                    uint64
 	}
 	var merged result.Report
-	var shards []string
+	var shards []share
 	from := map[run]string{}
 	for _, path := range paths {
 		shard, err := readShard(path)
@@ -40,10 +40,10 @@ func Read(paths ...string) (result.Report, error) {
 		merged.Results = append(merged.Results, shard.Results...)
 		merged.Skipped = append(merged.Skipped, shard.Skipped...)
 		merged.Aborted = joinAborts(merged.Aborted, shard.Aborted)
-		shards = append(shards, shard.Shard)
+		shards = append(shards, share{path, shard.Shard, shard.Selection})
 	}
-	if missing := missingShard(shards); missing != "" {
-		return result.Report{}, exit.BadInput.Errorf("shard %s is missing, so its cases would go unreported", missing)
+	if err := checkComplete(shards); err != nil {
+		return result.Report{}, err
 	}
 	slices.SortStableFunc(merged.Results, func(a, b result.Result) int { return compareIDs(a.ID, b.ID) })
 	slices.SortStableFunc(merged.Skipped, func(a, b result.Skipped) int { return cmp.Or(compareIDs(a.ID, b.ID), cmp.Compare(a.Reason, b.Reason)) })
@@ -58,17 +58,27 @@ func joinAborts(a, b *result.Abort) *result.Abort {
 	return &result.Abort{Message: a.Message + "\n" + b.Message, ExitCode: min(a.ExitCode, b.ExitCode), NotRun: a.NotRun + b.NotRun}
 }
 
-func missingShard(shards []string) string {
-	for _, shard := range shards {
-		_, total, _ := strings.Cut(shard, "/")
+// share is what a report says of its place in a run.
+type share struct{ path, shard, selection string }
+
+// checkComplete wants every shard of each run that has one here.
+func checkComplete(shares []share) error {
+	for _, one := range shares {
+		_, total, _ := strings.Cut(one.shard, "/")
 		count, _ := strconv.Atoi(total)
 		for i := range count {
-			if sibling := strconv.Itoa(i+1) + "/" + total; !slices.Contains(shards, sibling) {
-				return sibling
+			sibling := strconv.Itoa(i+1) + "/" + total
+			if slices.ContainsFunc(shares, func(s share) bool { return s.shard == sibling && s.selection == one.selection }) {
+				continue
 			}
+			if other := slices.IndexFunc(shares, func(s share) bool { return s.shard == sibling }); other >= 0 {
+				return exit.BadInput.Errorf("%s and %s are shards of different runs: their cases, releases, components or seeds differ",
+					one.path, shares[other].path)
+			}
+			return exit.BadInput.Errorf("shard %s is missing, so its cases would go unreported", sibling)
 		}
 	}
-	return ""
+	return nil
 }
 
 func compareIDs(a, b result.ID) int {

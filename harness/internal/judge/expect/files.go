@@ -1,0 +1,58 @@
+package expect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/mask"
+)
+
+func (m *moment) checkFile(disk machine.Snapshot, check *scenario.FileCheck) verdict {
+	file, exists := disk.File(check.Path)
+	switch {
+	case exists:
+	case isFolder(disk, check.Path):
+		return moot("%s is a folder", check.Path)
+	case !check.Absent && !m.knowsFile(check.Path):
+		return moot("%s does not exist on any machine or in any config", check.Path)
+	default:
+		return holdsIf(check.Absent, "%s does not exist", check.Path)
+	}
+	if check.Mode != nil && int(file.Mode) != *check.Mode {
+		return holdsIf(false, "%s has mode %#o", check.Path, file.Mode)
+	}
+	text := string(file.Contents)
+	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
+	// Masking comes first: half a secret is not recognised as one.
+	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
+}
+
+func isFolder(disk machine.Snapshot, path string) bool {
+	for name := range disk.Files {
+		if strings.HasPrefix(name, path+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// knowsFile reports whether a path is that of a file anywhere in the run.
+func (m *moment) knowsFile(path string) bool {
+	for _, config := range m.configs {
+		if files, err := layout.Of(config.Spec.Config.Raw); err == nil {
+			if _, listed := files.At(path); listed {
+				return true
+			}
+		}
+	}
+	has := func(host record.Machine) bool {
+		_, exists := host.File(path)
+		return exists
+	}
+	return slices.ContainsFunc(m.record.Final.Machines, has) ||
+		slices.ContainsFunc(m.record.Checkpoints, func(state record.State) bool { return slices.ContainsFunc(state.Machines, has) })
+}
