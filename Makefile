@@ -7,9 +7,9 @@ NODES ?= $(if $(and $(SCENARIO),$(filter-out all,$(or $(PLATFORM),own))),auto,pr
 PROCS ?= 1
 OUT ?= out
 # The recipes read these from the environment, so that the shell never parses them.
-export SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO REAL MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
+export JOBS SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO REAL MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
 
-.PHONY: help build e2e test race soak fuzz bench lint generate dist clean
+.PHONY: help build e2e gate test race soak fuzz bench lint generate dist clean
 
 help: ## Show this list
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,6 +27,10 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 	else \
 		go tool ginkgo --procs="$$PROCS" --succinct --silence-skips --timeout=24h --output-dir="$$OUT" --junit-report=junit.xml bin/e2e.test -- "$$@"; \
 	fi
+
+gate: ## Judge a build of the Machine Config Operator: MCO=FOLDER [REAL=] [JOBS=]
+	@go build -o bin/ ./cmd/mcosim
+	@bin/mcosim gate "$$MCO" --real="$$REAL" $${JOBS:+--jobs="$$JOBS"} --junit="$$OUT/junit.xml" --html="$$OUT/gate.html"
 
 test: ## Run the tests; those that need containers or kind skip
 	@go run ./cmd/mcosim setup >/dev/null

@@ -43,8 +43,8 @@ type Options struct {
 
 func (o Options) internal(ctx context.Context) (suite.Options, error) {
 	components, err := upstream.Open(ctx, upstream.Options{
-		Path: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release, Nodes: o.Nodes,
-		Real: strings.FieldsFunc(o.Real, func(r rune) bool { return r == ',' }),
+		Path: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
+		Nodes: o.Nodes, OnKind: o.Backend == suite.Kind, Real: strings.FieldsFunc(o.Real, func(r rune) bool { return r == ',' }),
 	})
 	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Components: components, Failures: o.Artifacts, Progress: o.Progress}, err
 }

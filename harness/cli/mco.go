@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,12 +20,9 @@ import (
 func addMCOFlags(command *cobra.Command) *upstream.Options {
 	o, flags := &upstream.Options{}, command.Flags()
 	flags.StringVar(&o.Path, "mco", "", "test the build in this `folder`, or one machine-config-controller, in place of the model")
-	flags.StringSliceVar(&o.Real, "real", nil, "the `components` to take from that folder (default: all that can run here)")
-	flags.StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of that build's commit, if it is elsewhere")
-	complete(command, "real", component.Names())
+	addBuildFlags(command, o)
 	flags.StringVar(&o.BootstrapBinary, "mco-bootstrap", "", "another `binary` for the bootstrap host alone, as from a mismatched installer")
 	flags.StringVar(&o.BootstrapTemplates, "mco-bootstrap-templates", "", "the templates `folder` of the bootstrap host's binary")
-	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))
 	cobra.CheckErr(command.MarkFlagDirname("mco-bootstrap-templates"))
 	command.PreRunE = refuseEmptyBuild
 	return o
@@ -39,7 +38,24 @@ func refuseEmptyBuild(command *cobra.Command, _ []string) error {
 	return nil
 }
 
-// answerForBuild says whether a real controller shows each bug. The verdicts
+func addBuildFlags(command *cobra.Command, o *upstream.Options) {
+	command.Flags().StringSliceVar(&o.Real, "real", nil, "the `components` to take from the build (default: all that can run here)")
+	command.Flags().StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of the build's commit, if it is elsewhere")
+	complete(command, "real", component.Names())
+	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))
+}
+
+func addJobsFlag(command *cobra.Command, jobs *int) {
+	command.Flags().Func("jobs", "play this `number` of cases side by side (default: with a real build, by cores and memory; else 1)",
+		func(text string) (err error) {
+			if *jobs, err = strconv.Atoi(text); err != nil || *jobs < 1 {
+				return errors.New("want a whole number from 1 up")
+			}
+			return nil
+		})
+}
+
+// answerForBuild says whether a real build shows each bug. The verdicts
 // alone mislead: on a sound build, it is the `bug` variant that fails.
 func answerForBuild(w io.Writer, results []result.Result) error {
 	answers := map[result.Outcome]string{
@@ -57,9 +73,13 @@ func answerForBuild(w io.Writer, results []result.Result) error {
 	var text strings.Builder
 	text.WriteString("\nDoes this build show the bug?\n")
 	for _, r := range results {
-		fmt.Fprintf(&text, "  %s on %s: %s\n", r.Scenario, r.Platform, answers[r.Outcome])
+		answer := answers[r.Outcome]
+		if r.Unjudged != "" {
+			answer = "unjudged, since " + r.Unjudged
+		}
+		fmt.Fprintf(&text, "  %s on %s: %s\n", r.Scenario, r.Platform, answer)
 	}
-	text.WriteString("The variant `bug` passes only where the bug shows. To gate a build on being healthy, pass --variant fixed.\n")
+	text.WriteString("The variant `bug` passes only where the bug shows. To judge a build, use `mcosim gate`.\n")
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -78,15 +78,11 @@ func selectionOf(cases []scenario.Case, skipped []result.Skipped, options suite.
 // conclude sets the exit code, prints the totals and writes the reports. It
 // returns the error that aborted the run, if one did.
 func (a *app) conclude(outcome result.Report, reports *reportFlags) error {
-	if slices.ContainsFunc(outcome.Results, func(r result.Result) bool { return !r.Passed }) {
-		a.code = exit.Finding
+	conclude := a.concludeRun
+	if outcome.Bugs != nil {
+		conclude = a.concludeGate
 	}
-	errs := []error{outcome.Aborted.Err()}
-	lines := a.linesFor(reports)
-	for _, skipped := range outcome.Skipped {
-		errs = append(errs, report.Skipped(lines, skipped, colorful(lines)))
-	}
-	errs = append(errs, report.Summary(lines, outcome), answerForBuild(lines, outcome.Results))
+	errs := []error{conclude(outcome, a.linesFor(reports))}
 	if reports.output.isJSON() {
 		errs = append(errs, report.JSON(a.stdout, outcome))
 	}
@@ -95,6 +91,17 @@ func (a *app) conclude(outcome result.Report, reports *reportFlags) error {
 		writeReport(reports.html, os.O_TRUNC, report.HTML, outcome),
 		writeReport(reports.summary, os.O_APPEND, report.Markdown, outcome),
 	)...)
+}
+
+func (a *app) concludeRun(outcome result.Report, lines io.Writer) error {
+	if slices.ContainsFunc(outcome.Results, func(r result.Result) bool { return !r.Passed }) {
+		a.code = exit.Finding
+	}
+	errs := []error{outcome.Aborted.Err()}
+	for _, skipped := range outcome.Skipped {
+		errs = append(errs, report.Skipped(lines, skipped, colorful(lines)))
+	}
+	return errors.Join(append(errs, report.Summary(lines, outcome), answerForBuild(lines, outcome.Results))...)
 }
 
 func writeReport(path string, mode int, write func(io.Writer, result.Report) error, outcome result.Report) error {

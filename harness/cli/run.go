@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +27,7 @@ import (
 type runCommand struct {
 	*app
 	all       bool
+	jobs      int
 	selection suite.Selection
 	options   suite.Options
 	shard     result.Shard
@@ -40,7 +43,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  mcosim run featuregate-day0
   mcosim run featuregate-day0 --variant bug --keep
   mcosim run my-bug.yaml --backend memory
-  mcosim run parity --mco ./machine-config-controller --mco-templates ./templates
+  mcosim run parity --mco ~/src/machine-config-operator
   mcosim run --all --platform all --nodes process --junit junit.xml --html report.html`,
 		ValidArgsFunction: cobra.FixedCompletions(a.catalog.Names(), cobra.ShellCompDirectiveDefault),
 		RunE:              a.action(r.run),
@@ -58,6 +61,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
 	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
 	flags.Var(&r.shard, "shard", "run only this share of the cases")
+	addJobsFlag(command, &r.jobs)
 	r.mco = addMCOFlags(command)
 	r.reports = addReportFlags(command)
 
@@ -79,9 +83,12 @@ func (r *runCommand) completeVariant(_ *cobra.Command, names []string, _ string)
 }
 
 func (r *runCommand) run(ctx context.Context, names []string) (err error) {
+	if r.options.Keep && r.jobs > 1 {
+		return exit.BadInput.Errorf("--keep holds one cluster, so it cannot go with --jobs")
+	}
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
-	r.mco.Release, r.mco.Nodes = r.selection.Release, r.options.Nodes
+	r.mco.Release, r.mco.Nodes, r.mco.OnKind = r.selection.Release, r.options.Nodes, r.options.Backend == suite.Kind
 	if r.options.Components, err = upstream.Open(ctx, *r.mco); err != nil {
 		return err
 	}
@@ -106,24 +113,32 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, harness.Close()) }()
 	lines := r.linesFor(r.reports)
-	for i, c := range cases {
-		one, err := harness.Run(ctx, c)
-		if err != nil && ctx.Err() != nil {
-			return err
-		}
-		outcome.Results = append(outcome.Results, one)
-		if err != nil {
-			outcome.Aborted = &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err), NotRun: len(cases) - i - 1}
-			break
-		}
-		if err := report.Text(lines, one, colorful(lines)); err != nil {
-			return err
-		}
+	if outcome.Results, outcome.Aborted, err = r.play(ctx, harness, cases, lines); err != nil {
+		return err
 	}
 	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
 		return err
 	}
 	return harness.Serve(ctx, lines)
+}
+
+// play prints each result as it comes, and returns them in the order of the cases.
+func (r *runCommand) play(ctx context.Context, h *suite.Harness, cases []scenario.Case, lines io.Writer) ([]result.Result, *result.Abort, error) {
+	results := make([]result.Result, len(cases))
+	var printing sync.Mutex
+	err := h.Each(ctx, cmp.Or(r.jobs, r.options.DefaultJobs()), len(cases), func(h *suite.Harness, i int) (err error) {
+		if results[i], err = h.Run(ctx, cases[i]); err != nil {
+			return err
+		}
+		printing.Lock()
+		defer printing.Unlock()
+		return report.Text(lines, results[i], colorful(lines))
+	})
+	results = slices.DeleteFunc(results, func(r result.Result) bool { return r.Scenario == "" })
+	if err == nil || ctx.Err() != nil {
+		return results, nil, err
+	}
+	return results, &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err), NotRun: len(cases) - len(results)}, nil
 }
 
 func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, error) {

@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -107,7 +108,7 @@ func newClusterVersion() *configv1.ClusterVersion {
 }
 
 func desired(payload release.Payload) configv1.Release {
-	return configv1.Release{Version: payload.Version, Image: image(payload, "release")}
+	return configv1.Release{Version: payload.Version, Image: cmp.Or(payload.ReleaseImage, image(payload, "release"))}
 }
 
 // images has the keys of every release, since templates read only their own.
@@ -134,10 +135,12 @@ func images(payload release.Payload) *corev1.ConfigMap {
 }
 
 func osImages(payload release.Payload) *corev1.ConfigMap {
+	os := cmp.Or(payload.OSImage, image(payload, "rhel-coreos"))
 	return asset.OSImage.With(map[string]string{
-		asset.OSImageKey:         image(payload, "rhel-coreos"),
-		asset.BaseOSImageKey:     image(payload, "rhel-coreos"),
-		asset.ExtensionsImageKey: image(payload, "rhel-coreos-extensions"),
+		"releaseVersion":         payload.Version,
+		asset.OSImageKey:         os,
+		asset.BaseOSImageKey:     os,
+		asset.ExtensionsImageKey: cmp.Or(payload.ExtensionsImage, image(payload, "rhel-coreos-extensions")),
 	})
 }
 

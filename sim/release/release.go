@@ -46,6 +46,12 @@ type Payload struct {
 	OperatorVersion string `json:"operatorVersion"`
 	// ControllerVersion is the commit stamped on generated MachineConfigs.
 	ControllerVersion string `json:"controllerVersion"`
+	// ReleaseImage is the payload's own image. It and the next two are made up unless they are set.
+	ReleaseImage string `json:"releaseImage"`
+	// OSImage is the operating system's image.
+	OSImage string `json:"osImage"`
+	// ExtensionsImage is the image of the operating system's extensions.
+	ExtensionsImage string `json:"extensionsImage"`
 }
 
 //go:embed profiles/*.yaml

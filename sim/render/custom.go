@@ -32,6 +32,9 @@ type CustomProducer struct {
 	Triggers []string `json:"triggers,omitempty"`
 	// Sides limits it to bootstrap or cluster.
 	Sides []Side `json:"sides,omitempty" jsonschema:"enum=bootstrap,enum=cluster"`
+	// InController says that it stands for a part of the machine-config-controller.
+	// A real controller takes its place, and runs beside any other custom producer.
+	InController bool `json:"inController,omitempty"`
 	// Template is a Go template that yields YAML documents, each an object to write.
 	// It sees .pools, .controllerConfig, .side, .version and .controllerVersion, all
 	// with the field names of their YAML. It has the functions of a file's template

@@ -48,21 +48,25 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 	source := *c.Source
 	sameRelease := func(variant string) bool { return c.Source.Case(variant, c.Platform).Release == d.Release }
 	if bug, ok := source.Variants[scenario.BugVariant]; ok {
-		bug.Expect = d.portable(bug.Expect, sameRelease(scenario.BugVariant))
+		bug.Expect, _ = d.portable(bug.Expect, sameRelease(scenario.BugVariant))
 		source.Variants = maps.Clone(source.Variants)
 		source.Variants[scenario.BugVariant] = bug
 	}
 	same := sameRelease(c.Variant)
-	c.Source, c.Release, c.Expect = &source, d.Release, d.portable(c.Expect, same)
+	c.Source, c.Release = &source, d.Release
+	c.Expect, _ = d.portable(c.Expect, same)
 	c.Values, c.Steps = slices.Clone(c.Values), slices.Clone(c.Steps)
 	for i, values := range c.Values {
 		c.Values[i] = d.withoutOwned(values)
 	}
+	if s.Values != nil {
+		c.Values = append(c.Values, s.Values)
+	}
 	for i := range c.Steps {
 		step := &c.Steps[i]
-		step.Expect = d.portable(step.Expect, same)
+		step.Expect, _ = d.portable(step.Expect, same)
 		if step.Upgrade != nil {
-			step.Upgrade = d.newPayload(*step.Upgrade, i+1)
+			step.Upgrade = s.newPayload(*step.Upgrade, i+1)
 		}
 	}
 	return c
@@ -70,44 +74,14 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 
 // newPayload is what is left of an upgrade when the controller stays the same:
 // another version of the same release, with new images.
-func (d Description) newPayload(upgrade scenario.Upgrade, patch int) *scenario.Upgrade {
+func (s Set) newPayload(upgrade scenario.Upgrade, patch int) *scenario.Upgrade {
+	d := s.combined()
 	values := fmt.Appendf(nil, `{"payload": {"version": "%s.%d"}}`, d.Release, patch)
-	if merged, err := jsonpatch.MergeMergePatches(d.withoutOwned(scenario.Raw(upgrade.Values)), values); err == nil {
-		values = merged
+	for _, earlier := range []scenario.Raw{s.Values, d.withoutOwned(scenario.Raw(upgrade.Values))} {
+		if merged, err := jsonpatch.MergeMergePatches(earlier, values); err == nil {
+			values = merged
+		}
 	}
 	upgrade.Release, upgrade.Values = d.Release, values
 	return &upgrade
-}
-
-// portable returns expectations that can be asked of a real controller. It logs
-// as one process, and only in the release that they were written for are the
-// operator's conditions, the wording and the paths of files sure to be the same.
-func (d Description) portable(expectations []scenario.Expectation, sameRelease bool) []scenario.Expectation {
-	// Where a drift names the cause, a node's state is symptom enough.
-	causeNamed := slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Drift != nil })
-	var kept []scenario.Expectation
-	for _, e := range expectations {
-		switch {
-		case !sameRelease && (e.Operator != nil || e.Log != nil):
-			continue
-		case !sameRelease && e.Drift != nil && (e.Drift.Diff != "" || e.Drift.Input != ""):
-			drift := *e.Drift
-			drift.Path, drift.MachineConfig = "", ""
-			e.Drift = &drift
-		case !sameRelease && causeNamed && e.Nodes != nil && e.Nodes.State != "":
-			nodes := *e.Nodes
-			nodes.Reason, nodes.Log = "", ""
-			e.Nodes = &nodes
-		case e.Log != nil && d.absentController(e.Log.From) != "":
-			log := *e.Log
-			log.From = ""
-			e.Log = &log
-		}
-		kept = append(kept, e)
-	}
-	if len(kept) == 0 {
-		// Keep them all: a variant with no expectations could never fail.
-		return expectations
-	}
-	return kept
 }

@@ -48,6 +48,8 @@ type Description struct {
 	// Faults are the machine steps among them that can be made to fail.
 	Faults []string
 	Needs  Needs
+	// RealTimeOperator says that the operator's long waits are on the real clock, so that no run sees them end.
+	RealTimeOperator bool
 	// Bootstrap and Cluster are the versions that the build insists on, on each side.
 	Bootstrap, Cluster Version
 }
@@ -59,6 +61,8 @@ type Version struct{ Name, Commit string }
 type Needs struct {
 	// APIServer says that it connects by itself, and so cannot use the memory backend.
 	APIServer bool
+	// Workloads says that it deploys programs, with their roles and admission policies.
+	Workloads bool
 	// Kinds are to be served beside mco.Kinds.
 	Kinds []*mco.Kind
 	// NodeBinary is a program that every machine has to carry, confined.
@@ -81,8 +85,12 @@ type BootstrapHost struct {
 	Files []manifest.File
 	// Rendered is the controller's.
 	Rendered bootstrap.Output
+	// Output is what a real controller wrote, byte for byte.
+	Output []manifest.File
 	// Server answers the masters.
 	Server http.Handler
+	// Defer takes what must be stopped with the case.
+	Defer func(stop func() error)
 }
 
 // Refusal is a component's own failure to get through bootstrap. It ends the

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -28,6 +29,8 @@ type Set struct {
 	Daemon                       Daemon
 	// Fallbacks says why the model plays a program that the user's build has.
 	Fallbacks []string
+	// Values are release values that the build brings along, such as its feature gates.
+	Values scenario.Raw
 }
 
 func (s Set) descriptions() []Description {
@@ -40,6 +43,8 @@ func (s Set) combined() (all Description) {
 		all.Release = cmp.Or(all.Release, d.Release)
 		all.Owns, all.Points = append(all.Owns, d.Owns...), append(all.Points, d.Points...)
 		all.Faults, all.Needs.NodeBinary = append(all.Faults, d.Faults...), cmp.Or(all.Needs.NodeBinary, d.Needs.NodeBinary)
+		all.RealTimeOperator = all.RealTimeOperator || d.RealTimeOperator
+		all.Needs.Workloads = all.Needs.Workloads || d.Needs.Workloads
 		all.Needs.APIServer = all.Needs.APIServer || d.Needs.APIServer
 		for _, kind := range d.Needs.Kinds {
 			if !slices.ContainsFunc(all.Needs.Kinds, func(k *mco.Kind) bool { return k.GVK == kind.GVK }) {
@@ -60,13 +65,28 @@ func (s Set) Needs() Needs { return s.combined().Needs }
 // Owns reports whether a component decides this release value for itself.
 func (s Set) Owns(value string) bool { return slices.Contains(s.combined().Owns, value) }
 
+// Real returns the names of the components that a real build plays.
+func (s Set) Real() (names []string) {
+	for i, d := range s.descriptions() {
+		if d.Build != "" {
+			names = append(names, Names()[i])
+		}
+	}
+	return names
+}
+
 // Summary says in one line what is real and why anything else is not. It is empty for the model.
 func (s Set) Summary() string {
-	var parts []string
-	for _, d := range s.descriptions() {
-		if d.Build != "" {
-			parts = append(parts, d.Build)
+	var builds, parts []string
+	names := map[string][]string{}
+	for i, d := range s.descriptions() {
+		if d.Build != "" && names[d.Build] == nil {
+			builds = append(builds, d.Build)
 		}
+		names[d.Build] = append(names[d.Build], Names()[i])
+	}
+	for _, build := range builds {
+		parts = append(parts, "the real "+strings.Join(names[build], ", ")+" of "+build)
 	}
 	return strings.Join(append(parts, s.Fallbacks...), "; ")
 }

@@ -7,13 +7,15 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/render"
 )
 
 // SkipReason says why this set cannot play a case, or is empty if it can.
 func (s Set) SkipReason(c scenario.Case) string {
 	d := s.combined()
-	if len(c.Extras.Templates)+len(c.Extras.Producers) > 0 && slices.Contains(d.Owns, "render.producers") {
-		return "it adds templates or producers, which a real controller cannot be given"
+	replaces := func(p render.CustomProducer) bool { return slices.Contains(mco.Producers(), p.Name) }
+	if slices.Contains(d.Owns, "render.producers") && (len(c.Extras.Templates) > 0 || slices.ContainsFunc(c.Extras.Producers, replaces)) {
+		return "it adds templates or replaces a producer, which a real controller does not allow"
 	}
 	steps := slices.Concat(c.Install.Steps, c.Steps)
 	for _, step := range steps {
@@ -21,7 +23,7 @@ func (s Set) SkipReason(c scenario.Case) string {
 			return reason
 		}
 	}
-	if d.Release == "" || c.Variant == scenario.BugVariant || c.Variant == scenario.FixedVariant {
+	if d.Release == "" || slices.Contains([]string{scenario.BugVariant, scenario.FixedVariant, scenario.GateVariant}, c.Variant) {
 		return ""
 	}
 	for _, values := range c.Values {

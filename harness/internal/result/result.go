@@ -13,6 +13,8 @@ import (
 type Report struct {
 	Results []Result  `json:"results"`
 	Skipped []Skipped `json:"skipped"`
+	// Bugs are the verdicts of a gate, and absent from any other report.
+	Bugs []Bug `json:"bugs,omitzero"`
 	// Shard is "I/N" in the report of one shard.
 	Shard string `json:"shard,omitempty"`
 	// Selection is the same in all shards of one run: a digest of its cases, their releases and the seed.
@@ -74,6 +76,12 @@ type Result struct {
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
 	Causes   []Cause   `json:"causes"`
 	Failures []Failure `json:"failures,omitempty"`
+	// Unjudged says why the outcome is the model's doing, though part of the subject is real.
+	Unjudged string `json:"unjudged,omitempty"`
+	// Relaxed lists the expectations that were dropped or loosened for a real build. It is absent for the model.
+	Relaxed []string `json:"relaxed,omitzero"`
+	// Unstable is what failed in a first run, if the gate's second one passed.
+	Unstable []Failure `json:"unstable,omitempty"`
 	// Artifacts is the folder in which the record was kept, if it was.
 	Artifacts string `json:"artifacts,omitempty"`
 	// Timeline is filled in only for reports that draw it.

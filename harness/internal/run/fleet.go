@@ -17,6 +17,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
@@ -101,10 +102,17 @@ func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootI
 
 // connect admits an in-process node on the credentials that a config server gave it.
 func (f *fleet) connect(kubeconfig []byte) (client.Client, error) {
-	if !bytes.Equal(kubeconfig, f.kubeconfig) {
+	if !bytes.Equal(kubeconfig, f.kubeconfig) && !sameCredentials(kubeconfig, f.kubeconfig) {
 		return nil, errors.New("Unauthorized")
 	}
 	return f.cache.Client(), nil
+}
+
+// sameCredentials is for a server that writes a kubeconfig of its own around the token.
+func sameCredentials(kubeconfig, other []byte) bool {
+	a, errA := loopback.Config(kubeconfig)
+	b, errB := loopback.Config(other)
+	return errA == nil && errB == nil && a.Host == b.Host && a.BearerToken == b.BearerToken && bytes.Equal(a.CAData, b.CAData)
 }
 
 // announce passes the point before a machine's next step, and reports whether
@@ -142,8 +150,8 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	}
 	done, err := m.Step(ctx, request)
 	if done.Underway {
- f.lastSignal = time.Now()
-} else if m.underway {
+		f.lastSignal = time.Now()
+	} else if m.underway {
 		f.lastEvent = time.Now() // so that a daemon is watched for a while after it has asked for a reboot
 	}
 	m.event, m.underway, m.working = false, done.Underway, done.Working

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/drain"
-	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -43,7 +42,7 @@ func (f *fleet) Quiesce(ctx context.Context, watch component.Watch) (changed boo
 		until, working := f.restsAt()
 		if !time.Now().Before(until) {
 			if working != nil {
-				return false, exit.Environment.Errorf("the daemon of %s has stalled: it did nothing for %s. The end of its log:\n%s",
+				return false, component.Crashed("the daemon of %s has stalled: it did nothing for %s. The end of its log:\n%s",
 					working.actor.Name, daemonPatience, f.recorder.endOfLog(working.actor.Name))
 			}
 			return false, nil

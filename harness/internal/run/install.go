@@ -157,6 +157,7 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 	}
 	host := &component.BootstrapHost{
 		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, Files: files,
+		Defer: func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
 	}
 	if stops := bootstrap.Admit(c.plan.Profile, files); len(stops) > 0 {
 		err = component.Refuse(stops[0])

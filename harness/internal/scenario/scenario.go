@@ -22,6 +22,9 @@ const (
 	FixedVariant = "fixed"
 )
 
+// GateVariant takes the place of FixedVariant in `mcosim gate`, where that one cannot be played on a real build of today.
+const GateVariant = "gate"
+
 // Scenario is one bug, or one story, with its variants.
 type Scenario struct {
 	Position

@@ -72,6 +72,7 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	}
 	plane, err := startPlane(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage, ExtraKinds: h.options.Components.Needs().Kinds,
+		Workloads: h.options.Components.Needs().Workloads,
 	})
 	if err != nil {
 		return err

@@ -39,6 +39,8 @@ type Options struct {
 	// Artifacts is a folder for the record of every case. Without it only those
 	// of failures are kept: in Failures, or else in the cache.
 	Artifacts, Failures string
+	// NoRecords drops the records of failures too.
+	NoRecords bool
 	// Timelines fills in Result.Timeline.
 	Timelines bool
 	// Keep leaves a case's cluster up after its run, for Serve.
@@ -65,7 +67,7 @@ func (o *Options) Validate() error {
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
 	case o.Backend == Memory && o.Components.Needs().APIServer:
-		return exit.BadInput.Errorf("a real controller needs an API server, which the memory backend does not have")
+		return exit.BadInput.Errorf("a real build needs an API server, which the memory backend does not have")
 	case o.Backend == Memory && o.Keep:
 		return exit.BadInput.Errorf("the memory backend has no API server to keep")
 	}

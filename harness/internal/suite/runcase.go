@@ -25,13 +25,15 @@ import (
 // is no verdict; the result then has not passed, and says why.
 func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
 	began := time.Now()
+	unjudged, relaxed := h.options.Components.Unjudged(c.Source), h.options.Components.Relaxed(c)
 	c = h.options.Components.Adapt(c)
 	r, err := h.verdict(ctx, c)
 	if err != nil {
 		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
 		err = fmt.Errorf("%s: %w", c.ID, err)
 	}
-	r.ID, r.Release = c.ID, c.Release
+	r.ID, r.Release, r.Unjudged = c.ID, c.Release, unjudged
+	r.Relaxed = relaxed
 	r.Components = h.options.Components.Implementations()
 	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
@@ -109,7 +111,7 @@ func (h *Harness) keepRecord(id result.ID, passed bool, rec *record.Record) (str
 	if h.options.Artifacts != "" {
 		return writeRecord(h.options.Artifacts, id, rec)
 	}
-	if passed {
+	if passed || h.options.NoRecords {
 		return "", nil
 	}
 	if h.options.Failures != "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/sim/network"
 	"github.com/mcosim/mcosim/sim/operator"
 	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
 	"github.com/mcosim/mcosim/sim/server"
 )
 
@@ -79,6 +80,15 @@ func (Controller) Deploy(_ context.Context, c *component.Cluster) error {
 	return c.Schedule(func() ([]control.Controller, error) {
 		controllers, err := operator.Controllers(c.Env, c.Profile, c.Extras)
 		return controllers, exit.BadInput.Wrap(err)
+	})
+}
+
+// DeployOutsideProducers deploys a scenario's other operators beside a controller that is not the model's.
+func DeployOutsideProducers(_ context.Context, c *component.Cluster) error {
+	return c.Schedule(func() ([]control.Controller, error) {
+		all, err := operator.Controllers(c.Env, c.Profile, render.Extras{Producers: component.OutsideProducers(c.Extras)})
+		builtIn := func(k control.Controller) bool { return slices.Contains(mco.SubControllers(), k.Name) }
+		return slices.DeleteFunc(all, builtIn), exit.BadInput.Wrap(err)
 	})
 }
 

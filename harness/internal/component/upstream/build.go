@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 const (
@@ -24,22 +24,32 @@ const (
 )
 
 // versionLine is what `version` prints. A build without linker flags has words for a commit.
-var versionLine = regexp.MustCompile(`(?m)^MachineConfigController (\S+?)-([0-9a-f]{7,40}|was-not-built-properly)$`)
+var versionLine = regexp.MustCompile(`(?m)^MachineConfig(\w+) (\S+?)-([0-9a-f]{7,40}|was-not-built-properly)$`)
 
 // build is one binary with its templates.
 type build struct {
+	// name is that of its component.
+	name              string
 	binary, templates string
 	version, commit   string
 	// bootstrapHelp and startHelp tell which flags this build has.
 	bootstrapHelp, startHelp string
 }
 
-func examine(ctx context.Context, binary, templates string) (_ *build, err error) {
-	b := &build{}
-	if b.binary, err = findBinary(binary); err != nil {
-		return nil, exit.BadInput.Wrap(err)
+// examine is examineProgram for a controller, which has templates.
+func examine(ctx context.Context, binary, templates string) (*build, error) {
+	b, err := examineProgram(ctx, component.ControllerName, binary)
+	if err != nil {
+		return nil, err
 	}
-	if b.templates, err = findTemplates(templates); err != nil {
+	b.templates, err = findTemplates(templates)
+	return b, exit.BadInput.Wrap(err)
+}
+
+// examineProgram asks a binary for its version and its flags.
+func examineProgram(ctx context.Context, name, binary string) (_ *build, err error) {
+	b := &build{name: name}
+	if b.binary, err = findBinary(binary); err != nil {
 		return nil, exit.BadInput.Wrap(err)
 	}
 	answer, err := b.ask(ctx, "version")
@@ -50,12 +60,12 @@ func examine(ctx context.Context, binary, templates string) (_ *build, err error
 	case err != nil && strings.Contains(err.Error(), "goroutine "):
 		return nil, exit.Environment.Errorf("%s crashes as it starts, as an old release does when built with a newer Go: %w", binary, err)
 	case err != nil:
-		return nil, exit.BadInput.Errorf("%s is not a working machine-config-controller: asked for its version, %w", binary, err)
-	case found == nil:
+		return nil, exit.BadInput.Errorf("%s is not a working %s: asked for its version, %w", binary, binaryName(name), err)
+	case found == nil || strings.ToLower(found[1]) != name:
 		line, _, _ := strings.Cut(answer, "\n")
-		return nil, exit.BadInput.Errorf("%s is not a machine-config-controller: asked for its version, it printed %.80q", binary, line)
+		return nil, exit.BadInput.Errorf("%s is not a %s: asked for its version, it printed %.80q", binary, binaryName(name), line)
 	}
-	b.version, b.commit = found[1], found[2]
+	b.version, b.commit = found[2], found[3]
 	if b.bootstrapHelp, err = b.ask(ctx, "bootstrap", "--help"); err == nil {
 		b.startHelp, err = b.ask(ctx, "start", "--help")
 	}
@@ -111,13 +121,6 @@ func (h *head) Write(data []byte) (int, error) {
 	}
 	*h = append(*h, data...)
 	return len(data), nil
-}
-
-// confine gives cmd a working folder, and none of the user's environment.
-func confine(cmd *exec.Cmd, dir string, p *release.Profile) {
-	cmd.Dir = dir
-	// Rendering makes much garbage and keeps little, so a lazier collector saves time.
-	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "GOGC=400", "RELEASE_VERSION=" + p.Payload.Version}
 }
 
 func (b *build) String() string { return fmt.Sprintf("%s at %.9s", b.version, b.commit) }

@@ -1,25 +1,26 @@
 package upstream
 
 import (
-	"cmp"
 	"context"
-	"time"
-
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"fmt"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 )
 
 // controller is a real machine-config-controller.
 type controller struct {
 	from               *folder
 	bootstrap, cluster *build
-	patience           time.Duration
 }
 
 func openController(ctx context.Context, from *folder, set *component.Set) (err error) {
-	c := &controller{from: from, bootstrap: from.controller, cluster: from.controller, patience: cmp.Or(from.Patience, defaultPatience)}
+	if from.registry != nil {
+		if err := sandbox.Check(ctx); err != nil {
+			return fmt.Errorf("%w: it asks a registry for images, so it needs a network of its own, and %w", errCannotRun, err)
+		}
+	}
+	c := &controller{from: from, bootstrap: from.controller, cluster: from.controller}
 	if from.BootstrapBinary != "" {
 		c.bootstrap, err = examine(ctx, from.BootstrapBinary, from.BootstrapTemplates)
 	}
@@ -33,23 +34,15 @@ func (c *controller) Describe() component.Description {
 		builds += ", bootstrap " + c.bootstrap.String()
 	}
 	return component.Description{
-		Build:   c.from.describe(component.ControllerName, builds),
+		Build:   c.from.describe(builds),
 		Release: c.from.release,
 		Owns: []string{
 			"inputs.firstDocumentOnly", "inputs.userPoolReplacesBuiltIn",
 			"render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
 			"operator.producers", "operator.render", "operator.rollout", "payload.operatorVersion", "payload.controllerVersion",
 		},
-		Needs:     component.Needs{APIServer: true, Kinds: controllerKinds},
+		Needs:     component.Needs{APIServer: true, Kinds: watchedKinds},
 		Bootstrap: component.Version{Name: c.bootstrap.version, Commit: c.bootstrap.commit},
 		Cluster:   component.Version{Name: c.cluster.version, Commit: c.cluster.commit},
 	}
-}
-
-// Without one of these kinds, a part of the controller waits for ever, in silence.
-var controllerKinds = []*mco.Kind{
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSConfig"), Plural: "machineosconfigs", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSBuild"), Plural: "machineosbuilds", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineConfigNode"), Plural: "machineconfignodes", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("PinnedImageSet"), Plural: "pinnedimagesets", HasStatus: true},
 }

@@ -4,23 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/infra/owner"
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/sim/render"
 )
 
 const (
@@ -39,21 +35,53 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 	if host.Rendered, err = inputsOf(host.Files); err != nil {
 		return component.Refuse(err)
 	}
-	o, err := owner.Claim()
+	w, err := newWorkspace(host.Profile, c.from.registry != nil)
 	if err != nil {
 		return err
 	}
-	defer o.Close()
-	if err := writeFlat(filepath.Join(o.Dir(), manifestDir), host.Files); err != nil {
+	defer w.Close()
+	products, err := outsideProducts(host)
+	if err != nil {
+		return component.Refuse(err)
+	}
+	if err := errors.Join(w.write(flattened(slices.Concat(host.Files, products))...), w.reachRegistry(c.from.registry, host.Rendered.Inputs)); err != nil {
 		return err
 	}
-	if host.Rendered.Log, err = c.bootstrap.render(ctx, o.Dir(), host.Profile); err != nil {
+	if host.Rendered.Log, err = c.bootstrap.render(ctx, w); err != nil {
 		return err
 	}
-	if err := readOutput(filepath.Join(o.Dir(), outputDir), &host.Rendered); err != nil {
-		return exit.Environment.Errorf("`%s bootstrap` succeeded, but %w", c.bootstrap.binary, err)
+	if err := readOutput(w.path(outputDir), &host.Rendered); err != nil {
+		return component.Crashed("`%s bootstrap` succeeded, but %w", c.bootstrap.binary, err)
 	}
-	return nil
+	host.Output, err = w.read(outputDir)
+	return err
+}
+
+// outsideProducts returns what other operators add to the bootstrap host's manifests before the controller runs.
+func outsideProducts(host *component.BootstrapHost) (files []manifest.File, err error) {
+	outside := render.Extras{Producers: component.OutsideProducers(host.Extras)}
+	producers, err := render.Producers(host.Profile, outside)
+	if err != nil {
+		return nil, err
+	}
+	objects := slices.Clone(host.Rendered.Inputs)
+	for _, producer := range producers {
+		if !producer.Bootstrap || slices.Contains(mco.Producers(), producer.Name) {
+			continue
+		}
+		products, err := producer.Produce(objects, host.Rand)
+		if err != nil {
+			return nil, fmt.Errorf("producer %s: %w", producer.Name, err)
+		}
+		for i, product := range products {
+			data, err := manifest.Encode(product.Object)
+			if err != nil {
+				return nil, err
+			}
+			files, objects = append(files, manifest.File{Name: fmt.Sprintf("zz-%s-%d.yaml", producer.Name, i), Data: data}), append(objects, product.Object)
+		}
+	}
+	return files, nil
 }
 
 // inputsOf returns what is known before the render. The generated sources never
@@ -92,63 +120,37 @@ func typed(documents []manifest.Document) (mco.Objects, error) {
 	return objects, nil
 }
 
-// writeFlat copies files into one folder, as the bootstrap host does.
-func writeFlat(dir string, files []manifest.File) error {
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return err
-	}
+// flattened puts files in one folder, as the bootstrap host does.
+func flattened(files []manifest.File) (flat []manifest.File) {
 	for _, file := range files {
-		if err := os.WriteFile(filepath.Join(dir, path.Base(file.Name)), file.Data, 0o600); err != nil {
-			return err
-		}
+		flat = append(flat, manifest.File{Name: path.Join(manifestDir, path.Base(file.Name)), Data: file.Data})
 	}
-	return nil
+	return flat
 }
 
-func (b *build) render(ctx context.Context, dir string, p *release.Profile) (log []string, err error) {
-	cmd, err := b.bootstrapCommand("bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir,
-		"--pull-secret", path.Join(manifestDir, path.Base(bootstrap.PullSecretFile)))
-	if err != nil {
-		return nil, err
+func (b *build) render(ctx context.Context, w *workspace) (log []string, err error) {
+	args := []string{
+		"bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir, "--pull-secret", path.Join(manifestDir, path.Base(bootstrap.PullSecretFile)),
 	}
-	var stderr strings.Builder
-	var end tail.Buffer
-	cmd.Stderr = io.MultiWriter(&stderr, &end)
-	confine(cmd, dir, p)
-	err = owner.Run(ctx, cmd)
-
-	for line := range strings.Lines(stderr.String()) {
-		// Other lines continue a dump of a whole object or of every goroutine.
-		if _, message, ok := splitLogLine(strings.TrimSpace(line)); ok {
-			log = append(log, message)
-			if reason, refused := strings.CutPrefix(message, refusalMark); refused && err != nil {
-				return log, component.Refuse(errors.New(reason))
-			}
+	takesTemplates := strings.Contains(b.bootstrapHelp, "--templates")
+	if takesTemplates {
+		args = append(args, "--templates", b.templates)
+	}
+	if takesTemplates || b.templates == fixedTemplates {
+		cmd, err := w.command(ctx, b, args...)
+		if err != nil {
+			return nil, err
 		}
-	}
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return log, err
-	case cmd.Path != b.binary && (cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == mountFailed):
-		return log, b.noNamespace(err)
-	case cmd.ProcessState == nil:
-		return log, exit.Environment.Wrap(err)
-	}
-	return log, exit.Environment.Errorf("the controller died in bootstrap (%s). The end of its log:\n%s", cmd.ProcessState, endOfLog(&end))
-}
-
-func (b *build) bootstrapCommand(args ...string) (*exec.Cmd, error) {
-	if strings.Contains(b.bootstrapHelp, "--templates") {
-		return exec.Command(b.binary, append(args, "--templates", b.templates)...), nil
-	}
-	if b.templates == fixedTemplates {
-		return exec.Command(b.binary, args...), nil
+		return b.runBootstrap(ctx, cmd, refusalMark)
 	}
 	cmd, err := withPrivateTemplates(b.templates, b.binary, args)
 	if err != nil {
 		return nil, b.noNamespace(err)
 	}
-	return cmd, nil
+	if log, err = b.runBootstrap(ctx, w.confine(cmd), refusalMark); errors.Is(err, errNotStarted) {
+		return log, b.noNamespace(err)
+	}
+	return log, err
 }
 
 func (b *build) noNamespace(err error) error {

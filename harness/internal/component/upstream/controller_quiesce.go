@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -40,22 +41,13 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 		}
 		switch waited := !time.Now().Before(until); {
 		case waited && len(pending) > 0:
-			return false, exit.Environment.Errorf("the controller has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
-				c.patience, strings.Join(pending, "\n    "), endOfLog(&c.activity.tail))
+			return false, c.stalled(pending...)
 		case waited:
 			c.inputs.answered, c.anything.answered = true, true
 			return false, nil
 		}
-		select {
-		case <-ctx.Done():
-			return false, fmt.Errorf("%w; the end of the controller's log:\n%s", context.Cause(ctx), endOfLog(&c.activity.tail))
-		case <-cache.Arrived():
-		case <-c.activity.arrived:
-		case <-c.process.Done():
-		case <-time.After(time.Until(until)):
-		}
-		if news := cache.Drain(); news || cache.Err() != nil {
-			return news, cache.Err()
+		if news, err := c.await(ctx, cache, until); news || err != nil {
+			return news, err
 		}
 	}
 }
@@ -109,7 +101,7 @@ func (c *controllerProcess) observe(objects mco.Objects, now time.Time) {
 		revision := string(object.GetUID()) + object.GetResourceVersion()
 		input := revision
 		switch object := object.(type) {
-		case *configv1.ClusterOperator:
+		case *configv1.ClusterOperator, *appsv1.DaemonSet:
 			continue
 		case *corev1.Node, *corev1.Pod, *policyv1.PodDisruptionBudget:
 			input = ""

@@ -68,7 +68,7 @@ func TestWhatIsWaitedFor(t *testing.T) {
 			c.pool.Status = mcfgv1.MachineConfigPoolStatus{MachineCount: 1}
 		}},
 	} {
-		cluster, c, now := newRestingCluster(), &controllerProcess{activity: startedActivity()}, time.Now()
+		cluster, c, now := newRestingCluster(), &controllerProcess{program: program{activity: startedActivity()}}, time.Now()
 		c.observe(cluster.objects(), now.Add(-time.Hour))
 		c.inputs.answered, c.anything.answered = true, true
 

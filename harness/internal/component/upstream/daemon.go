@@ -56,7 +56,7 @@ func (d *daemon) Describe() component.Description {
 		points = append(points, string(release.StepStoreConfig))
 	}
 	return component.Description{
-		Build:   d.from.describe(component.DaemonName, "of the same folder"),
+		Build:   d.from.describe(d.from.version()),
 		Release: d.from.release,
 		// What the first-boot unit runs, and whether it resumes, is up to the templates.
 		Owns: []string{
@@ -64,7 +64,7 @@ func (d *daemon) Describe() component.Description {
 			"node.startup", "node.validation", "node.update", "node.kernelArgs", "node.certificates", "node.messages",
 		},
 		Points: points, Faults: faults,
-		Needs: component.Needs{APIServer: true, Kinds: controllerKinds, NodeBinary: d.binary},
+		Needs: component.Needs{APIServer: true, Kinds: watchedKinds, NodeBinary: d.binary},
 	}
 }
 

@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/registry"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
@@ -25,6 +28,9 @@ type folder struct {
 	release    string
 	// basis says how the release was chosen.
 	basis string
+	gates gates
+	// registry is nil unless a gate makes the build ask one.
+	registry *registry.Registry
 }
 
 func binaryName(component string) string { return "machine-config-" + component }
@@ -48,10 +54,22 @@ func openFolder(ctx context.Context, options Options) (_ *folder, err error) {
 		known = f.controller
 	}
 	if f.release == "" {
-		f.release, f.basis, err = known.inferRelease()
+		if f.release, f.basis, err = known.inferRelease(); err != nil {
+			return nil, err
+		}
 	}
+	if f.gates, err = loadGates(f.Path, f.release); err != nil || !f.gates.inSomeSet(streamsGate) {
+		return f, err
+	}
+	stream := registry.RHEL9
+	if slices.Contains(f.gates.Default, streamsGate) {
+		stream = registry.RHEL10
+	}
+	f.registry, err = registry.New(stream)
 	return f, err
 }
+
+func (f *folder) patience() time.Duration { return cmp.Or(f.Patience, defaultPatience) }
 
 func (f *folder) locate() (err error) {
 	if info, err := os.Stat(f.Path); err != nil && f.Templates == "" {
@@ -90,7 +108,15 @@ func firstIn(root string, folders []string, name string) string {
 	return ""
 }
 
-// describe names one of the folder's programs for people.
-func (f *folder) describe(component, version string) string {
-	return fmt.Sprintf("%s %s, as release %s (%s)", binaryName(component), version, f.release, f.basis)
+// describe names the build of one of the folder's programs for people.
+func (f *folder) describe(version string) string {
+	return fmt.Sprintf("%s, as release %s (%s)", version, f.release, f.basis)
+}
+
+// version names the build, as far as its controller tells.
+func (f *folder) version() string {
+	if f.controller == nil {
+		return f.Path
+	}
+	return f.controller.String()
 }

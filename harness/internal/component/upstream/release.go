@@ -49,6 +49,9 @@ func (b *build) inferRelease() (name, basis string, err error) {
 	}
 	for _, landmark := range landmarks {
 		if _, err := os.Stat(filepath.Join(b.templates, landmark.template)); err == nil && b.templates != "" {
+			if landmark == landmarks[0] {
+				return landmark.release, "by its templates, which main shares", nil
+			}
 			return landmark.release, "by its templates", nil
 		}
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	BootstrapBinary, BootstrapTemplates string
 	// Release is the profile that the model's parts follow. The default is the binary's.
 	Release string
+	// OnKind says that the cluster has a real node, on which a real operator would start real pods.
+	OnKind bool
 	// Patience is how long the controller may have work pending and change nothing before
 	// it counts as stalled.
 	Patience time.Duration
@@ -40,6 +42,8 @@ type Options struct {
 
 // openers put a build's programs in a set. Their error wraps errCannotRun if the host is at fault.
 var openers = map[string]func(ctx context.Context, from *folder, set *component.Set) error{
+	component.OperatorName:   openOperator,
+	component.ServerName:     openServer,
 	component.ControllerName: openController,
 	component.DaemonName:     openDaemon,
 }
@@ -64,11 +68,7 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 		if !present || !named && len(options.Real) > 0 {
 			continue
 		}
-		err := exit.Environment.Errorf("%w: mcosim has only a model of it", errCannotRun)
-		if open := openers[name]; open != nil {
-			err = open(ctx, from, &set)
-		}
-		switch {
+		switch err := openers[name](ctx, from, &set); {
 		case errors.Is(err, errCannotRun) && named:
 			return set, exit.Environment.Errorf("%s %w", binaryName(name), err)
 		case errors.Is(err, errCannotRun):
@@ -80,7 +80,8 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 	if set.Release() == "" {
 		return set, exit.Environment.Errorf("nothing in %s can be tested: %s", options.Path, strings.Join(set.Fallbacks, "; "))
 	}
-	return set, nil
+	err = from.bringValues(&set)
+	return set, err
 }
 
 func (o Options) validate() error {

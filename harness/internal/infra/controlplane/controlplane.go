@@ -37,6 +37,8 @@ type Options struct {
 	KindImage string
 	// ExtraKinds are served beside mco.Kinds.
 	ExtraKinds []*mco.Kind
+	// Workloads has envtest also take what a real operator deploys, which slows its start.
+	Workloads bool
 }
 
 func (o Options) progress() io.Writer {
@@ -49,5 +51,5 @@ func (o Options) progress() io.Writer {
 func (o Options) kinds() []*mco.Kind { return append(mco.Kinds(), o.ExtraKinds...) }
 
 func namespaces() []string {
-	return []string{mco.Namespace, mco.ConfigNamespace, mco.ManagedConfigNamespace, mco.SystemNamespace}
+	return []string{mco.Namespace, mco.ConfigNamespace, mco.ManagedConfigNamespace, mco.SystemNamespace, "openshift-machine-api"}
 }

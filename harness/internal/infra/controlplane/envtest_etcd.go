@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,7 @@ const (
 	etcdSocket     = "localhost:2379"
 	etcdPeerSocket = "localhost:2380"
 	keyRoot        = "/registry/"
+	crdPrefix      = "apiextensions.k8s.io/customresourcedefinitions/"
 )
 
 func newStore(dir string, kinds []*mco.Kind) *store {
@@ -126,7 +128,7 @@ func (s *store) seed(ctx context.Context) error {
 	}
 	for _, crd := range definitions(s.kinds) {
 		establish(crd)
-		if err := put("apiextensions.k8s.io/customresourcedefinitions/", crd); err != nil {
+		if err := put(crdPrefix, crd); err != nil {
 			return err
 		}
 	}
@@ -145,8 +147,12 @@ func (s *store) seed(ctx context.Context) error {
 
 // empty deletes all that a case can make, and reads it back to be sure.
 func (s *store) empty(ctx context.Context) error {
+	groups, err := s.customGroups(ctx)
+	if err != nil {
+		return err
+	}
 	var deletes, reads []operation
-	for _, keys := range s.caseKeys() {
+	for _, keys := range s.caseKeys(groups) {
 		deletes = append(deletes, operation{Delete: &keys})
 		reads = append(reads, operation{Range: &keys})
 	}
@@ -160,13 +166,31 @@ func (s *store) empty(ctx context.Context) error {
 	return err
 }
 
-func (s *store) caseKeys() []keyRange {
-	// A real controller leaves events and its leader's lease.
-	ranges := append(under("events/"), under("leases/"+mco.Namespace+"/")...)
+// customGroups returns the API groups that have CRDs.
+func (s *store) customGroups(ctx context.Context) ([]string, error) {
+	keys, err := s.transact(ctx, []operation{{Range: &under(crdPrefix)[0]}})
+	for i, key := range keys {
+		_, keys[i], _ = strings.Cut(strings.TrimPrefix(key, keyRoot+crdPrefix), ".")
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys))), err
+}
+
+func (s *store) caseKeys(groups []string) []keyRange {
+	var ranges []keyRange
+	// Real programs leave events, leases and what the operator deploys.
+	for _, prefix := range []string{
+		"events", "leases/" + mco.Namespace, "deployments", "cronjobs", "serviceaccounts", "networkpolicies",
+		"roles", "rolebindings", "clusterroles", "clusterrolebindings", "validatingadmissionpolicies", "validatingadmissionpolicybindings",
+	} {
+		ranges = append(ranges, under(prefix+"/")...)
+	}
+	// A custom kind is stored under its group, in which Serve may have added some.
+	for _, group := range groups {
+		ranges = append(ranges, under(group+"/")...)
+	}
 	for _, kind := range s.kinds {
 		switch {
 		case kind.Custom():
-			ranges = append(ranges, under(kind.GVK.Group+"/"+kind.Plural+"/")...)
 		case kind.Plural == "nodes":
 			ranges = append(ranges, under("minions/")...)
 		case kind.Plural == "configmaps":

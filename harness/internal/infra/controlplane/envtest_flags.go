@@ -38,7 +38,7 @@ func (tokenAuthn) Start() error { return nil }
 func (tokenAuthn) Stop() error  { return nil }
 
 // configure returns the two servers, with dir as their working folder.
-func configure(dir string, etcdGuard, apiServerGuard *owner.Guard) (envtest.ControlPlane, error) {
+func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, workloads bool) (envtest.ControlPlane, error) {
 	// These two hold their ports until both are chosen.
 	var addresses [2]string
 	for i := range addresses {
@@ -80,7 +80,11 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard) (envtest.Cont
 		"api/v1", "apps/v1", "policy/v1", "coordination.k8s.io/v1", "apiextensions.k8s.io/v1", "apiregistration.k8s.io/v1",
 		"networking.k8s.io/v1", "discovery.k8s.io/v1",
 	}
+	if workloads {
+		groups = append(groups, "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1", "batch/v1")
+	}
 	apiServer.Configure().
+		Set("allow-privileged", "true").
 		// Without these two, the server needs a default route.
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").

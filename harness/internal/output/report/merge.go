@@ -39,6 +39,9 @@ func Read(paths ...string) (result.Report, error) {
 		}
 		merged.Results = append(merged.Results, shard.Results...)
 		merged.Skipped = append(merged.Skipped, shard.Skipped...)
+		if shard.Bugs != nil {
+			merged.Bugs = append([]result.Bug{}, result.FoldBugs(append(merged.Bugs, shard.Bugs...))...)
+		}
 		merged.Aborted = joinAborts(merged.Aborted, shard.Aborted)
 		shards = append(shards, share{path, shard.Shard, shard.Selection})
 	}

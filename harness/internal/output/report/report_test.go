@@ -77,7 +77,7 @@ func TestText(t *testing.T) {
         + featureGates.TopologyManager: true
         MachineConfig  98-master-generated-kubelet
         input          FeatureGate/cluster spec.featureSet
-FAIL  gate/fixed/aws  real controller: something else, 1 reboot  (4.9, 0.0s)
+FAIL  gate/fixed/aws  real build: something else, 1 reboot  (4.9, 0.0s)
       gate.yaml:12
         wanted  healthy
         got     master-0 is Degraded

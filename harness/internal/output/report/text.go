@@ -31,9 +31,12 @@ func Text(w io.Writer, r result.Result, color bool) error {
 // describeOutcome says what the case showed, whether or not that was expected.
 func describeOutcome(r result.Result) string {
 	text := string(r.Outcome)
-	if r.Subject == result.SomeReal {
-		text = "real controller: " + text
-	} else if r.Outcome == result.SomethingElse && r.Passed {
+	switch {
+	case r.Unjudged != "":
+		text += " in the model"
+	case r.Subject == result.SomeReal:
+		text = "real build: " + text
+	case r.Outcome == result.SomethingElse && r.Passed:
 		text = "as expected"
 	}
 	if r.Reboots > 0 {
@@ -51,6 +54,12 @@ func printDetails(out *term.Printer, indent string, r result.Result) {
 		out.Line(indent, term.Red(failure.Where))
 		out.Labelled(indent, "  wanted  ", failure.Wanted)
 		out.Labelled(indent, "  got     ", failure.Got)
+	}
+	for _, note := range r.Relaxed {
+		out.Labelled(indent, "relaxed ", note)
+	}
+	if len(r.Unstable) > 0 {
+		out.Labelled(indent, "unstable: ", "a first run wanted "+r.Unstable[0].Wanted+", and got "+r.Unstable[0].Got)
 	}
 	if r.Artifacts != "" {
 		out.Labelled(indent, "record kept in ", r.Artifacts)

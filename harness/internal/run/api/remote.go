@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -47,8 +49,11 @@ func markAsOurs(object client.Object) {
 	}
 }
 
-// belongsToCase also admits what a user adds to the cluster's configuration by hand.
+// belongsToCase also admits what a user adds to the cluster's configuration by hand, and a real operator's DaemonSets.
 func belongsToCase(object client.Object) bool {
+	if _, isDaemonSet := object.(*appsv1.DaemonSet); isDaemonSet && object.GetNamespace() == mco.Namespace {
+		return true
+	}
 	return mco.KindOf(object).Custom() || object.GetLabels()[mco.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
 }
 

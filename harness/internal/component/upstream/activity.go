@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/tail"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 var (
@@ -40,7 +41,7 @@ func splitLogLine(line string) (file, message string, ok bool) {
 	return header[1], line[len(header[0]):], true
 }
 
-// activity is what the controller's log tells of its work. The API cannot tell
+// activity is what a program's log tells of its work. The API cannot tell
 // a producer that has nothing to write from one that has yet to write it.
 type activity struct {
 	// arrived is signalled after each write.
@@ -52,7 +53,9 @@ type activity struct {
 	unread   []string
 	started  map[string]bool
 	unserved map[string]bool
-	items    map[string]*workItem
+	// missing are the unserved kinds that mcosim can serve, until they are taken.
+	missing []*mco.Kind
+	items   map[string]*workItem
 	// lastSync is when any sync last began or ended.
 	lastSync time.Time
 }
@@ -60,7 +63,14 @@ type activity struct {
 // workItem is one key of one sub-controller.
 type workItem struct {
 	running, retries int
-	began            time.Time
+	began, ended     time.Time
+	// completed has the beginning of each sync that has ended.
+	completed []time.Time
+}
+
+// completedSince counts the syncs that began after a time, and have ended.
+func (w workItem) completedSince(at time.Time) int {
+	return len(slices.DeleteFunc(slices.Clone(w.completed), at.After))
 }
 
 func newActivity() *activity {
@@ -95,7 +105,7 @@ func (a *activity) note(line string, now time.Time) {
 		if item := a.item(file, found[2]); found[1] == "Started" {
 			item.running, item.retries, item.began = item.running+1, max(item.retries-1, 0), now
 		} else {
-			item.running = max(item.running-1, 0)
+			item.running, item.ended, item.completed = max(item.running-1, 0), now, append(item.completed, item.began)
 		}
 		a.lastSync = now
 		return
@@ -109,6 +119,9 @@ func (a *activity) note(line string, now time.Time) {
 	} else if found := startedLine.FindStringSubmatch(message); found != nil {
 		a.started[found[1]] = true
 	} else if found := unservedLine.FindStringSubmatch(message); found != nil {
+		if kind := missingKind(message); kind != nil && !a.unserved[found[1]] {
+			a.missing = append(a.missing, kind)
+		}
 		a.unserved[found[1]] = true
 	}
 }
@@ -133,6 +146,21 @@ func (a *activity) take() []string {
 	unread := a.unread
 	a.unread = nil
 	return unread
+}
+
+func (a *activity) takeMissingKinds() []*mco.Kind {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	missing := a.missing
+	a.missing = nil
+	return missing
+}
+
+// passes returns the syncs of an operator, which has only one key.
+func (a *activity) passes() workItem {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return *a.item("operator.go", mco.Namespace+"/"+mco.ClusterOperatorName)
 }
 
 // pending says what is under way, and when a sync was last seen. A failed sync is

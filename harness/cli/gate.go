@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/harness/internal/command/gate"
+	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/output/report"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
+)
+
+// gateTimeout is longer than that of run, since the cases share the host.
+const gateTimeout = 20 * time.Minute
+
+func (a *app) gateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "gate FOLDER [NAME|FILE...]",
+		Short: "Judge a build of the Machine Config Operator by every known bug",
+		Long: `Gate plays each known bug, and parity, on the real programs in FOLDER, and says which are guarded,
+regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to those scenarios.`,
+		Example: `  mcosim gate ~/src/machine-config-operator
+  mcosim gate build --real controller --junit junit.xml
+  mcosim gate build --shard 1/4 -o json > gate-1.json`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	var build upstream.Options
+	var options gate.Options
+	flags := command.Flags()
+	addBuildFlags(command, &build)
+	addJobsFlag(command, &options.Jobs)
+	addReleaseFlag(command, &build.Release, "the build's release (default: told by its version or its templates)")
+	flags.StringVar(&options.Nodes, "nodes", nodes.Process, "where nodes run: "+strings.Join(nodes.Names(), ", "))
+	flags.DurationVar(&options.Timeout, "timeout", gateTimeout, "real time after which a case counts as hung")
+	flags.StringVar(&options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
+	flags.Var(&options.Shard, "shard", "run only this share of the cases")
+	complete(command, "nodes", nodes.Names())
+	reports := addReportFlags(command)
+
+	command.RunE = a.action(func(ctx context.Context, args []string) (err error) {
+		build.Path, build.Nodes, options.Progress, options.Timelines = args[0], options.Nodes, a.stderr, reports.html != ""
+		if build.Path == "" {
+			return exit.BadInput.Errorf("name the folder of the build to judge")
+		}
+		if options.Components, err = upstream.Open(ctx, build); err != nil {
+			return err
+		}
+		build.Real = options.Components.Real()
+		options.Replay = func(c scenario.Case) string { return a.replayCommand(c, build) }
+		names := args[1:]
+		if len(names) == 0 {
+			names = a.catalog.Names()
+		}
+		scenarios, err := a.catalog.Load(names...)
+		if err != nil {
+			return err
+		}
+		outcome, err := gate.Run(ctx, scenarios, options)
+		if err != nil {
+			return err
+		}
+		return a.conclude(outcome, reports)
+	})
+	return command
+}
+
+func (a *app) replayCommand(c scenario.Case, build upstream.Options) string {
+	name := c.Source.File
+	if slices.Contains(a.catalog.Names(), c.Scenario) && name == "scenarios/"+c.Scenario+".yaml" {
+		name = c.Scenario
+	}
+	command := fmt.Sprintf("mcosim run %s --variant %s --nodes process --mco %s --real %s",
+		shellWord(name), shellWord(c.Variant), shellWord(build.Path), strings.Join(build.Real, ","))
+	if build.Templates != "" {
+		command += " --mco-templates " + shellWord(build.Templates)
+	}
+	if build.Release != "" {
+		command += " --release " + build.Release
+	}
+	return command
+}
+
+var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// concludeGate prints the verdicts. A regression outranks an error in another case.
+func (a *app) concludeGate(outcome result.Report, lines io.Writer) error {
+	err := report.Gate(lines, outcome, colorful(lines))
+	switch {
+	case len(outcome.BugsThatAre(result.Regressed)) > 0:
+		a.code = exit.Finding
+		return err
+	case len(outcome.Results) == 0 && outcome.Shard == "":
+		return errors.Join(err, exit.BadInput.Errorf("nothing could be judged"))
+	}
+	return errors.Join(err, outcome.Aborted.Err())
+}

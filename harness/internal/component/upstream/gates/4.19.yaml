@@ -1,0 +1,31 @@
+# The feature gates of 4.19, from features.md in openshift/api (Apache-2.0).
+default: [AWSEFSDriverVolumeMetrics, AdditionalRoutingCapabilities, AdminNetworkPolicy, AlibabaPlatform, AzureWorkloadIdentity,
+  BareMetalLoadBalancer, BuildCSIVolumes, CPMSMachineNamePrefix, ChunkSizeMiB, CloudDualStackNodeIPs,
+  ConsolePluginContentSecurityPolicy, DisableKubeletCloudCredentialProviders, GCPLabelsTags, GatewayAPI, GatewayAPIController,
+  HardwareSpeed, IngressControllerLBSubnetsAWS, KMSv1, ManagedBootImages, ManagedBootImagesAWS, MetricsCollectionProfiles,
+  MultiArchInstallAWS, MultiArchInstallGCP, NetworkDiagnosticsConfig, NetworkLiveMigration, NetworkSegmentation, NewOLM,
+  NodeDisruptionPolicy, OnClusterBuild, OpenShiftPodSecurityAdmission, PersistentIPsForVirtualization, PrivateHostedZoneAWS,
+  RouteExternalCertificate, SetEIPForNLBIngressController, VSphereDriverConfiguration, VSphereMultiVCenters, ValidatingAdmissionPolicy]
+techPreview: [AWSClusterHostedDNS, AutomatedEtcdBackup, BootcNodeManagement, ClusterAPIInstallIBMCloud, ClusterMonitoringConfig,
+  DNSNameResolver, DyanmicServiceEndpointIBMCloud, DynamicResourceAllocation, EtcdBackendQuota, Example, ExternalOIDC,
+  ExternalOIDCWithUIDAndExtraClaimMappings, GCPClusterHostedDNS, GCPCustomAPIEndpoints, HighlyAvailableArbiter, ImageStreamImportMode,
+  IngressControllerDynamicConfigurationManager, InsightsConfig, InsightsConfigAPI, InsightsOnDemandDataGather, InsightsRuntimeExtractor,
+  KMSEncryptionProvider, MachineAPIMigration, MachineAPIProviderOpenStack, MachineConfigNodes, MaxUnavailableStatefulSet,
+  MinimumKubeletVersion, MixedCPUsAllocation, NewOLMCatalogdAPIV1Metas, NewOLMPreflightPermissionChecks, NodeSwap, NutanixMultiSubnets,
+  OVNObservability, PinnedImages, PlatformOperators, ProcMountType, RouteAdvertisements, ServiceAccountTokenNodeBinding,
+  SignatureStores, SigstoreImageVerification, TranslateStreamCloseWebsocketRequests, UpgradeStatus, UserNamespacesPodSecurityStandards,
+  UserNamespacesSupport, VSphereConfigurableMaxAllowedBlockVolumesPerNode, VSphereHostVMGroupZonal, VSphereMultiDisk,
+  VSphereMultiNetworks, VolumeAttributesClass, VolumeGroupSnapshot]
+devPreview: [AWSClusterHostedDNS, AutomatedEtcdBackup, BootcNodeManagement, ClusterAPIInstallIBMCloud, ClusterMonitoringConfig,
+  ClusterVersionOperatorConfiguration, DNSNameResolver, DualReplica, DyanmicServiceEndpointIBMCloud, DynamicResourceAllocation,
+  EtcdBackendQuota, Example, Example2, ExternalOIDC, ExternalOIDCWithUIDAndExtraClaimMappings, GCPClusterHostedDNS,
+  GCPCustomAPIEndpoints, HighlyAvailableArbiter, ImageStreamImportMode, IngressControllerDynamicConfigurationManager, InsightsConfig,
+  InsightsConfigAPI, InsightsOnDemandDataGather, InsightsRuntimeExtractor, KMSEncryptionProvider, MachineAPIMigration,
+  MachineAPIProviderOpenStack, MachineConfigNodes, MaxUnavailableStatefulSet, MinimumKubeletVersion, MixedCPUsAllocation,
+  NewOLMCatalogdAPIV1Metas, NewOLMPreflightPermissionChecks, NodeSwap, NutanixMultiSubnets, OVNObservability, PinnedImages,
+  PlatformOperators, ProcMountType, RouteAdvertisements, SELinuxChangePolicy, SELinuxMount, ServiceAccountTokenNodeBinding,
+  SignatureStores, SigstoreImageVerification, SigstoreImageVerificationPKI, TranslateStreamCloseWebsocketRequests, UpgradeStatus,
+  UserNamespacesPodSecurityStandards, UserNamespacesSupport, VSphereConfigurableMaxAllowedBlockVolumesPerNode, VSphereHostVMGroupZonal,
+  VSphereMultiDisk, VSphereMultiNetworks, VolumeAttributesClass, VolumeGroupSnapshot]
+inNoSet: [ClusterAPIInstall, EventedPLEG, MachineAPIOperatorDisableMachineHealthCheckController, MultiArchInstallAzure,
+  ShortCertRotation]

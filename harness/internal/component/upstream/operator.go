@@ -1,0 +1,174 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/registry"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
+)
+
+// operator is a real machine-config-operator.
+type operator struct {
+	from  *folder
+	build *build
+}
+
+func openOperator(ctx context.Context, from *folder, set *component.Set) error {
+	switch {
+	case from.OnKind:
+		return fmt.Errorf("%w: it would start real pods on kind's node; use --backend envtest", errCannotRun)
+	case from.BootstrapBinary != "":
+		return fmt.Errorf("%w: --mco-bootstrap gives the bootstrap host a controller alone", errCannotRun)
+	}
+	if from.registry != nil {
+		if err := sandbox.Check(ctx); err != nil {
+			return fmt.Errorf("%w: %w", errCannotRun, err)
+		}
+	}
+	b, err := examineProgram(ctx, component.OperatorName, from.binaries[component.OperatorName])
+	switch {
+	case err != nil:
+		return err
+	case !strings.Contains(b.bootstrapHelp, "--image-references"):
+		return fmt.Errorf("%w: it is older than 4.12, and so too old for this API server and payload", errCannotRun)
+	case from.controller != nil && b.String() != from.controller.String():
+		return exit.BadInput.Errorf("the operator is %s and the controller %s; they work together only if they are of one build", b, from.controller)
+	}
+	set.Operator = &operator{from, b}
+	return nil
+}
+
+func (o *operator) Describe() component.Description {
+	version := component.Version{Name: o.build.version, Commit: o.build.commit}
+	return component.Description{
+		Build:   o.from.describe(o.build.String()),
+		Release: o.from.release,
+		Owns:    []string{"inputs.kubeCA", "inputs.ipv6Primary", "render.pools", "operator.sync", "operator.status", "operator.messages"},
+		Needs:   component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
+
+		RealTimeOperator: true, Bootstrap: version, Cluster: version,
+	}
+}
+
+// payloadImages gives, for each of the operator's images, its tag in a payload,
+// its key in images.json, and its key in the model's table, which a scenario can patch.
+var payloadImages = []struct{ tag, jsonKey, tableKey string }{
+	{"machine-config-operator", "machineConfigOperator", "machineConfigOperator"},
+	{"pod", "infraImage", "infraImageKey"},
+	{"keepalived-ipfailover", "keepalivedImage", "keepalivedImage"},
+	{"coredns", "corednsImage", "corednsImage"},
+	{"haproxy-router", "haproxyImage", "haproxyImage"},
+	{"baremetal-runtimecfg", "baremetalRuntimeCfgImage", "baremetalRuntimeCfgImage"},
+	{"kube-rbac-proxy", "kubeRbacProxy", "kubeRbacProxyImage"},
+	{"oauth-proxy", "oauthProxy", "oauthProxy"},
+	{"docker-registry", "dockerRegistryImage", "dockerRegistryImage"},
+}
+
+// imagesOf returns the payload's images by tag, and as the operator's images.json has them.
+func imagesOf(objects mco.Objects) (byTag, byKey map[string]string) {
+	byTag, byKey = map[string]string{}, map[string]string{}
+	for _, image := range payloadImages {
+		name := entry(objects, mco.Namespace, "machine-config-operator-images", image.tableKey)
+		name = cmp.Or(name, registry.Host+"/ocp/"+image.tag+":latest")
+		byTag[image.tag], byKey[image.jsonKey] = name, name
+	}
+	byTag["rhel-coreos"] = entry(objects, mco.Namespace, "machine-config-osimageurl", "baseOSContainerImage")
+	byTag["rhel-coreos-extensions"] = entry(objects, mco.Namespace, "machine-config-osimageurl", "baseOSExtensionsContainerImage")
+	return byTag, byKey
+}
+
+// entry returns one value of a ConfigMap, or "".
+func entry(objects mco.Objects, namespace, name, key string) string {
+	if configMap := mco.FindIn[*corev1.ConfigMap](objects, namespace, name); configMap != nil {
+		return configMap.Data[key]
+	}
+	return ""
+}
+
+// Bootstrap calls the operator as the bootstrap host's script does.
+func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost) error {
+	inputs, err := inputsOf(host.Files)
+	if err != nil {
+		return component.Refuse(err)
+	}
+	w, err := newWorkspace(host.Profile, o.from.registry != nil)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	files, args := o.bootstrapArguments(host, inputs.Inputs)
+	if err := errors.Join(w.write(flattened(host.Files)...), w.write(files...), w.reachRegistry(o.from.registry, inputs.Inputs)); err != nil {
+		return err
+	}
+	cmd, err := w.command(ctx, o.build, args...)
+	if err != nil {
+		return err
+	}
+	log, err := o.build.runBootstrap(ctx, cmd, "error rendering bootstrap manifests: ")
+	for _, line := range log {
+		host.Logger(record.ActorBootstrap)("%s", line)
+	}
+	if err != nil {
+		return err
+	}
+	written, err := w.read(outputDir + "/bootstrap/manifests")
+	if err != nil {
+		return component.Crashed("`%s bootstrap` succeeded, but %w", o.build.binary, unreadable(err))
+	}
+	for _, file := range written {
+		host.Files = append(host.Files, manifest.File{Name: "mco-bootstrap/bootstrap/manifests/" + file.Name, Data: file.Data})
+	}
+	return nil
+}
+
+// bootstrapArguments returns the command line, and the files that the installer keeps outside manifests/.
+func (o *operator) bootstrapArguments(host *component.BootstrapHost, objects mco.Objects) (files []manifest.File, args []string) {
+	args = []string{"bootstrap", "--dest-dir", outputDir}
+	for _, input := range [][2]string{
+		{"--config-file", "cluster-config.yaml"},
+		{"--pull-secret", path.Base(bootstrap.PullSecretFile)},
+		{"--infra-config-file", "cluster-infrastructure-02-config.yml"},
+		{"--network-config-file", "cluster-network-02-config.yml"},
+		{"--dns-config-file", "cluster-dns-02-config.yml"},
+		{"--proxy-config-file", "cluster-proxy-01-config.yaml"},
+		{"--additional-trust-bundle-config-file", "user-ca-bundle-config.yaml"},
+	} {
+		args = append(args, input[0], manifestDir+"/"+input[1])
+	}
+	pass := func(flag, contents string) {
+		if contents != "" {
+			files = append(files, manifest.File{Name: "assets/" + flag, Data: []byte(contents)})
+			args = append(args, "--"+flag, "assets/"+flag)
+		}
+	}
+	images, _ := imagesOf(objects)
+	pass("image-references", string(registry.ImageReferences(images)))
+	pass("root-ca", entry(objects, mco.SystemNamespace, "root-ca", "ca.crt"))
+	pass("kube-ca", entry(objects, mco.ConfigNamespace, "kube-ca", "ca-bundle.crt"))
+	if cloud := generatedCloudConfig(objects); cloud != nil {
+		data, _ := manifest.Encode(cloud) // a ConfigMap always encodes
+		pass("cloud-config-file", string(data))
+		pass("cloud-provider-ca-file", cloud.Data[cloudCAKey])
+	}
+	if version := mco.Find[*configv1.ClusterVersion](objects, "version"); version != nil {
+		args = append(args, "--release-image", version.Status.Desired.Image)
+	}
+	if strings.Contains(o.build.bootstrapHelp, "--payload-version") {
+		args = append(args, "--payload-version", host.Profile.Payload.Version)
+	}
+	return files, args
+}

@@ -1,0 +1,186 @@
+package upstream
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// passesToRecover is how many passes the operator gets to put its status right. The first after an install always fails.
+const passesToRecover = 3
+
+// operatorProcess is `machine-config-operator start` in one cluster.
+//
+// A pass takes seconds, and any change to a node starts one. So the clock holds
+// only until the operator has read new inputs, and until its status fits the pools.
+type operatorProcess struct {
+	program
+	from    *folder
+	version string
+
+	inputs, pools change
+}
+
+func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
+	p := &operatorProcess{from: o.from, version: cluster.Profile.Payload.Version}
+	cluster.Track(p)
+	if err := p.deploy(o.from, o.build, cluster, o.from.registry != nil); err != nil {
+		return err
+	}
+	return cluster.Schedule(func() ([]control.Controller, error) {
+		return []control.Controller{cloudConfigController(cluster.Client)}, nil
+	})
+}
+
+func (o *operatorProcess) keepRunning(ctx context.Context, objects mco.Objects) error {
+	if needed, err := o.needsLaunch(objects); !needed {
+		return err
+	}
+	if o.process == nil {
+		o.stops = slices.Insert(o.stops, 0, reportWorkloads(o.api.AppsV1().RESTClient()))
+		if err := o.reachRegistry(o.from.registry, objects); err != nil {
+			return err
+		}
+	}
+	o.inputs, o.pools = change{}, change{}
+	_, images := imagesOf(objects)
+	images["releaseVersion"] = o.version
+	data, err := json.Marshal(images)
+	if err = errors.Join(err, o.write(manifest.File{Name: "images.json", Data: data}), o.breakLock(ctx, "machine-config")); err != nil {
+		return err
+	}
+	args := []string{"--images-json", "images.json"}
+	if strings.Contains(o.build.startHelp, "--operator-image") {
+		args = append(args, "--operator-image", images["machineConfigOperator"])
+	}
+	return o.launch(ctx, objects, args...)
+}
+
+func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
+	defer o.flushLog()
+	for began := time.Now(); ; {
+		objects := cache.Objects()
+		if err := o.keepRunning(ctx, objects); err != nil {
+			return false, err
+		}
+		o.observe(objects, time.Now())
+		// The operator waits for the controller, whose turn is next.
+		if len(backlogOf(objects).pending) > 0 {
+			return false, nil
+		}
+		pending := o.outstanding(objects, o.activity.passes(), time.Now())
+		if pending == "" {
+			return false, nil
+		}
+		if time.Since(began) > o.patience {
+			return false, o.stalled(pending)
+		}
+		if news, err := o.await(ctx, cache, time.Now().Add(watchLag/2)); news || err != nil {
+			return news, err
+		}
+	}
+}
+
+// outstanding says what the operator has yet to do, or is empty.
+func (o *operatorProcess) outstanding(objects mco.Objects, passes workItem, now time.Time) string {
+	if passes.began.IsZero() {
+		return "it has not begun its first pass"
+	}
+	status, pools := statusOf(objects), poolStateOf(objects)
+	// While it waits for pools, for up to ten minutes a master, it reads nothing and reports only in lastSyncError.
+	waiting := passes.running > 0 && status.lastSyncError != "" && pools != poolsDone
+	// Any change starts a pass at once, so with none under way it has seen them all.
+	idleSince := func(at time.Time) bool { return passes.running == 0 && now.Sub(later(at, passes.ended)) > watchLag }
+
+	if passes.completedSince(o.inputs.at) > 0 || idleSince(o.inputs.at) || waiting && passes.began.After(o.inputs.at) {
+		o.inputs.answered = true
+	}
+	switch {
+	case waiting:
+		return ""
+	case !o.inputs.answered:
+		return "it has not finished a pass since its inputs changed"
+	case pools == poolsUpdating, pools == poolsDone && status.healthy:
+		return ""
+	case passes.completedSince(o.pools.at) >= passesToRecover, idleSince(o.pools.at):
+		return ""
+	}
+	return "its status does not yet fit the pools"
+}
+
+func (o *operatorProcess) observe(objects mco.Objects, now time.Time) {
+	var inputs strings.Builder
+	for _, object := range objects {
+		switch object.(type) {
+		case *configv1.ClusterOperator:
+		case *corev1.ConfigMap, *corev1.Secret:
+			inputs.WriteString(object.GetResourceVersion())
+		default:
+			if mco.KindOf(object).GVK.Group == configv1.GroupName {
+				inputs.WriteString(object.GetResourceVersion())
+			}
+		}
+	}
+	o.inputs.note(inputs.String(), now)
+	o.pools.note(string(poolStateOf(objects)), now)
+}
+
+// poolState is what the pools mean for the operator's last task.
+type poolState string
+
+const (
+	poolsDone     poolState = "done"
+	poolsUpdating poolState = "a required pool is updating"
+	poolsDegraded poolState = "a pool is degraded"
+)
+
+func poolStateOf(objects mco.Objects) poolState {
+	state := poolsDone
+	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](objects) {
+		is := func(kind mcfgv1.MachineConfigPoolConditionType) bool {
+			return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
+				return c.Type == kind && c.Status == corev1.ConditionTrue
+			})
+		}
+		if is(mcfgv1.MachineConfigPoolDegraded) {
+			return poolsDegraded
+		}
+		if _, required := pool.Labels[mco.RequiredForUpgradeLabel]; required && !is(mcfgv1.MachineConfigPoolUpdated) {
+			state = poolsUpdating
+		}
+	}
+	return state
+}
+
+type operatorStatus struct {
+	healthy       bool
+	lastSyncError string
+}
+
+func statusOf(objects mco.Objects) operatorStatus {
+	operator := mco.Find[*configv1.ClusterOperator](objects, mco.ClusterOperatorName)
+	if operator == nil {
+		return operatorStatus{}
+	}
+	var extension struct{ LastSyncError string }
+	_ = json.Unmarshal(operator.Status.Extension.Raw, &extension) // it is empty at first
+	has := func(kind configv1.ClusterStatusConditionType, status configv1.ConditionStatus) bool {
+		return slices.ContainsFunc(operator.Status.Conditions, func(c configv1.ClusterOperatorStatusCondition) bool {
+			return c.Type == kind && c.Status == status
+		})
+	}
+	healthy := has(configv1.OperatorAvailable, configv1.ConditionTrue) && has(configv1.OperatorDegraded, configv1.ConditionFalse)
+	return operatorStatus{healthy && extension.LastSyncError == "", extension.LastSyncError}
+}

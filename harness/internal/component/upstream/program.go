@@ -1,0 +1,174 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/tail"
+	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// program is the `start` of a real operator, controller or server in one cluster.
+type program struct {
+	*workspace
+	build    *build
+	patience time.Duration
+	config   *rest.Config
+	api      kubernetes.Interface
+	logf     component.Logf
+
+	// process is nil until the first launch.
+	process  *owner.Process
+	cmd      *exec.Cmd
+	activity *activity
+	// gates is the FeatureGate that the process started with.
+	gates *configv1.FeatureGate
+}
+
+// deploy prepares a program for a cluster. Stop it, even after an error.
+func (p *program) deploy(from *folder, b *build, cluster *component.Cluster, isolated bool) (err error) {
+	p.build, p.patience, p.logf, p.activity = b, from.patience(), cluster.Logger(b.name), newActivity()
+	if p.workspace, err = newWorkspace(cluster.Profile, isolated); err != nil {
+		return err
+	}
+	if p.config, err = loopback.Config(cluster.Kubeconfig); err != nil {
+		return err
+	}
+	connection, err := rest.HTTPClientFor(p.config)
+	if err != nil {
+		return err
+	}
+	p.stops = append(p.stops, func() { utilnet.CloseIdleConnectionsFor(connection.Transport) })
+	if p.api, err = kubernetes.NewForConfigAndClient(p.config, connection); err != nil {
+		return err
+	}
+	return p.reachAPIServer(cluster.Kubeconfig)
+}
+
+// needsLaunch plays the kubelet, which restarts a program that exits because
+// the feature gates have changed. Any other end is an error.
+func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
+	switch {
+	case p.process == nil:
+		return true, nil
+	case !p.process.Ended():
+		return false, nil
+	case !p.cmd.ProcessState.Success() || p.gates == mco.Find[*configv1.FeatureGate](objects, mco.Singleton):
+		return false, component.Crashed("the %s died (%s). The end of its log:\n%s", p.build.name, p.cmd.ProcessState, endOfLog(&p.activity.tail))
+	}
+	return true, nil
+}
+
+func (p *program) launch(ctx context.Context, objects mco.Objects, args ...string) error {
+	p.flushLog()
+	p.activity, p.gates = newActivity(), mco.Find[*configv1.FeatureGate](objects, mco.Singleton)
+	if strings.Contains(p.build.startHelp, "--metrics-listen-address") {
+		args = append(args, "--metrics-listen-address", "127.0.0.1:0")
+	}
+	// At this verbosity a program marks the start and the end of each sync.
+	return p.run(ctx, append([]string{"start", "-v", "4", "--kubeconfig", kubeconfigFile}, args...)...)
+}
+
+func (p *program) run(ctx context.Context, args ...string) (err error) {
+	if p.cmd, err = p.command(ctx, p.build, args...); err != nil {
+		return err
+	}
+	p.cmd.Stderr = p.activity
+	p.process, err = p.Start(p.cmd)
+	return exit.Environment.Wrap(err)
+}
+
+// breakLock spares a new process the minutes until a killed one's lease ends.
+func (p *program) breakLock(ctx context.Context, name string) error {
+	return errors.Join(
+		client.IgnoreNotFound(p.api.CoreV1().ConfigMaps(mco.Namespace).Delete(ctx, name, metav1.DeleteOptions{})),
+		client.IgnoreNotFound(p.api.CoordinationV1().Leases(mco.Namespace).Delete(ctx, name, metav1.DeleteOptions{})),
+	)
+}
+
+// serveMissingKinds adds a CRD for each kind that the program has tried in vain to watch.
+func (p *program) serveMissingKinds(ctx context.Context) error {
+	for _, kind := range p.activity.takeMissingKinds() {
+		if err := controlplane.Serve(ctx, p.config, kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// await blocks until something happens or the time has come, and reports whether the cache has news.
+func (p *program) await(ctx context.Context, cache component.Watch, until time.Time) (news bool, err error) {
+	select {
+	case <-ctx.Done():
+		return false, fmt.Errorf("%w; the end of the %s's log:\n%s", context.Cause(ctx), p.build.name, endOfLog(&p.activity.tail))
+	case <-cache.Arrived():
+	case <-p.activity.arrived:
+	case <-p.process.Done():
+	case <-time.After(time.Until(until)):
+	}
+	return cache.Drain(), cmp.Or(cache.Err(), p.serveMissingKinds(ctx))
+}
+
+func (p *program) stalled(pending ...string) error {
+	return component.Crashed("the %s has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
+		p.build.name, p.patience, strings.Join(pending, "\n    "), endOfLog(&p.activity.tail))
+}
+
+// flushLog records the log on the scheduler's goroutine, which owns the clock.
+func (p *program) flushLog() {
+	for _, message := range p.activity.take() {
+		p.logf("%s", message)
+	}
+}
+
+func (p *program) Stop() error {
+	if p.workspace == nil {
+		return nil
+	}
+	return p.Close()
+}
+
+// runBootstrap runs a program's `bootstrap` to its end. refusalMark precedes the reason for which that gives up.
+func (b *build) runBootstrap(ctx context.Context, cmd *exec.Cmd, refusalMark string) (log []string, err error) {
+	var stderr strings.Builder
+	var end tail.Buffer
+	cmd.Stderr = io.MultiWriter(&stderr, &end)
+	err = owner.Run(ctx, cmd)
+
+	for line := range strings.Lines(stderr.String()) {
+		// Other lines continue a dump of a whole object or of every goroutine.
+		if _, message, ok := splitLogLine(strings.TrimSpace(line)); ok {
+			log = append(log, message)
+			if reason, refused := strings.CutPrefix(message, refusalMark); refused && err != nil {
+				return log, component.Refuse(errors.New(reason))
+			}
+		}
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return log, err
+	case cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == mountFailed:
+		return log, exit.Environment.Errorf("%w: %w", errNotStarted, err)
+	}
+	return log, component.Crashed("the %s died in bootstrap (%s). The end of its log:\n%s", b.name, cmd.ProcessState, endOfLog(&end))
+}
+
+var errNotStarted = errors.New("bootstrap did not start")

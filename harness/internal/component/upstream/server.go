@@ -1,0 +1,185 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/loopback"
+	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// probeInterval is how often a starting server is asked whether it is up. It logs that before it is.
+const probeInterval = 50 * time.Millisecond
+
+// server is a real machine-config-server. It binds every address and hands
+// credentials to whoever asks, so it runs only in a sandbox.
+type server struct {
+	from  *folder
+	build *build
+	// keyPair is for the TLS port, which it insists on. Machines use the plain one.
+	keyPair []manifest.File
+}
+
+func openServer(ctx context.Context, from *folder, set *component.Set) error {
+	if err := sandbox.Check(ctx); err != nil {
+		return fmt.Errorf("%w: %w", errCannotRun, err)
+	}
+	b, err := examineProgram(ctx, component.ServerName, from.binaries[component.ServerName])
+	if err != nil {
+		return err
+	}
+	certificate, key, err := cert.GenerateSelfSignedCertKey("api-int", nil, nil)
+	set.Server = &server{from, b, []manifest.File{{Name: "etc/ssl/mcs/tls.crt", Data: certificate}, {Name: "etc/ssl/mcs/tls.key", Data: key}}}
+	return err
+}
+
+func (s *server) Describe() component.Description {
+	return component.Description{
+		Build:   s.from.describe(s.build.String()),
+		Release: s.from.release,
+		Owns: []string{
+			"server.bootstrapMastersOnly", "server.preferSpec", "server.ignitionVersions", "server.encapsulated",
+			"server.pivotFile", "server.contentFile", "server.certificates",
+		},
+		Needs: component.Needs{APIServer: true, Kinds: watchedKinds},
+	}
+}
+
+func (s *server) Bootstrap(ctx context.Context, host *component.BootstrapHost) (err error) {
+	p := &serverProcess{}
+	p.build, p.patience, p.logf, p.activity = s.build, s.from.patience(), host.Logger(record.ActorServer), newActivity()
+	host.Defer(p.Stop)
+	if p.workspace, err = newWorkspace(host.Profile, true); err != nil {
+		return err
+	}
+	files, err := renderedFiles(host)
+	for i := range files {
+		files[i].Name = "etc/mcs/bootstrap/" + files[i].Name
+	}
+	files = append(files, manifest.File{Name: mco.KubeconfigPath, Data: host.NodeKubeconfig})
+	if err := errors.Join(err, p.write(files...), p.write(s.keyPair...)); err != nil {
+		return err
+	}
+	if err := p.run(ctx, "bootstrap"); err != nil {
+		return err
+	}
+	host.Server = p
+	return p.awaitHealth(ctx)
+}
+
+// renderedFiles returns the controller's output folder.
+func renderedFiles(host *component.BootstrapHost) (files []manifest.File, err error) {
+	if host.Output != nil {
+		return slices.Clone(host.Output), nil
+	}
+	add := func(folder string, object client.Object) {
+		data, failure := manifest.Encode(object)
+		files, err = append(files, manifest.File{Name: folder + "/" + object.GetName() + ".yaml", Data: data}), errors.Join(err, failure)
+	}
+	add("controller-config", host.Rendered.ControllerConfig)
+	for _, pool := range host.Rendered.Pools {
+		add("machine-pools", pool)
+	}
+	for _, config := range host.Rendered.Rendered {
+		add("machine-configs", config)
+	}
+	return files, err
+}
+
+func (s *server) Deploy(_ context.Context, cluster *component.Cluster) error {
+	node, err := loopback.Config(cluster.NodeKubeconfig)
+	if err != nil {
+		return err
+	}
+	p := &serverProcess{apiServerURL: node.Host}
+	cluster.Track(p)
+	cluster.Serve(p)
+	if err := p.deploy(s.from, s.build, cluster, true); err != nil {
+		return err
+	}
+	return p.write(append([]manifest.File{
+		{Name: "etc/mcs/bootstrap-token/token", Data: []byte(node.BearerToken)}, {Name: "etc/mcs/bootstrap-token/ca.crt", Data: node.CAData},
+	}, s.keyPair...)...)
+}
+
+// serverProcess is a running server, and the way in to it.
+type serverProcess struct {
+	program
+	apiServerURL string
+
+	pools change
+	// caughtUp is when the server's own cache will have the last change to a pool.
+	caughtUp atomic.Pointer[time.Time]
+}
+
+// Quiesce has nothing to wait for once the server is up, since that writes nothing.
+func (s *serverProcess) Quiesce(ctx context.Context, cache component.Watch) (bool, error) {
+	defer s.flushLog()
+	objects := cache.Objects()
+	var revisions strings.Builder
+	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](objects) {
+		revisions.WriteString(pool.ResourceVersion)
+	}
+	s.pools.note(revisions.String(), time.Now())
+	s.caughtUp.Store(new(s.pools.at.Add(watchLag)))
+	if needed, err := s.needsLaunch(objects); !needed {
+		return false, err
+	}
+	if err := s.launch(ctx, objects, "--apiserver-url", s.apiServerURL); err != nil {
+		return false, err
+	}
+	return false, s.awaitHealth(ctx)
+}
+
+func (s *serverProcess) transport() http.RoundTripper {
+	return &http.Transport{DialContext: s.dialInbound, DisableKeepAlives: true}
+}
+
+func (s *serverProcess) awaitHealth(ctx context.Context) error {
+	healthy := func(ctx context.Context) (bool, error) {
+		if _, err := s.needsLaunch(nil); err != nil {
+			return false, err
+		}
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://server/healthz", nil)
+		response, err := s.transport().RoundTrip(request)
+		return err == nil && response.Body.Close() == nil, s.serveMissingKinds(ctx)
+	}
+	err := wait.PollUntilContextTimeout(ctx, probeInterval, s.patience, false, healthy)
+	if wait.Interrupted(err) && ctx.Err() == nil {
+		return s.stalled("it does not answer /healthz")
+	}
+	return err
+}
+
+func (s *serverProcess) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if at := s.caughtUp.Load(); at != nil {
+		select {
+		case <-time.After(time.Until(*at)):
+		case <-request.Context().Done():
+		}
+	}
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "server"})
+	proxy.Transport = s.transport()
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+	}
+	proxy.ServeHTTP(w, request)
+	s.flushLog()
+}

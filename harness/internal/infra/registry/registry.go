@@ -1,0 +1,172 @@
+// Package registry is just enough of an image registry for a real build to find a release's OS images in.
+package registry
+
+import (
+	"archive/tar"
+	"bytes"
+	"crypto/tls"
+	"encoding/json"
+	"io"
+	"log"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"github.com/opencontainers/go-digest"
+	"github.com/opencontainers/image-spec/specs-go"
+	oci "github.com/opencontainers/image-spec/specs-go/v1"
+	imagev1 "github.com/openshift/api/image/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/util/cert"
+)
+
+// Host is the name that the payload's images have.
+const Host = "registry.example.com"
+
+// The OS streams.
+const (
+	RHEL9  = "rhel-9"
+	RHEL10 = "rhel-10"
+)
+
+// References name images by their true digests. The JSON is that of release.Payload.
+type References struct {
+	Release    string `json:"releaseImage"`
+	OS         string `json:"osImage"`
+	Extensions string `json:"extensionsImage"`
+}
+
+// Registry holds a release image, and an OS and an extensions image for each stream.
+type Registry struct {
+	// References has the OS of the default stream.
+	References References
+	// Certificate is what a client has to trust, as PEM.
+	Certificate []byte
+
+	keyPair tls.Certificate
+	blobs   map[digest.Digest]blob
+}
+
+type blob struct {
+	mediaType string
+	data      []byte
+}
+
+// New builds the images. Their digests are the same in every run.
+func New(defaultStream string) (*Registry, error) {
+	r := &Registry{blobs: map[digest.Digest]blob{}}
+	tags := map[string]string{}
+	for stream, tag := range map[string]string{RHEL9: "rhel-coreos", RHEL10: "rhel-coreos-10"} {
+		const class = "io.openshift.os.streamclass"
+		tags[tag] = r.addImage(tag, map[string]string{class: stream, "containers.bootc": "1"}, "", nil)
+		tags[tag+"-extensions"] = r.addImage(tag+"-extensions", map[string]string{class: stream, "io.openshift.os.extensions": "true"}, "", nil)
+		if stream == defaultStream {
+			r.References.OS, r.References.Extensions = tags[tag], tags[tag+"-extensions"]
+		}
+	}
+	r.References.Release = r.addImage("release", map[string]string{"io.openshift.release": "mcosim"},
+		"release-manifests/image-references", ImageReferences(tags))
+
+	certificate, key, err := cert.GenerateSelfSignedCertKey(Host, nil, nil)
+	if err == nil {
+		r.Certificate = certificate
+		r.keyPair, err = tls.X509KeyPair(certificate, key)
+	}
+	return r, err
+}
+
+// ImageReferences returns the file in which a payload lists its images by tag.
+func ImageReferences(tags map[string]string) []byte {
+	stream := imagev1.ImageStream{TypeMeta: metav1.TypeMeta{APIVersion: imagev1.GroupVersion.String(), Kind: "ImageStream"}}
+	for _, tag := range slices.Sorted(maps.Keys(tags)) {
+		stream.Spec.Tags = append(stream.Spec.Tags, imagev1.TagReference{Name: tag, From: &corev1.ObjectReference{Kind: "DockerImage", Name: tags[tag]}})
+	}
+	return encode(stream)
+}
+
+// addImage adds an image whose one layer has one file or none, and returns its reference.
+func (r *Registry) addImage(name string, labels map[string]string, file string, contents []byte) string {
+	var archive bytes.Buffer
+	writer := tar.NewWriter(&archive)
+	if file != "" {
+		utilruntime.Must(writer.AddFS(fstest.MapFS{file: {Data: contents, Mode: 0o644}}))
+	}
+	utilruntime.Must(writer.Close())
+	layer := r.add(oci.MediaTypeImageLayer, archive.Bytes())
+	config := r.add(oci.MediaTypeImageConfig, encode(oci.Image{
+		Platform: oci.Platform{OS: "linux", Architecture: runtime.GOARCH},
+		Config:   oci.ImageConfig{Labels: labels},
+		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{layer.Digest}},
+	}))
+	manifest := r.add(oci.MediaTypeImageManifest, encode(oci.Manifest{
+		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: oci.MediaTypeImageManifest, Config: config, Layers: []oci.Descriptor{layer},
+	}))
+	return Host + "/ocp/" + name + "@" + manifest.Digest.String()
+}
+
+func (r *Registry) add(mediaType string, data []byte) oci.Descriptor {
+	descriptor := oci.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(data), Size: int64(len(data))}
+	r.blobs[descriptor.Digest] = blob{mediaType, data}
+	return descriptor
+}
+
+func encode[T any](value T) []byte {
+	data, err := json.Marshal(value)
+	utilruntime.Must(err)
+	return data
+}
+
+func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if request.URL.Path == "/v2/" {
+		return
+	}
+	found, ok := r.blobs[digest.Digest(path.Base(request.URL.Path))]
+	if !ok {
+		http.NotFound(w, request)
+		return
+	}
+	w.Header().Set("Content-Type", found.mediaType)
+	_, _ = w.Write(found.data)
+}
+
+// Listen serves the registry behind an HTTP proxy on loopback, and returns the
+// proxy's address. Whatever host a client asks the proxy for, it gets this registry.
+func (r *Registry) Listen() (address string, stop func()) {
+	server := httptest.NewUnstartedServer(r)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{r.keyPair}}
+	server.Config.ErrorLog = log.New(io.Discard, "", 0) // a client that wanted a mirror refuses the certificate
+	server.StartTLS()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method != http.MethodConnect || tunnel(w, server.Listener.Addr().String()) != nil {
+			http.Error(w, "only the registry is behind this proxy", http.StatusForbidden)
+		}
+	}))
+	return proxy.Listener.Addr().String(), func() { proxy.Close(); server.Close() }
+}
+
+func tunnel(w http.ResponseWriter, address string) error {
+	server, err := net.Dial("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	client, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	go func() {
+		_, _ = io.Copy(server, client)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(client, io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\n\r\n"), server))
+	return nil
+}

@@ -1,0 +1,47 @@
+package result
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Bug is the gate's verdict on one scenario.
+type Bug struct {
+	Scenario string     `json:"scenario"`
+	Verdict  BugVerdict `json:"verdict"`
+	Reason   string     `json:"reason"`
+	// Replay is the command that plays a regression again.
+	Replay string `json:"replay,omitempty"`
+}
+
+// BugVerdict is what a build does about a known bug.
+type BugVerdict string
+
+// The verdicts.
+const (
+	// Regressed means that the build misbehaved, and did so again on a second run.
+	Regressed BugVerdict = "regressed"
+	// Open means that the build has the bug, and its release has no fix.
+	Open BugVerdict = "open"
+	// Guarded means that the component at fault was real, met the bug's inputs, and behaved.
+	Guarded BugVerdict = "guarded"
+	// Unjudged means that the fault lies outside the real components, or that the case cannot be played on them.
+	Unjudged BugVerdict = "unjudged"
+)
+
+// BugVerdicts returns the verdicts, the most pressing first.
+func BugVerdicts() []BugVerdict { return []BugVerdict{Regressed, Open, Guarded, Unjudged} }
+
+// FoldBugs keeps the most pressing verdict on each scenario, in the order of their names.
+func FoldBugs(bugs []Bug) []Bug {
+	rank := func(b Bug) int { return slices.Index(BugVerdicts(), b.Verdict) }
+	sorted := slices.SortedFunc(slices.Values(bugs), func(a, b Bug) int {
+		return cmp.Or(cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Reason, b.Reason))
+	})
+	return slices.CompactFunc(sorted, func(a, b Bug) bool { return a.Scenario == b.Scenario })
+}
+
+// BugsThatAre returns the report's bugs with this verdict.
+func (r Report) BugsThatAre(verdict BugVerdict) []Bug {
+	return slices.DeleteFunc(slices.Clone(r.Bugs), func(b Bug) bool { return b.Verdict != verdict })
+}

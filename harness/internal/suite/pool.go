@@ -1,0 +1,58 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/shirou/gopsutil/v4/mem"
+	"golang.org/x/sync/errgroup"
+)
+
+// Real programs mostly wait, so a core serves several cases. Each has a control plane and a set of programs in memory.
+const (
+	jobsPerCore = 5
+	bytesPerJob = 1500 << 20
+)
+
+// DefaultJobs returns how many cases to play side by side.
+func (o *Options) DefaultJobs() int {
+	memory, err := mem.VirtualMemory()
+	if err != nil || len(o.Components.Real()) == 0 || o.Backend == Kind || o.Keep {
+		return 1
+	}
+	return max(1, min(jobsPerCore*runtime.GOMAXPROCS(0), int(memory.Available/bytesPerJob)))
+}
+
+// Each calls play for every index below count, on at most jobs harnesses at once.
+// After an error it begins no further call, and lets those under way finish.
+// The first harness is the caller's, and the others have its options.
+func (h *Harness) Each(ctx context.Context, jobs, count int, play func(h *Harness, i int) error) error {
+	var next atomic.Int64
+	work := func(h *Harness) error {
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			if err := play(h, i); err != nil {
+				next.Store(int64(count))
+				return err
+			}
+		}
+		return nil
+	}
+	var group errgroup.Group
+	group.Go(func() error { return work(h) })
+	quiet := h.options
+	quiet.Progress = io.Discard
+	for range min(jobs, count) - 1 {
+		group.Go(func() error {
+			other, err := Open(ctx, quiet)
+			if err != nil {
+				next.Store(int64(count))
+				return err
+			}
+			return errors.Join(work(other), other.Close())
+		})
+	}
+	return group.Wait()
+}
