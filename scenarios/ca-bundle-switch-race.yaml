@@ -40,3 +40,14 @@ variants:
   fixed:
     values: {inputs: {kubeCA: {switch: afterBringUp}}}
     expect: *switchesLater
+
+  gate:
+    summary: The marker is there from the start. Today the bundle is no part of the rendered config.
+    release: "4.20"
+    platform: azure
+    values: {inputs: {kubeCA: {switch: afterBringUp}}}
+    install: {steps: [apply: *bootstrapComplete]}
+    expect:
+      - healthy
+      - never: {nodes: {state: Degraded}}
+      - nodes: {count: 6, reboots: 0, file: {path: /etc/kubernetes/kubelet-ca.crt, matches: '(?s)(BEGIN CERTIFICATE.*){3}'}}

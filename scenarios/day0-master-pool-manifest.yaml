@@ -27,5 +27,5 @@ variants:
       - drift: {path: kernelArguments, diff: '-systemd\.unified_cgroup_hierarchy=1', input: MachineConfigPool/master}
 
   fixed:
-    values: {inputs: {userPoolReplacesBuiltIn: true}}
+    release: "4.22"
     expect: [healthy]

@@ -39,3 +39,17 @@ variants:
     expect:
       - healthy
       - pool: {name: worker, updated: 4}
+
+  gate:
+    summary: What a machine with a spec 2 Ignition is served, seen before first boot removes it.
+    release: "4.20"
+    steps:
+      - bootImage: {values: {ignition: {versions: [2.2.0], overwrites: true}}}
+      - {at: {after: ignition, node: worker-new}, hold: worker-new}
+      - *scaleUp
+      - expect:
+          - nodes: {name: worker-new, file: {path: /etc/ignition-machine-config-encapsulated.json, matches: '"version":"2\.2\.0"'}}
+      - resume: worker-new
+    expect:
+      - healthy
+      - pool: {name: worker, updated: 4}

@@ -93,3 +93,14 @@ variants:
     expect:
       - healthy
       - never: {nodes: {state: Degraded}}
+
+  gate:
+    summary: LatencySensitive is gone, so a gate of the user's own takes its place.
+    release: "4.20"
+    install:
+      manifests: []
+      config: {featureSet: CustomNoUpgrade, featureGates: [MemoryQoS=true]}
+    expect:
+      - healthy
+      - never: {nodes: {state: Degraded}}
+      - nodes: {count: 6, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: 'MemoryQoS\W+true'}}

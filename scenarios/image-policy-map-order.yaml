@@ -14,6 +14,7 @@ release: "4.19"
 producers:
   - &producer
     name: image-policy
+    inController: true
     reads: [ConfigMap]
     template: |
       {{with get "ConfigMap/openshift-config/image-policies"}}
@@ -31,7 +32,7 @@ producers:
       {{end}}
 install:
   manifests:
-    # The model has no ImagePolicy, so this stands in for one in each namespace.
+    # The model's own producer sorts, so this stands in for an ImagePolicy in each namespace.
     # With a dozen, two runs all but never agree by chance.
     - &policies
       apiVersion: v1
@@ -75,3 +76,30 @@ variants:
           {{end}}
     steps: [restart: image-policy]
     expect: [healthy, pool: {name: master, renders: 1}]
+
+  gate:
+    summary: The policies themselves. Go walks a map of up to eight keys in only a few orders, so there are ten.
+    release: "4.20"
+    producers: []
+    install:
+      config: {featureSet: TechPreviewNoUpgrade}
+      manifests:
+        - &policy
+          apiVersion: config.openshift.io/v1
+          kind: ImagePolicy
+          metadata: {name: signed, namespace: a}
+          spec:
+            scopes: [apps.example.com/team]
+            policy: {rootOfTrust: {policyType: PublicKey, publicKey: {keyData: LS0tLS1CRUdJTiBQVUJMSUMgS0VZLS0tLS0KTUZrd0V3WUhLb1pJemowQ0FRWUlLb1pJemowREFRY0RRZ0FFQXRGZ2UyOStveW9sUWYzQStjN3c3ZEVsTCs3ZwpFN25YTWYzNlUra29VOGxzKzlFSURuVVdTOFlLU1NBSlZpMW01RmJEZ3ZOOXk2RE5QcEZTdVZoOTlnPT0KLS0tLS1FTkQgUFVCTElDIEtFWS0tLS0tCg==}}}
+        - {<<: *policy, metadata: {name: signed, namespace: b}}
+        - {<<: *policy, metadata: {name: signed, namespace: c}}
+        - {<<: *policy, metadata: {name: signed, namespace: d}}
+        - {<<: *policy, metadata: {name: signed, namespace: e}}
+        - {<<: *policy, metadata: {name: signed, namespace: f}}
+        - {<<: *policy, metadata: {name: signed, namespace: g}}
+        - {<<: *policy, metadata: {name: signed, namespace: h}}
+        - {<<: *policy, metadata: {name: signed, namespace: i}}
+        - {<<: *policy, metadata: {name: signed, namespace: j}}
+    expect:
+      - healthy
+      - nodes: {count: 6, reboots: 0, file: {path: /etc/crio/policies/j.json, matches: sigstoreSigned}}

@@ -25,7 +25,12 @@ install:
           data:
             ca-bundle.crt: |
               -----BEGIN CERTIFICATE-----
-              YSBrdWJlIENBIGZyb20gYSBwYXRjaGVkIGluc3RhbGxlcg==
+              MIH3MIGqoAMCAQICAQEwBQYDK2VwMBoxGDAWBgNVBAMMD3BhdGNoZWQta3ViZS1j
+              YTAgFw0yNjEyMjYwODQ0MDVaGA8yMDUxMDgxNzA4NDQwNVowGjEYMBYGA1UEAwwP
+              cGF0Y2hlZC1rdWJlLWNhMCowBQYDK2VwAyEAyVA06Ayl+m4P3eX1gNN9phbcQpv1
+              SJyiLzdjWsrhf8SjEzARMA8GA1UdEwEB/wQFMAMBAf8wBQYDK2VwA0EAEeLWadP6
+              FMiZN86U4EXBHosXaAYAFKMuxsC64caFm3LGSTkSsv6shgD5FLd7hO19y4gn5C3U
+              USfanM6RqvYcAg==
               -----END CERTIFICATE-----
 
 variants:
@@ -44,3 +49,11 @@ variants:
 
   fixed:
     expect: [healthy]
+
+  gate:
+    summary: Today the bundle is no part of the rendered config, so a skew would show only on the nodes.
+    release: "4.20"
+    values: {server: {bootstrapMastersOnly: true}}
+    expect:
+      - healthy
+      - nodes: {count: 6, file: {path: /etc/kubernetes/kubelet-ca.crt, matches: 'cGF0Y2hlZC1rdWJl'}}

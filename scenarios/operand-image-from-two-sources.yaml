@@ -50,3 +50,12 @@ variants:
       - healthy
       - platforms: *onPremises
         nodes: {count: 6, file: {path: /etc/kubernetes/disabled-manifests/frr-k8s.yaml, matches: metallb-frr}}
+
+  gate:
+    summary: The static pods that the build has, each with an image that the two sides look up apart.
+    platforms: *onPremises
+    templates: []
+    install: {bootstrap: {}}
+    expect:
+      - healthy
+      - nodes: {count: 6, file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: ocp/keepalived-ipfailover}}

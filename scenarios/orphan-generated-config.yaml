@@ -55,3 +55,23 @@ variants:
   fixed:
     then: [upgrade: {release: "4.13"}]
     expect: [healthy, object: {name: MachineConfig/98-master-generated-kubelet, absent: true}]
+
+  gate:
+    summary: An upgrade to another payload of the same build, which finds what an older controller left.
+    release: "4.20"
+    install: {config: {controlPlane: {name: master, replicas: 1}, compute: [{name: worker, replicas: 1}]}}
+    platforms: [none]
+    steps:
+      - apply:
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata:
+              name: 98-old-generated-kubelet
+              labels: {machineconfiguration.openshift.io/role: worker}
+              annotations:
+                machineconfiguration.openshift.io/generated-by-controller-version: 0123abcd
+                mcosim.dev/producer: feature-gate # how the model knows its own
+            spec: {config: {ignition: {version: 3.2.0}}}
+        wait: 0s
+      - upgrade: {release: "4.20", values: {payload: {version: 4.20.1}}}
+    expect: [healthy, object: {name: MachineConfig/98-old-generated-kubelet, absent: true}]

@@ -5,61 +5,65 @@ summary: No bug. Bootstrap and the cluster agree on a spread of day-0 inputs, an
 
 release: "4.20"
 platform: aws
-install:
-  config:
-    proxy: {httpProxy: "http://proxy.example.com:3128", httpsProxy: "http://proxy.example.com:3128", noProxy: .internal.example.com}
-    additionalTrustBundle: |
-      -----BEGIN CERTIFICATE-----
-      dGhlIENBIG9mIHRoZSBwcm94eQ==
-      -----END CERTIFICATE-----
-    imageContentSources:
-      - {source: registry.example.com/ocp, mirrors: [mirror.example.com/ocp]}
-  manifests:
-    - apiVersion: config.openshift.io/v1
-      kind: FeatureGate
-      metadata: {name: cluster}
-      spec: {featureSet: TechPreviewNoUpgrade}
-    - apiVersion: machineconfiguration.openshift.io/v1
-      kind: KubeletConfig
-      metadata: {name: max-pods}
-      spec:
-        machineConfigPoolSelector: &masters {matchLabels: {pools.operator.machineconfiguration.openshift.io/master: ""}}
-        kubeletConfig: {maxPods: 500}
-    - apiVersion: machineconfiguration.openshift.io/v1
-      kind: ContainerRuntimeConfig
-      metadata: {name: log-level}
-      spec:
-        machineConfigPoolSelector: *masters
-        containerRuntimeConfig: {logLevel: debug}
-    - apiVersion: machineconfiguration.openshift.io/v1
-      kind: MachineConfig
-      metadata: {name: 50-master-site, labels: {machineconfiguration.openshift.io/role: master}}
-      spec:
-        kernelArguments: [audit=1]
-        config:
-          ignition: {version: 3.1.0}
-          storage:
-            files: [{path: /etc/site.conf, mode: 0644, contents: {source: "data:,lab"}}]
-          systemd:
-            units: [{name: site.service, enabled: true, contents: "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"}]
-
-steps:
-  - expect:
-      - healthy
-      - nodes: {count: 6, reboots: 0}
-      - nodes: {pool: master, cmdline: audit=1, file: {path: /etc/site.conf, matches: lab}}
-      - nodes: {pool: master, file: {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods"?: 500'}}
-      - nodes: {file: {path: /etc/containers/registries.conf, matches: mirror\.example\.com}}
-  - apply:
-      - apiVersion: machineconfiguration.openshift.io/v1
-        kind: MachineConfig
-        metadata: {name: 50-worker-nosmt, labels: {machineconfiguration.openshift.io/role: worker}}
-        spec: {kernelArguments: [nosmt], config: {ignition: {version: 3.1.0}}}
-  - addMachine: {name: worker-new}
 
 variants:
-  # Named so that `--all --variant fixed`, the gate for a build, includes it.
+  # Named so that `--all --variant fixed` includes it.
   fixed:
+    summary: A proxy, mirrors, TechPreview and configs for masters; then a kernel argument and a scale-up.
+    install:
+      config:
+        proxy: {httpProxy: "http://proxy.example.com:3128", httpsProxy: "http://proxy.example.com:3128", noProxy: .internal.example.com}
+        additionalTrustBundle: |
+          -----BEGIN CERTIFICATE-----
+          MIHpMIGcoAMCAQICAQEwBQYDK2VwMBMxETAPBgNVBAMMCHByb3h5LWNhMCAXDTI2
+          MTIyNjA4NDQwNVoYDzIwNTEwODE3MDg0NDA1WjATMREwDwYDVQQDDAhwcm94eS1j
+          YTAqMAUGAytlcAMhAIar1HQHJgttMcBu/19HmSFuBnMzdgJB9yJi4AXX/5/HoxMw
+          ETAPBgNVHRMBAf8EBTADAQH/MAUGAytlcANBAJxJCOJwsdwJFrqos+eg7iZk+9sA
+          c45jektVJHXA4444nmkfIGrhrfYrb9FccE2eNhuzxG9gLsFHwFTUqhviYgs=
+          -----END CERTIFICATE-----
+        imageContentSources:
+          - {source: registry.example.com/ocp, mirrors: [mirror.example.com/ocp]}
+      manifests:
+        - apiVersion: config.openshift.io/v1
+          kind: FeatureGate
+          metadata: {name: cluster}
+          spec: {featureSet: TechPreviewNoUpgrade}
+        - apiVersion: machineconfiguration.openshift.io/v1
+          kind: KubeletConfig
+          metadata: {name: max-pods}
+          spec:
+            machineConfigPoolSelector: &masters {matchLabels: {pools.operator.machineconfiguration.openshift.io/master: ""}}
+            kubeletConfig: {maxPods: 500}
+        - apiVersion: machineconfiguration.openshift.io/v1
+          kind: ContainerRuntimeConfig
+          metadata: {name: log-level}
+          spec:
+            machineConfigPoolSelector: *masters
+            containerRuntimeConfig: {logLevel: debug}
+        - apiVersion: machineconfiguration.openshift.io/v1
+          kind: MachineConfig
+          metadata: {name: 50-master-site, labels: {machineconfiguration.openshift.io/role: master}}
+          spec:
+            kernelArguments: [audit=1]
+            config:
+              ignition: {version: 3.1.0}
+              storage:
+                files: [{path: /etc/site.conf, mode: 0644, contents: {source: "data:,lab"}}]
+              systemd:
+                units: [{name: site.service, enabled: true, contents: "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"}]
+    steps:
+      - expect:
+          - healthy
+          - nodes: {count: 6, reboots: 0}
+          - nodes: {pool: master, cmdline: audit=1, file: {path: /etc/site.conf, matches: lab}}
+          - nodes: {pool: master, file: {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods"?: 500'}}
+          - nodes: {file: {path: /etc/containers/registries.conf, matches: mirror\.example\.com}}
+      - apply:
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata: {name: 50-worker-nosmt, labels: {machineconfiguration.openshift.io/role: worker}}
+            spec: {kernelArguments: [nosmt], config: {ignition: {version: 3.1.0}}}
+      - addMachine: {name: worker-new}
     expect:
       - healthy
       - nodes: {pool: worker, count: 4, cmdline: nosmt}
@@ -67,3 +71,155 @@ variants:
       - nodes: {pool: master, reboots: 0}
       - never: {nodes: {cordoned: true, atLeast: 2}}
       - never: {nodes: {state: Degraded}}
+
+  registries:
+    summary: Every source of registries.conf and policy.json, in a dual-stack cluster.
+    platform: baremetal
+    install:
+      config:
+        compute: [{name: worker, replicas: 1}]
+        imageDigestSources: [{source: registry.example.com/apps, mirrors: [by-digest.example.com/apps]}]
+        networking:
+          machineNetwork: [{cidr: 10.0.0.0/16}, {cidr: "fd00::/48"}]
+          clusterNetwork: [{cidr: 10.128.0.0/14, hostPrefix: 23}, {cidr: "fd01::/48", hostPrefix: 64}]
+          serviceNetwork: [172.30.0.0/16, "fd02::/112"]
+      manifests:
+        - apiVersion: config.openshift.io/v1
+          kind: ImageTagMirrorSet
+          metadata: {name: by-tag}
+          spec: {imageTagMirrors: [{source: tools.example.com/tools, mirrors: [by-tag.example.com/tools]}]}
+        - apiVersion: config.openshift.io/v1
+          kind: Image
+          metadata: {name: cluster}
+          spec: {registrySources: {insecureRegistries: [lab.example.com], blockedRegistries: [blocked.example.com]}}
+    steps:
+      - expect:
+          - healthy
+          - nodes: {file: {path: &registries /etc/containers/registries.conf, matches: '(?s)lab\.example.*by-digest\.example.*by-tag\.example'}}
+          - nodes: {file: {path: /etc/containers/policy.json, matches: blocked\.example\.com}}
+          - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: KUBELET_NODE_IPS}}
+      - apply:
+          - apiVersion: config.openshift.io/v1
+            kind: ImageDigestMirrorSet
+            metadata: {name: later}
+            spec: {imageDigestMirrors: [{source: more.example.com/apps, mirrors: [later.example.com/apps]}]}
+    expect:
+      - healthy
+      - nodes: {count: 4, reboots: 0, file: {path: *registries, matches: later\.example\.com}}
+
+  cloud:
+    summary: The cloud config, the CA bundles and what the servers add, with a TLS profile and a Node config.
+    platform: openstack
+    install:
+      config: {compute: [{name: worker, replicas: 1}], fips: true}
+      manifests:
+        - {apiVersion: config.openshift.io/v1, kind: APIServer, metadata: {name: cluster}, spec: {tlsSecurityProfile: {type: Old, old: {}}}}
+        - {apiVersion: config.openshift.io/v1, kind: Node, metadata: {name: cluster}, spec: {workerLatencyProfile: MediumUpdateAverageReaction}}
+      # The daemon later writes the bundles too, so they are looked for before it starts.
+      steps: [{at: {after: ignition, node: master-2}, hold: master-2}, {at: {after: ignition, node: worker-0}, hold: worker-0}]
+    steps:
+      - expect:
+          - nodes: {count: 4, file: {path: /etc/kubernetes/kubelet-ca.crt, matches: CERTIFICATE}}
+          - nodes: {count: 4, file: {path: /etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem, matches: CERTIFICATE}}
+          - nodes: {count: 4, file: {path: /etc/mcs-machine-config-content.json, matches: '"name": ?"rendered-'}}
+          - nodes: {count: 2, joined: false, file: {path: /etc/ignition-machine-config-encapsulated.json, matches: '"fips":true'}}
+      - resume: master-2
+        wait: 0s
+      - resume: worker-0
+    expect:
+      - healthy
+      - nodes: {count: 4, reboots: 0, file: {path: /etc/kubernetes/cloud.conf, matches: openstack-credentials}}
+      - nodes: {file: {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
+      - nodes: {pool: worker, file: {path: /etc/kubernetes/kubelet.conf, matches: 'nodeStatusUpdateFrequency\W+20s'}}
+
+  single-node:
+    summary: One machine with IPv6 alone, whose operator then gets a proxy and another cloud config.
+    platform: vsphere
+    install:
+      config:
+        controlPlane: {name: master, replicas: 1}
+        compute: [{name: worker, replicas: 0}]
+        platform: {vsphere: {apiVIPs: null, ingressVIPs: null}}
+        networking:
+          machineNetwork: [{cidr: "fd00::/48"}]
+          clusterNetwork: [{cidr: "fd01::/48", hostPrefix: 64}]
+          serviceNetwork: ["fd02::/112"]
+    platforms: [vsphere]
+    steps:
+      - expect: [healthy, nodes: {count: 1, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: "fd02::a"}}]
+      - patch: {object: Proxy/cluster, merge: {spec: {httpProxy: "http://proxy.example.com:3128"}}}
+      - patch: {object: ConfigMap/openshift-config/cloud-provider-config, merge: {data: {config: "[Global]\nsecret-name = other-creds\n"}}}
+    expect:
+      - healthy
+      - nodes: {file: {path: /etc/mco/proxy.env, matches: 'HTTP_PROXY=http://proxy\.example\.com'}}
+      - nodes: {file: {path: /etc/kubernetes/cloud.conf, matches: other-creds}}
+
+  add-and-remove:
+    summary: Files, a unit, a drop-in, keys and arguments come and go. Two configs of spec 2 each bring a key.
+    platform: gcp
+    install: {config: {compute: [{name: worker, replicas: 1}]}}
+    steps:
+      - apply:
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata: {name: 50-worker-site, labels: &worker {machineconfiguration.openshift.io/role: worker}}
+            spec:
+              kernelArguments: [audit=1, nosmt]
+              config:
+                ignition: {version: 3.2.0}
+                storage:
+                  files:
+                    - {path: /etc/site/site.conf, mode: 0600, contents: {source: "data:,lab"}}
+                    - {path: /etc/logrotate.conf, mode: 0644, contents: {source: "data:,daily"}}
+                systemd:
+                  units:
+                    - {name: site.service, enabled: true, contents: "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"}
+                    - {name: crio.service, dropins: [{name: 50-site.conf, contents: "[Service]\nNice=1\n"}]}
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata: {name: 51-worker-key, labels: *worker}
+            spec: {config: {ignition: {version: 2.2.0}, passwd: {users: [{name: core, sshAuthorizedKeys: [ssh-ed25519 FIRST]}]}}}
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata: {name: 52-worker-key, labels: *worker}
+            spec: {config: {ignition: {version: 2.2.0}, passwd: {users: [{name: core, sshAuthorizedKeys: [ssh-ed25519 SECOND]}]}}}
+      - expect:
+          - healthy
+          - nodes: {name: worker-0, reboots: 1, cmdline: audit=1 nosmt, file: {path: /etc/site/site.conf, matches: lab, mode: 0600}}
+          - nodes: {name: worker-0, file: {path: &unit /etc/systemd/system/site.service}}
+          - nodes: {name: worker-0, file: {path: &dropin /etc/systemd/system/crio.service.d/50-site.conf}}
+      - delete: MachineConfig/51-worker-key
+      - expect: [healthy, nodes: {name: worker-0, reboots: 1}] # healthy compares the keys
+      - delete: MachineConfig/50-worker-site
+    expect:
+      - healthy
+      - nodes: {name: worker-0, reboots: 2, file: {path: /etc/site/site.conf, absent: true}}
+      - nodes: {name: worker-0, file: {path: /etc/logrotate.conf, matches: weekly}}
+      - nodes: {name: worker-0, file: {path: *unit, absent: true}}
+      - nodes: {name: worker-0, file: {path: *dropin, absent: true}}
+      - not: {nodes: {name: worker-0, cmdline: audit=1|nosmt}}
+      - nodes: {pool: master, reboots: 0}
+
+  pools:
+    summary: A second KubeletConfig reaches a paused pool only once that is unpaused, two nodes at a time.
+    platform: azure
+    install:
+      manifests:
+        - &first
+          apiVersion: machineconfiguration.openshift.io/v1
+          kind: KubeletConfig
+          metadata: {name: first}
+          spec:
+            machineConfigPoolSelector: &workers {matchLabels: {pools.operator.machineconfiguration.openshift.io/worker: ""}}
+            kubeletConfig: {maxPods: 300}
+    steps:
+      - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: true, maxUnavailable: 2}}}
+        wait: 0s
+      - apply: [{<<: *first, metadata: {name: second}, spec: {machineConfigPoolSelector: *workers, kubeletConfig: {maxPods: 400}}}]
+      - expect: [nodes: {pool: worker, updated: false, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods\W+300'}}]
+      - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: false}}}
+    expect:
+      - healthy
+      - nodes: {pool: worker, reboots: 1, file: {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods\W+400'}}
+      - once: {nodes: {pool: worker, cordoned: true}}
+      - never: {nodes: {pool: worker, cordoned: true, atLeast: 3}}

@@ -17,13 +17,23 @@ steps:
   # The rotation. A real operator merges the new signer into this bundle from another ConfigMap.
   - patch:
       object: ConfigMap/openshift-config/initial-kube-apiserver-server-ca
-      merge: {data: {ca-bundle.crt: "the rotated signer\n"}}
+      merge:
+        data:
+          ca-bundle.crt: |
+            -----BEGIN CERTIFICATE-----
+            MIH1MIGooAMCAQICAQEwBQYDK2VwMBkxFzAVBgNVBAMMDnJvdGF0ZWQtc2lnbmVy
+            MCAXDTI2MTIyNjA4NDQwNloYDzIwNTEwODE3MDg0NDA2WjAZMRcwFQYDVQQDDA5y
+            b3RhdGVkLXNpZ25lcjAqMAUGAytlcAMhALvNnJiJ0WIQl6t9aC0ZAsAnIwXboXtj
+            bkspL5d/fSaioxMwETAPBgNVHRMBAf8EBTADAQH/MAUGAytlcANBAPlJSYaQsgbm
+            LaMia1GGMaosePcLnORxxQw3fHRZow7qGsqKiqSS3oTl0p7ZGmKFnrFlEOqgjgab
+            wSxepLaL/AI=
+            -----END CERTIFICATE-----
 
 variants:
   bug:
     expect:
-      - nodes: {pool: master, file: &rotated {path: /etc/kubernetes/kubelet-ca.crt, matches: the rotated signer}}
-      - nodes: {pool: worker, state: Done, file: {path: /etc/kubernetes/kubelet-ca.crt, lacks: the rotated signer}}
+      - nodes: {pool: master, file: &rotated {path: /etc/kubernetes/kubelet-ca.crt, matches: &signer 'b3RhdGVkLXNpZ25l'}}
+      - nodes: {pool: worker, state: Done, file: {path: /etc/kubernetes/kubelet-ca.crt, lacks: *signer}}
       - pool:
           name: worker
           conditions:
@@ -45,3 +55,8 @@ variants:
       - expect: [nodes: {pool: worker, updated: false, file: *rotated}]
       - *unpause
     expect: *allRotated
+
+  gate:
+    summary: Today the bundle is no part of the rendered config, so the pool need never be unpaused.
+    release: "4.20"
+    expect: [nodes: {count: 6, state: Done, file: *rotated, reboots: 0}]

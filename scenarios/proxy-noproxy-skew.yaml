@@ -77,7 +77,11 @@ variants:
       config:
         additionalTrustBundle: |
           -----BEGIN CERTIFICATE-----
-          dGhlIENBIG9mIHRoZSBwcm94eQ==
+          MIHpMIGcoAMCAQICAQEwBQYDK2VwMBMxETAPBgNVBAMMCHByb3h5LWNhMCAXDTI2
+          MTIyNjA4NDQwNVoYDzIwNTEwODE3MDg0NDA1WjATMREwDwYDVQQDDAhwcm94eS1j
+          YTAqMAUGAytlcAMhAIar1HQHJgttMcBu/19HmSFuBnMzdgJB9yJi4AXX/5/HoxMw
+          ETAPBgNVHRMBAf8EBTADAQH/MAUGAytlcANBAJxJCOJwsdwJFrqos+eg7iZk+9sA
+          c45jektVJHXA4444nmkfIGrhrfYrb9FccE2eNhuzxG9gLsFHwFTUqhviYgs=
           -----END CERTIFICATE-----
     steps:
       - expect: [not: {drift: {path: /etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt}}]

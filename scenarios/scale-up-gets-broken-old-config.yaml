@@ -46,3 +46,18 @@ variants:
     expect:
       - healthy
       - nodes: {name: worker-new, reboots: 0}
+
+  gate:
+    summary: Today a new pull secret needs no drain, so the one worker is held from the start.
+    release: "4.20"
+    values: {server: {preferSpec: true}}
+    steps:
+      - patch: {object: MachineConfigPool/worker, merge: {spec: {maxUnavailable: 3}}}
+        wait: 0s
+      - hold: worker-1
+      - *repair
+      - {at: {after: ignition, node: worker-new}, hold: worker-new}
+      - *scaleUp
+      - expect: [nodes: {name: worker-new, file: {path: /var/lib/kubelet/config.json, matches: registry\.example\.com}}]
+      - resume: worker-*
+    expect: [healthy]

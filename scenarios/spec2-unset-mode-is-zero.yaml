@@ -54,3 +54,11 @@ variants:
   fixed:
     values: {render: {producers: {setsFileMode: true}}}
     expect: *joins
+
+  gate:
+    summary: An image of today, but for its Ignition.
+    release: "4.20"
+    values: {render: {producers: {setsFileMode: true}}}
+    install: {config: {compute: [{name: worker, replicas: 1}]}}
+    steps: [*limitPids, bootImage: {values: {ignition: {versions: [2.2.0], defaultMode: 0, overwrites: true}}}, *scaleUp]
+    expect: *joins

@@ -72,3 +72,11 @@ variants:
   fixed:
     values: *regenerates
     expect: *rolledOut
+
+  gate:
+    summary: The target is deleted while the node that has been given it is held.
+    release: "4.20"
+    values: *regenerates
+    install: {config: {compute: [{name: worker, replicas: 1}]}}
+    steps: [hold: worker-0, *addMotd, delete: MachineConfig/$(pool.worker.target), resume: worker-0]
+    expect: *rolledOut

@@ -19,7 +19,11 @@ steps:
         data:
           ca-bundle.crt: &bundle |
             -----BEGIN CERTIFICATE-----
-            dGhlIENBIG9mIHRoZSBwcm94eQ==
+            MIHpMIGcoAMCAQICAQEwBQYDK2VwMBMxETAPBgNVBAMMCHByb3h5LWNhMCAXDTI2
+            MTIyNjA4NDQwNVoYDzIwNTEwODE3MDg0NDA1WjATMREwDwYDVQQDDAhwcm94eS1j
+            YTAqMAUGAytlcAMhAIar1HQHJgttMcBu/19HmSFuBnMzdgJB9yJi4AXX/5/HoxMw
+            ETAPBgNVHRMBAf8EBTADAQH/MAUGAytlcANBAJxJCOJwsdwJFrqos+eg7iZk+9sA
+            c45jektVJHXA4444nmkfIGrhrfYrb9FccE2eNhuzxG9gLsFHwFTUqhviYgs=
             -----END CERTIFICATE-----
   - patch: {object: Proxy/cluster, merge: {spec: {trustedCA: {name: proxy-ca}}}}
 
@@ -39,10 +43,15 @@ variants:
     steps: []
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0, file: &trusted {path: *anchors, matches: dGhlIENBIG9mIHRoZSBwcm94eQ==}}
+      - nodes: {count: 6, reboots: 0, file: &trusted {path: *anchors, matches: 'YTAqMAUGAytlcAMh'}}
 
   fixed:
     release: "4.5"
     expect:
       - healthy
       - nodes: {count: 6, reboots: 1, file: *trusted}
+
+  gate:
+    summary: Whether the change takes a reboot depends on the release.
+    release: "4.20"
+    expect: [healthy, nodes: {count: 6, file: *trusted}]

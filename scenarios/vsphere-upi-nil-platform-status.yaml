@@ -42,3 +42,9 @@ variants:
     expect:
       - healthy
       - nodes: {file: {path: *path, matches: ^$}}
+
+  gate:
+    summary: The build's own templates.
+    release: "4.20"
+    templates: []
+    expect: [healthy]

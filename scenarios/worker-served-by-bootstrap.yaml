@@ -47,3 +47,19 @@ variants:
       - healthy
       - log: {from: server, matches: refusing to serve bootstrap configuration to pool "worker"}
       - *servedByCluster
+
+  gate:
+    summary: Today bootstrap reads a KubeletConfig too, so the config that it lacks is one that comes later.
+    release: "4.20"
+    values: {server: {bootstrapMastersOnly: true}}
+    install:
+      manifests: []
+      cluster:
+        apply:
+          - apiVersion: machineconfiguration.openshift.io/v1
+            kind: MachineConfig
+            metadata: {name: 50-worker-late, labels: {machineconfiguration.openshift.io/role: worker}}
+            spec: {kernelArguments: [nosmt]}
+    expect:
+      - healthy
+      - nodes: {pool: worker, count: 3, reboots: 0, cmdline: nosmt}

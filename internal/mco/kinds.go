@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -123,7 +124,11 @@ func (k *Kind) NewList() client.ObjectList {
 }
 
 // KindOf returns the kind of a typed object or list, or nil if it has none here.
+// That of an unstructured object is Foreign.
 func KindOf(object runtime.Object) *Kind {
+	if foreign, ok := object.(*unstructured.Unstructured); ok {
+		return foreignKind(foreign.GroupVersionKind(), foreign.GetNamespace() != "")
+	}
 	return kindsByType()[reflect.TypeOf(object)]
 }
 

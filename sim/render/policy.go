@@ -64,19 +64,22 @@ func (r *run) policyFiles(sources configv1.RegistrySources) ([]types.File, error
 	return append(files, r.runtimeFile(sigstorePath, text)), nil
 }
 
+// imagePolicies keeps the order of the inputs, which is that of files at bootstrap and of names in the cluster.
 func imagePolicies(inputs mco.Objects) (cluster signedScopes, namespaces map[string]signedScopes) {
 	cluster, namespaces = signedScopes{}, map[string]signedScopes{}
-	for _, policy := range mco.All[*configv1.ClusterImagePolicy](inputs) {
-		for _, scope := range policy.Spec.Scopes {
-			cluster.add(scope, &policy.Spec.Policy)
-		}
-	}
-	for _, policy := range mco.All[*configv1.ImagePolicy](inputs) {
-		if namespaces[policy.Namespace] == nil {
-			namespaces[policy.Namespace] = signedScopes{}
-		}
-		for _, scope := range policy.Spec.Scopes {
-			namespaces[policy.Namespace].add(scope, &policy.Spec.Policy)
+	for _, input := range inputs {
+		switch policy := input.(type) {
+		case *configv1.ClusterImagePolicy:
+			for _, scope := range policy.Spec.Scopes {
+				cluster.add(scope, &policy.Spec.Policy)
+			}
+		case *configv1.ImagePolicy:
+			if namespaces[policy.Namespace] == nil {
+				namespaces[policy.Namespace] = signedScopes{}
+			}
+			for _, scope := range policy.Spec.Scopes {
+				namespaces[policy.Namespace].add(scope, &policy.Spec.Policy)
+			}
 		}
 	}
 	return cluster, namespaces

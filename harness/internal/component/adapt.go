@@ -46,7 +46,7 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 		return c
 	}
 	source := *c.Source
-	sameRelease := func(variant string) bool { return c.Source.Case(variant, c.Platform).Release == d.Release }
+	sameRelease := func(variant string) bool { return d.wordedForIt(c.Source.Case(variant, c.Platform)) }
 	if bug, ok := source.Variants[scenario.BugVariant]; ok {
 		bug.Expect, _ = d.portable(bug.Expect, sameRelease(scenario.BugVariant))
 		source.Variants = maps.Clone(source.Variants)

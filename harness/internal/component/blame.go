@@ -13,12 +13,16 @@ import (
 	"github.com/mcosim/mcosim/sim/render"
 )
 
-// Unjudged says why a scenario's outcome is the model's doing, so that a real
-// build gets neither blame nor credit for it. It is empty if the outcome is the build's.
-func (s Set) Unjudged(source *scenario.Scenario) string {
+// Unjudged says why a case's outcome is the model's doing, so that a real build
+// gets neither blame nor credit for it. It is empty if the outcome is the build's.
+func (s Set) Unjudged(c scenario.Case) string {
+	source := c.Source
 	_, aboutABug := source.Variants[scenario.BugVariant]
 	if !aboutABug || len(s.Real()) == 0 {
 		return ""
+	}
+	if len(source.Components) == 0 && len(s.Real()) < len(Names()) {
+		return "the scenario names no components, so the fault may lie in one that the model plays"
 	}
 	for _, name := range source.Components {
 		switch {
@@ -27,6 +31,9 @@ func (s Set) Unjudged(source *scenario.Scenario) string {
 		case !slices.Contains(s.Real(), name):
 			return "the fault lies in the " + name + ", which the model plays"
 		}
+	}
+	if c.Variant == scenario.GateVariant {
+		return "" // it gives the build the bug's inputs, whatever switches the bug on in the model
 	}
 	var withoutBug switches
 	d := s.combined()
@@ -43,6 +50,9 @@ func (s Set) Unjudged(source *scenario.Scenario) string {
 type switches struct {
 	values    scenario.Raw
 	producers []render.CustomProducer
+	templates []render.Template
+	// views are the changes to what one side alone gets.
+	views [2]*scenario.View
 }
 
 func (d Description) switchesOf(c scenario.Case) switches {
@@ -52,7 +62,7 @@ func (d Description) switchesOf(c scenario.Case) switches {
 			patches = append(patches, scenario.Raw(step.Upgrade.Values))
 		}
 	}
-	found := switches{producers: c.Extras.Producers}
+	found := switches{producers: c.Extras.Producers, templates: c.Extras.Templates, views: [2]*scenario.View{c.Install.Bootstrap, c.Install.Cluster}}
 	if slices.Contains(d.Owns, "render.producers") {
 		found.producers = OutsideProducers(c.Extras)
 	}
@@ -65,7 +75,8 @@ func (d Description) switchesOf(c scenario.Case) switches {
 }
 
 func (a switches) equal(b switches) bool {
-	return maps.Equal(leaves(a.values), leaves(b.values)) && mco.Equal(a.producers, b.producers)
+	return maps.Equal(leaves(a.values), leaves(b.values)) && mco.Equal(a.producers, b.producers) &&
+		mco.Equal(a.templates, b.templates) && mco.Equal(a.views, b.views)
 }
 
 // OutsideProducers returns the custom producers that stand for other operators.

@@ -83,6 +83,8 @@ type BootstrapHost struct {
 
 	// Files are the installer's, and the operator adds its own.
 	Files []manifest.File
+	// Cluster is what will be created in the cluster. The operator hands it the kube CA bundle.
+	Cluster mco.Objects
 	// Rendered is the controller's.
 	Rendered bootstrap.Output
 	// Output is what a real controller wrote, byte for byte.

@@ -17,10 +17,17 @@ func (s Set) Relaxed(c scenario.Case) (notes []string) {
 	}
 	notes = []string{}
 	for _, step := range append(slices.Clone(c.Steps), scenario.Step{Expect: c.Expect}) {
-		_, changes := d.portable(step.Expect, c.Source.Case(c.Variant, c.Platform).Release == d.Release)
+		_, changes := d.portable(step.Expect, d.wordedForIt(c.Source.Case(c.Variant, c.Platform)))
 		notes = append(notes, changes...)
 	}
 	return notes
+}
+
+// wordedForIt reports whether a case's messages and paths are those of the build's release.
+// A gate variant, and a scenario with no bug, are written to hold on every build of today.
+func (d Description) wordedForIt(c scenario.Case) bool {
+	_, aboutABug := c.Source.Variants[scenario.BugVariant]
+	return c.Release == d.Release || c.Variant == scenario.GateVariant || !aboutABug
 }
 
 // portable returns expectations that can be asked of a real build, and a note on

@@ -59,6 +59,9 @@ func (s Set) combined() (all Description) {
 // Release returns the one release that the set can play, or "" if it can play any.
 func (s Set) Release() string { return s.combined().Release }
 
+// Version returns that of the build in the cluster. It is empty for the model.
+func (s Set) Version() Version { return s.combined().Cluster }
+
 // Needs returns what the components want of the control plane.
 func (s Set) Needs() Needs { return s.combined().Needs }
 

@@ -49,7 +49,7 @@ func (c *Cluster) install(ctx context.Context) error {
 	}
 	c.recorder.actAs(record.ActorInstaller)
 	for _, object := range c.plan.Assets.Cluster {
-		if err := c.cache.Put(ctx, object); err != nil {
+		if err := c.create(ctx, object); err != nil {
 			return c.blameInput(fmt.Errorf("creating %s: %w", mco.RefOf(object), err))
 		}
 	}
@@ -157,7 +157,8 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 	}
 	host := &component.BootstrapHost{
 		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, Files: files,
-		Defer: func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
+		Cluster: slices.Clone(c.plan.Assets.Cluster),
+		Defer:   func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
 	}
 	if stops := bootstrap.Admit(c.plan.Profile, files); len(stops) > 0 {
 		err = component.Refuse(stops[0])
@@ -178,6 +179,7 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 		log("%v", refusal)
 		c.recorder.Bootstrap.Error = refusal.Error()
 	}
+	c.plan.Assets.Cluster = host.Cluster
 	c.fleet.loadBalancer.leadTo(host.Server)
 	return nil
 }

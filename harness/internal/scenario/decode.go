@@ -224,11 +224,17 @@ func (d *decoder) object(node *yaml.Node) any {
 		return nil
 	}
 	var object Object
-	value := d.checked(node, d.structure(node, reflect.TypeOf(kind.New()).Elem()), &object)
+	var value any
+	if kind.Foreign() {
+		value = d.checked(node, d.untyped(node), &object)
+	} else {
+		value = d.checked(node, d.structure(node, reflect.TypeOf(kind.New()).Elem()), &object)
+	}
 	switch {
 	case value == nil:
 	case object.GetName() == "":
 		d.add(node.Line, "the %s has no metadata.name", header.Kind)
+	case kind.Foreign():
 	case kind.Namespaced && object.GetNamespace() == "":
 		d.add(node.Line, "the %s has no metadata.namespace", header.Kind)
 	case !kind.Namespaced && object.GetNamespace() != "":

@@ -2,12 +2,17 @@ package scenario
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
+	"strings"
 
+	"github.com/agnivade/levenshtein"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	sigsjson "sigs.k8s.io/json"
@@ -15,6 +20,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/suggest"
 )
 
 // Position is where something was written. The reader fills it in.
@@ -57,12 +63,16 @@ func (o *Overrides[T]) UnmarshalJSON(data []byte) error { return (*Raw)(o).Unmar
 // Target returns the type that is patched.
 func (Overrides[T]) Target() reflect.Type { return reflect.TypeFor[T]() }
 
-// Object is a Kubernetes object of a kind that the model has.
+// Object is a Kubernetes object. One of a kind that the model lacks can be among
+// the install's manifests, and reaches both sides as it is.
 type Object struct{ client.Object }
 
 // MarshalJSON leaves out the fields that Go's types write even if they are unset.
 func (o Object) MarshalJSON() ([]byte, error) {
 	kind := mco.KindOf(o.Object)
+	if kind.Foreign() {
+		return json.Marshal(o.Object)
+	}
 	object, empty := mco.Copy(o.Object), kind.New()
 	object.GetObjectKind().SetGroupVersionKind(kind.GVK)
 	empty.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
@@ -76,22 +86,36 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	kind, err := kindOf(header)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+	case kind.Foreign():
+		o.Object = &unstructured.Unstructured{}
+		err = json.Unmarshal(data, o.Object)
+	default:
+		o.Object, err = decodeObject(kind, data)
 	}
-	o.Object, err = decodeObject(kind, data)
 	return err
 }
 
+// kindOf takes a kind that the model lacks for a foreign one, unless it looks like a slip of the pen.
 func kindOf(header metav1.TypeMeta) (*mco.Kind, error) {
-	if kind := mco.KindFor(header.GroupVersionKind().GroupKind()); kind != nil {
+	gvk := header.GroupVersionKind()
+	if kind := mco.KindFor(gvk.GroupKind()); kind != nil {
 		return kind, nil
 	}
-	kind, err := mco.KindNamed(header.Kind)
-	if err != nil {
-		return nil, fmt.Errorf("%w A ConfigMap can stand in for a kind that only a custom producer reads", err)
+	if gvk.Kind == "" || gvk.Version == "" {
+		return nil, errors.New("an object needs an apiVersion and a kind")
 	}
-	return nil, fmt.Errorf("a %s has apiVersion %s, not %q", header.Kind, kind.GVK.GroupVersion(), header.APIVersion)
+	for _, known := range mco.Kinds() {
+		switch distance := levenshtein.ComputeDistance(strings.ToLower(gvk.Kind), strings.ToLower(known.GVK.Kind)); {
+		case gvk.Group == operatorv1.GroupName && (gvk.Kind == "Network" || gvk.Kind == "DNS"):
+		case gvk.Kind == known.GVK.Kind:
+			return nil, fmt.Errorf("a %s has apiVersion %s, not %q", gvk.Kind, known.GVK.GroupVersion(), header.APIVersion)
+		case distance <= 2 && gvk.Group == known.GVK.Group, gvk.Kind == "KubeletConfiguration" && known.GVK.Kind == "KubeletConfig":
+			return nil, suggest.Unknown("kind", gvk.Kind, []string{known.GVK.Kind})
+		}
+	}
+	return &mco.Kind{GVK: gvk}, nil
 }
 
 func decodeObject(kind *mco.Kind, data []byte) (client.Object, error) {

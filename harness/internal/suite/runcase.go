@@ -25,7 +25,7 @@ import (
 // is no verdict; the result then has not passed, and says why.
 func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
 	began := time.Now()
-	unjudged, relaxed := h.options.Components.Unjudged(c.Source), h.options.Components.Relaxed(c)
+	unjudged, relaxed := h.options.Components.Unjudged(c), h.options.Components.Relaxed(c)
 	c = h.options.Components.Adapt(c)
 	r, err := h.verdict(ctx, c)
 	if err != nil {

@@ -1,5 +1,8 @@
 # OpenShift 4.22: what changed since 4.21.
 
+inputs:
+  userPoolReplacesBuiltIn: true
+
 render:
   merge:
     extensions: [ipsec, kerberos, kernel-devel, sandboxed-containers, sysstat, two-node-ha, usbguard]

@@ -4,6 +4,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,6 +39,9 @@ func Run(ctx context.Context, scenarios []*scenario.Scenario, options Options) (
 		return report, err
 	}
 	report = result.Report{Results: []result.Result{}, Bugs: []result.Bug{}, Shard: options.Shard.String()}
+	if report.Shard != "" {
+		report.Selection = selectionOf(trials, options.Components)
+	}
 	var mine []trial
 	for i, t := range trials {
 		switch {
@@ -55,6 +59,16 @@ func Run(ctx context.Context, scenarios []*scenario.Scenario, options Options) (
 	slices.SortFunc(report.Results, func(a, b result.Result) int { return cmp.Compare(a.String(), b.String()) })
 	report.Bugs = append([]result.Bug{}, result.FoldBugs(report.Bugs)...)
 	return report, err
+}
+
+// selectionOf is a digest of what the shards of one gate have in common, the build included.
+func selectionOf(trials []trial, components component.Set) string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, components.Implementations(), components.Release(), components.Version())
+	for _, t := range trials {
+		fmt.Fprintln(digest, t.ID)
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }
 
 // plan returns the trials to play, the longest first, and then the others.

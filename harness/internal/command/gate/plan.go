@@ -42,10 +42,11 @@ func (p planner) trials(ctx context.Context, s *scenario.Scenario) (trials []tri
 func (p planner) trialOfBug(ctx context.Context, s *scenario.Scenario) trial {
 	bug := s.Case(scenario.BugVariant, "")
 	i := slices.IndexFunc(guardVariants, func(name string) bool { _, ok := s.Variants[name]; return ok })
-	t := trial{Case: bug, unjudged: p.Components.Unjudged(s)}
+	t := trial{Case: bug}
 	if i >= 0 {
 		t.Case = s.Case(guardVariants[i], "")
 	}
+	t.unjudged = p.Components.Unjudged(t.Case)
 	switch build := p.Components.Release(); {
 	case t.unjudged != "":
 	case i < 0 && slices.Index(release.Names(), build) < slices.Index(release.Names(), bug.Release):
@@ -53,7 +54,8 @@ func (p planner) trialOfBug(ctx context.Context, s *scenario.Scenario) trial {
 	case i < 0:
 		t.open, t.unjudged = "upstream has no fix yet", p.obstacle(ctx, bug)
 	default:
-		if t.unjudged = p.obstacle(ctx, t.Case); t.unjudged != "" && p.SkipReason(t.Case) == "" && p.obstacle(ctx, bug) == "" {
+		if t.unjudged = p.obstacle(ctx, t.Case); t.unjudged != "" && p.SkipReason(t.Case) == "" &&
+			p.Components.Unjudged(bug) == "" && p.obstacle(ctx, bug) == "" {
 			return trial{Case: bug, open: build + " has no fix", guard: &t.Case}
 		}
 	}

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/registry"
@@ -19,6 +21,11 @@ import (
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
+)
+
+const (
+	handedKubeCA = "initial-kube-apiserver-server-ca"
+	bundleKey    = "ca-bundle.crt"
 )
 
 // operator is a real machine-config-operator.
@@ -132,6 +139,25 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 	for _, file := range written {
 		host.Files = append(host.Files, manifest.File{Name: "mco-bootstrap/bootstrap/manifests/" + file.Name, Data: file.Data})
 	}
+	return handOverKubeCA(w, host, entry(inputs.Inputs, mco.ConfigNamespace, "kube-ca", bundleKey))
+}
+
+// handOverKubeCA gives the cluster the operator's own copy of the kube CA
+// bundle in place of the model's, unless the scenario has changed that one.
+func handOverKubeCA(w *workspace, host *component.BootstrapHost, installers string) error {
+	models := mco.FindIn[*corev1.ConfigMap](host.Cluster, mco.ConfigNamespace, handedKubeCA)
+	if models == nil || models.Data[bundleKey] != installers {
+		return nil
+	}
+	host.Cluster = slices.DeleteFunc(host.Cluster, func(object client.Object) bool { return object == models })
+	files, err := w.read(outputDir + "/manifests")
+	written, invalid := inputsOf(files)
+	if err = cmp.Or(err, invalid); err != nil {
+		return component.Crashed("the operator's bootstrap succeeded, but %w", unreadable(err))
+	}
+	if own := mco.FindIn[*corev1.ConfigMap](written.Inputs, mco.ConfigNamespace, handedKubeCA); own != nil {
+		host.Cluster = append(host.Cluster, own)
+	}
 	return nil
 }
 
@@ -158,7 +184,7 @@ func (o *operator) bootstrapArguments(host *component.BootstrapHost, objects mco
 	images, _ := imagesOf(objects)
 	pass("image-references", string(registry.ImageReferences(images)))
 	pass("root-ca", entry(objects, mco.SystemNamespace, "root-ca", "ca.crt"))
-	pass("kube-ca", entry(objects, mco.ConfigNamespace, "kube-ca", "ca-bundle.crt"))
+	pass("kube-ca", entry(objects, mco.ConfigNamespace, "kube-ca", bundleKey))
 	if cloud := generatedCloudConfig(objects); cloud != nil {
 		data, _ := manifest.Encode(cloud) // a ConfigMap always encodes
 		pass("cloud-config-file", string(data))

@@ -102,6 +102,17 @@ func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
 	}
 }
 
+func TestAnotherOperatorRunsBesideTheStandIn(t *testing.T) {
+	options := standIn{release: "4.14"}.install(t)
+	t.Parallel()
+	// Healthy only if the tuning operator's config is on both sides; the scenario's other producer is held and resumed.
+	r, err := play(t, options, "perfprofile-cgroup-race", "bug")
+	must(t, err)
+	if !r.Passed || r.Reboots != 6 || r.Unjudged == "" {
+		t.Errorf("want the race to reproduce, and not as the build's doing; got %+v", r)
+	}
+}
+
 func TestBrokenStandInGivesNoVerdict(t *testing.T) {
 	const crash = `{ echo 'panic: assignment to entry in nil map'; for i in 1 2 3 4 5 6; do printf 'a\nb\nc\nd\n'; done; exit 2; } >&2`
 	for name, test := range map[string]struct {

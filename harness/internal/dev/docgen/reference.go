@@ -19,7 +19,7 @@ func referencePage(format *jsonschema.Schema) []byte {
 		p.paragraph("## %s", name)
 		p.paragraph("%s", prose(definition.Description))
 		if name == "Object" {
-			p.paragraph("The kinds are %s.", code(kindNames()...))
+			p.paragraph("The model's kinds are %s.", code(kindNames()...))
 		}
 		if definition.Properties.Len() > 0 {
 			p.table("Field", "Type", "Meaning")

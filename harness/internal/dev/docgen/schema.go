@@ -90,7 +90,7 @@ func describeObject(object *jsonschema.Schema) {
 	object.Required = []string{"apiVersion", "kind", "metadata"}
 	object.Properties = jsonschema.NewProperties()
 	object.Properties.Set("apiVersion", &jsonschema.Schema{Type: "string"})
-	object.Properties.Set("kind", &jsonschema.Schema{Enum: values(slices.Compact(slices.Sorted(slices.Values(kinds))))})
+	object.Properties.Set("kind", &jsonschema.Schema{Type: "string", Examples: values(slices.Compact(slices.Sorted(slices.Values(kinds))))})
 	object.Properties.Set("metadata", &jsonschema.Schema{Type: "object", Required: []string{"name"}})
 }
 

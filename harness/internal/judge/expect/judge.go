@@ -33,7 +33,7 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	if !endIsJudged {
 		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
 	}
-	if c.Variant == scenario.FixedVariant {
+	if c.Variant == scenario.FixedVariant || c.Variant == scenario.GateVariant {
 		failures = append(failures, at(c.Position, end.installDrift())...)
 	}
 	for i, f := range failures {

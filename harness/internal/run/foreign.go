@@ -1,0 +1,65 @@
+package run
+
+import (
+	"context"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// create gives the cluster one of the install's objects.
+func (c *Cluster) create(ctx context.Context, object client.Object) error {
+	foreign, isForeign := object.(*unstructured.Unstructured)
+	if !isForeign {
+		return c.cache.Put(ctx, object)
+	}
+	c.recorder.logf("Passing on %s as it is; no part of the model reads that kind", mco.RefOf(object))
+	if c.env.APIServer == nil {
+		return nil
+	}
+	return c.createForeign(ctx, c.env.APIServer.Config(), foreign)
+}
+
+// createForeign goes past the cache, which holds only the model's kinds.
+func (c *Cluster) createForeign(ctx context.Context, config *rest.Config, object *unstructured.Unstructured) error {
+	kind := mco.KindOf(object)
+	builtIn := !strings.Contains(kind.GVK.Group, ".") || strings.HasSuffix(kind.GVK.Group, ".k8s.io")
+	if !builtIn {
+		if err := controlplane.Serve(ctx, config, kind); err != nil {
+			return err
+		}
+	}
+	connection, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return err
+	}
+	server, err := dynamic.NewForConfigAndClient(config, connection)
+	if err != nil {
+		return err
+	}
+	resource := server.Resource(kind.GVK.GroupVersion().WithResource(kind.Plural)).Namespace(object.GetNamespace())
+	c.cleanups = append(c.cleanups, func() error {
+		defer connection.CloseIdleConnections()
+		if kind.GVK.Kind == "Namespace" {
+			return nil // it may be one that every case needs
+		}
+		return client.IgnoreNotFound(resource.Delete(context.WithoutCancel(ctx), object.GetName(), metav1.DeleteOptions{}))
+	})
+	options := metav1.ApplyOptions{FieldManager: "mcosim", Force: true}
+	if _, err = resource.Apply(ctx, object.GetName(), object, options); err == nil && object.Object["status"] != nil {
+		_, err = resource.ApplyStatus(ctx, object.GetName(), object, options)
+	}
+	if builtIn && apierrors.IsNotFound(err) {
+		c.recorder.logf("This API server does not serve %s", kind.Resource())
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/manifest"
+)
+
+const foreignKinds = `
+install:
+  manifests:
+    - {apiVersion: example.com/v2, kind: Policy, metadata: {name: mine, namespace: default}, spec: {size: 3}, status: {seen: true}}
+    - {apiVersion: operator.openshift.io/v1, kind: Network, metadata: {name: cluster}}
+    - {apiVersion: v1, kind: Namespace, metadata: {name: team}}
+    - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: example.com/disk}
+variants:
+  only: {expect: [healthy, log: {matches: Passing on Policy/default/mine as it is}]}
+`
+
+// fileKeeper notes the files that bootstrap's controller gets.
+type fileKeeper struct {
+	model.Controller
+	files *[]manifest.File
+}
+
+func (k fileKeeper) Bootstrap(ctx context.Context, host *component.BootstrapHost) error {
+	*k.files = host.Files
+	return k.Controller.Bootstrap(ctx, host)
+}
+
+func TestForeignKindReachesBothSides(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	o, err := owner.Claim()
+	must(err)
+	defer o.Close()
+	plane, err := controlplane.StartEnvtest(t.Context(), controlplane.Options{Owner: o})
+	must(err)
+	defer plane.Close()
+
+	var files []manifest.File
+	env := InMemory()
+	env.APIServer, env.Components.Controller = plane, fileKeeper{files: &files}
+	c, plan := caseOf(t, foreignKinds)
+	cluster := New(plan, env)
+	rec, err := cluster.Play(t.Context())
+	must(err)
+	if failures := expect.Judge(c, rec); failures != nil {
+		t.Errorf("%+v", failures)
+	}
+	if !slices.ContainsFunc(files, func(file manifest.File) bool { return strings.Contains(string(file.Data), `"spec":{"size":3}`) }) {
+		t.Error("the bootstrap host lacks the Policy")
+	}
+	policies := dynamic.NewForConfigOrDie(plane.Config()).
+		Resource(schema.GroupVersionResource{Group: "example.com", Version: "v2", Resource: "policies"}).Namespace("default")
+	stored, err := policies.Get(t.Context(), "mine", metav1.GetOptions{})
+	must(err)
+	size, _, _ := unstructured.NestedInt64(stored.Object, "spec", "size")
+	if seen, _, _ := unstructured.NestedBool(stored.Object, "status", "seen"); size != 3 || !seen {
+		t.Errorf("the cluster has %v", stored)
+	}
+	must(cluster.Close())
+	if _, err := policies.Get(t.Context(), "mine", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		t.Errorf("the Policy outlives its case: %v", err)
+	}
+}
+
+func TestSlipIsNoForeignKind(t *testing.T) {
+	for setup, want := range map[string]string{
+		`install: {manifests: [{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfg, metadata: {name: a}}]}`: `did you mean "MachineConfig"`,
+		`install: {manifests: [{apiVersion: v1, kind: MachineConfig, metadata: {name: a}}]}`:                                  "has apiVersion machineconfiguration",
+		`install: {manifests: [{kind: Policy, metadata: {name: a}}]}`:                                                         "needs an apiVersion",
+		`install: {manifests: [{apiVersion: example.com/v1, kind: Policy}]}`:                                                  "no metadata.name",
+		`steps: [apply: [{apiVersion: example.com/v1, kind: Policy, metadata: {name: a}}]]`:                                   "not in a step",
+	} {
+		_, err := scenario.Parse("test.yaml", []byte("apiVersion: mcosim/v1\nkind: Scenario\nname: test\nrelease: '4.12'\nvariants: {only: {expect: [healthy]}}\n"+setup))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", setup, err, want)
+		}
+	}
+}
