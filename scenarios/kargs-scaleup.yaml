@@ -62,6 +62,14 @@ variants:
     steps: [upgrade: {release: "4.3"}, *addDemo, *scaleUp, *silentlyWrong, *addFoo, *removeDemo]
     expect: *stuck
 
+  replace-all:
+    summary: From 4.6 every change deletes all the old arguments, so such a node is stuck as soon as one is added.
+    release: "4.6"
+    values: {node: {firstBoot: {command: pivot}}} # as the unit of 4.5 would on a 4.2 image
+    steps: [*addDemo, *scaleUp, *silentlyWrong, *addFoo]
+    expect:
+      - nodes: {name: worker-new, state: Degraded, reason: ^exit status 1$, cordoned: true, log: 'Running rpm-ostree \[kargs --delete=demo '}
+
   remove-before-scaling:
     summary: A workaround. Take the arguments away, scale up, and put them back.
     steps: [*addDemo, *removeDemo, *scaleUp, *addDemo, expect: [nodes: {pool: worker, count: 4, args: [demo]}], *addFoo, *removeDemo]

@@ -78,6 +78,8 @@ type DaemonStartup struct {
 	BootstrapPivot bool `json:"bootstrapPivot"`
 	// TrustsDisk believes the currentconfig file over the currentConfig annotation.
 	TrustsDisk bool `json:"trustsDisk"`
+	// RecoversAnnotation takes a lost currentConfig annotation from the currentconfig file.
+	RecoversAnnotation bool `json:"recoversAnnotation"`
 	// ForceUpdates makes the force file start an update. Otherwise it only skips validation.
 	ForceUpdates bool `json:"forceUpdates"`
 	// DoneBeforeUncordon reports Done as soon as a pending config is validated, even if another is desired by then.
@@ -122,6 +124,9 @@ type NodeUpdate struct {
 	// a reboot: "none", "reload-crio", "restart-crio" or "drain-and-reload-crio". If it is empty every
 	// update reboots, even one that changes only SSH keys, or nothing.
 	WithoutReboot map[string]ChangeAction `json:"withoutReboot"`
+	// WritesUnits is which units an update writes. "all": every one. "changed": those that differ between the
+	// two configs. "changed-unless-forced": those, or with the force file every one.
+	WritesUnits UnitWrites `json:"writesUnits" jsonschema:"enum=all,enum=changed,enum=changed-unless-forced"`
 	// DiscardsStaged starts a change of OS image or kernel arguments from the booted deployment.
 	// Otherwise it builds on whatever is staged already, by hand or by an interrupted attempt.
 	DiscardsStaged bool `json:"discardsStaged"`
@@ -142,6 +147,16 @@ const (
 	StepOSImage       UpdateStep = "os-image"
 	StepTuningFile    UpdateStep = "tuning-file"
 	StepRecordPending UpdateStep = "record-pending"
+)
+
+// UnitWrites is a choice of NodeUpdate.WritesUnits.
+type UnitWrites string
+
+// The units that an update can write.
+const (
+	UnitsAll                 UnitWrites = "all"
+	UnitsChanged             UnitWrites = "changed"
+	UnitsChangedUnlessForced UnitWrites = "changed-unless-forced"
 )
 
 // DrainMethod is a choice of NodeUpdate.Drain.

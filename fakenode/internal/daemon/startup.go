@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -70,6 +71,9 @@ func (d *Daemon) seedAnnotations(ctx context.Context) error {
 	seed, ok := d.host.ReadFile(mco.NodeAnnotationsPath)
 	if !ok {
 		onDisk, err := d.readConfig(mco.CurrentConfigPath)
+		if !d.release.Node.Startup.RecoversAnnotation {
+			err = fs.ErrNotExist
+		}
 		if err != nil {
 			return fmt.Errorf("failed to read initial annotations from %q: %w", mco.NodeAnnotationsPath, err)
 		}

@@ -27,6 +27,7 @@ type update struct {
 	// actions take the place of the reboot if rebootless.
 	rebootless bool
 	actions    []release.ChangeAction
+	forced     bool
 
 	drain struct {
 		started, nextTry time.Time
@@ -96,8 +97,8 @@ func (d *Daemon) prepareUpdate(ctx context.Context) (machine.StepResult, error) 
 	// Where FIPS must match the host, Check has just shown that it does not change.
 	changes.FIPS = changes.FIPS && d.release.Reconcilable.FIPS == release.FIPSMayChange
 	d.host.Logf("Starting update from %s to %s: %+v", u.from.Name, u.to.Name, changes)
-	forced := d.release.Node.Startup.ForceUpdates && d.consumeForceFile()
-	if changes.Files, changes.Passwd = false, false; !forced && changes == (reconcilable.Changes{}) {
+	u.forced = d.release.Node.Startup.ForceUpdates && d.consumeForceFile()
+	if changes.Files, changes.Passwd = false, false; !u.forced && changes == (reconcilable.Changes{}) {
 		if err := d.chooseActions(u); err != nil {
 			return machine.StepResult{}, err
 		}

@@ -1,11 +1,13 @@
 package daemon
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/sim/release"
 )
 
 func (d *Daemon) writeFiles(u *update) (undoFunc, error) {
@@ -13,15 +15,18 @@ func (d *Daemon) writeFiles(u *update) (undoFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func() error { return d.replaceFiles(after, before) }, d.replaceFiles(before, after)
+	policy := d.release.Node.Update.WritesUnits
+	allUnits := policy != release.UnitsChanged && (policy != release.UnitsChangedUnlessForced || u.forced)
+	return func() error { return d.replaceFiles(after, before, allUnits) }, d.replaceFiles(before, after, allUnits)
 }
 
-// replaceFiles writes every file and unit, changed or not, and takes away those
+// replaceFiles writes every file, changed or not, and takes away those
 // that only the old config has. Unlike Ignition it always overwrites.
-func (d *Daemon) replaceFiles(before, after *layout.Layout) error {
+func (d *Daemon) replaceFiles(before, after *layout.Layout, allUnits bool) error {
 	d.host.Logf("Updating files")
 	for _, entry := range after.Entries {
-		if slices.Contains(d.host.Delivered(), entry.Path) {
+		old, _ := before.At(entry.Path)
+		if entry.Unit && !allUnits && bytes.Equal(old.Contents, entry.Contents) || slices.Contains(d.host.Delivered(), entry.Path) {
 			continue
 		}
 		if err := d.host.WriteFile(entry.Path, machine.File{Contents: entry.Contents, Mode: entry.Mode}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -16,6 +17,9 @@ func (s Set) SkipReason(c scenario.Case) string {
 	replaces := func(p render.CustomProducer) bool { return slices.Contains(mco.Producers(), p.Name) }
 	if slices.Contains(d.Owns, "render.producers") && (len(c.Extras.Templates) > 0 || slices.ContainsFunc(c.Extras.Producers, replaces)) {
 		return "it adds templates or replaces a producer, which a real controller does not allow"
+	}
+	if names := release.Names(); c.Until != "" && slices.Index(names, d.Release) > slices.Index(names, c.Until) {
+		return "what it checks ended with " + c.Until + ", and the build is of " + d.Release
 	}
 	steps := slices.Concat(c.Install.Steps, c.Steps)
 	for _, step := range steps {

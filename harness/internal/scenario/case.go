@@ -21,7 +21,7 @@ type Case struct {
 	Position
 	Source *Scenario
 
-	Release string
+	Release, Until string
 	// Values and Config are merge patches, the scenario's before the variant's.
 	Values, Config []Raw
 	Platforms      []string
@@ -49,6 +49,7 @@ func (s *Scenario) Case(variant, platform string) Case {
 		Position:  v.Position,
 		Source:    s,
 		Release:   cmp.Or(v.Release, s.Release),
+		Until:     cmp.Or(v.Until, s.Until),
 		Values:    []Raw{Raw(s.Values), Raw(v.Values)},
 		Config:    []Raw{s.Install.Config, v.Install.Config},
 		Platforms: given(v.Platforms, s.Platforms),

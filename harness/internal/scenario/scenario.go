@@ -77,6 +77,8 @@ type Variant struct {
 type Setup struct {
 	// Release is the OpenShift minor version whose profile applies.
 	Release string `json:"release,omitempty"`
+	// Until is the last release in which the case makes sense. A real build of a later one skips it.
+	Until string `json:"until,omitempty"`
 	// Values overrides release values, to express a pre-release build or a
 	// single fix. Maps are merged and lists replaced.
 	Values Overrides[release.Profile] `json:"values,omitempty"`

@@ -117,6 +117,9 @@ func (v *caseValidator) validateSetup() {
 			v.machines = slices.Concat(MachineNames(mco.Master, masters), MachineNames(mco.Worker, workers))
 		}
 	}
+	if v.Until != "" && !slices.Contains(release.Names(), v.Until) {
+		v.check(v.lineOf("until"), suggest.Unknown("release", v.Until, release.Names()))
+	}
 	if v.Release == "" {
 		v.add(v.Line, "variant %s has no release; set one on it or on the scenario", v.Variant)
 		return

@@ -132,6 +132,7 @@ node:
   startup:
     bootstrapPivot: true
     trustsDisk: true
+    recoversAnnotation: true
     forceUpdates: false
     doneBeforeUncordon: true
   validation:
@@ -145,6 +146,7 @@ node:
     steps: [write-files, ssh-keys, store-config, os-image, tuning-file, record-pending, drain]
     drain: five-tries
     withoutReboot: {}
+    writesUnits: all
     discardsStaged: false
     syncsWhileRebooting: false
   kernelArgs:

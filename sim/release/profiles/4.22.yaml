@@ -8,4 +8,5 @@ render:
     extensions: [ipsec, kerberos, kernel-devel, sandboxed-containers, sysstat, two-node-ha, usbguard]
 
 node:
+  update: {writesUnits: changed-unless-forced}
   os: {kubelet: v1.35.0}

@@ -39,7 +39,7 @@ func schemaFile(format *jsonschema.Schema) ([]byte, error) {
 // refine goes by a field's name, which means the same wherever the format uses it.
 func refine(name string, field *jsonschema.Schema) {
 	switch name {
-	case "release":
+	case "release", "until":
 		// YAML reads an unquoted 4.10 as the number 4.1, so numbers cannot be listed.
 		field.Type, field.AnyOf = "", []*jsonschema.Schema{{Enum: values(release.Names())}, {Type: "number"}}
 	case "platform":
