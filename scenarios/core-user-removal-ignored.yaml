@@ -5,7 +5,7 @@ summary: Deleting the last SSH key succeeds, and the key stays on the node.
 mechanism: A change is paused, refused or ignored
 components: [daemon]
 cause: The daemon accepts a config with no user, and then has no keys to write.
-fix: From 4.7 the daemon refuses the change. From 4.14 it accepts it again.
+fix: From 4.7 the daemon refuses the change. From 4.14 it accepts it, and empties the file of keys.
 sources:
   - https://bugzilla.redhat.com/show_bug.cgi?id=1885186
   - https://github.com/openshift/machine-config-operator/pull/2389
@@ -21,15 +21,20 @@ variants:
   bug:
     expect:
       - pool: {name: worker, updated: 1, conditions: {Updated: True}}
-      - nodes: {name: worker-0, state: Done, reboots: 1, file: {path: /home/core/.ssh/authorized_keys, matches: ssh-}}
+      - nodes: {name: worker-0, state: Done, reboots: 1, diverged: ^an SSH key in \S+ is extra$}
 
-  fixed:
+  refused:
     summary: The refusal, and then the key's MachineConfig is put back.
     release: "4.8"
-    until: "4.13"
     then:
       - expect: [nodes: {name: worker-0, state: Unreconcilable, reason: user core may not be deleted}]
       - restore: with-key
+    expect:
+      - healthy
+      - nodes: {name: worker-0, reboots: 0}
+
+  fixed:
+    release: "4.14"
     expect:
       - healthy
       - nodes: {name: worker-0, reboots: 0}

@@ -10,6 +10,7 @@ sources:
   - https://github.com/openshift/machine-config-operator/pull/362
 
 release: "4.1"
+until: "4.12" # later releases have default kernel arguments, which need a first boot
 platform: aws
 values: {node: {firstBoot: {command: none}}} # as in February 2019
 

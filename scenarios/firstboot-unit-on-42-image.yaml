@@ -11,6 +11,7 @@ sources:
   - https://github.com/openshift/machine-config-operator/pull/1706
 
 release: "4.2"
+until: "4.5" # later releases pull their own first-boot program
 platform: aws
 steps:
   - &to43 {upgrade: {release: "4.3"}}

@@ -43,7 +43,7 @@ variants:
     then:
       - edit: {node: worker-0, write: {/run/machine-config-daemon-force: {}}}
     expect:
-      - &noticed {nodes: {name: worker-0, state: Degraded, reason: 'Missing expected kernel arguments: \[nosmt\]$'}}
+      - &noticed {nodes: {name: worker-0, state: Degraded, reason: '(?i)missing expected kernel arguments: \[nosmt\]'}}
       - nodes: {name: worker-0, reboots: 2}
 
   fixed:

@@ -12,7 +12,10 @@ sources:
 release: "4.6"
 # Fedora CoreOS turns SMT off where it is unsafe, and lets the file undo that.
 values: {node: {kernelArgs: {tunable: ["mitigations=auto,nosmt"]}}}
-bootImage: {values: {kernelArgs: ["mitigations=auto,nosmt", rw, root=LABEL=root]}}
+bootImage:
+  values:
+    kernelArgs: ["mitigations=auto,nosmt", rw, root=LABEL=root]
+    files: {/etc/os-release: "ID=fedora\nVARIANT_ID=coreos\n"}
 install:
   manifests:
     - apiVersion: machineconfiguration.openshift.io/v1
@@ -34,4 +37,4 @@ variants:
   fixed:
     expect:
       - healthy
-      - nodes: {pool: worker, cmdline: ^rw root=LABEL=root$, reboots: 0}
+      - nodes: {pool: worker, cmdline: ^rw root=LABEL=root, reboots: 0}

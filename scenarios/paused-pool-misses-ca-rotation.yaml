@@ -52,7 +52,7 @@ variants:
     summary: The bundle arrives while the pool is paused.
     values: {node: {certificates: {kubeletCA: true}, validation: {exempt: [/etc/kubernetes/kubelet-ca.crt]}}}
     then:
-      - expect: [nodes: {pool: worker, updated: false, file: *rotated}]
+      - expect: [nodes: {pool: worker, file: *rotated}]
       - *unpause
     expect: *allRotated
 

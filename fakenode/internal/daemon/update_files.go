@@ -56,9 +56,8 @@ func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
 	return func() error { return d.putSSHKeys(before.SSHKeys) }, d.putSSHKeys(after.SSHKeys)
 }
 
-// putSSHKeys leaves the keys as they are if the config has none.
 func (d *Daemon) putSSHKeys(keys []byte) error {
-	if len(keys) == 0 {
+	if len(keys) == 0 && !d.release.Node.Update.ClearsSSHKeys {
 		return nil
 	}
 	return d.host.WriteFile(machine.SSHKeysPath, machine.File{Contents: keys, Mode: 0o600})

@@ -26,7 +26,8 @@ type Machine struct {
 	MkdirAll func(path string, mode fs.FileMode) error
 }
 
-// command is one form of a command line. In its pattern, * stands for one argument and a last ... for one or more.
+// command is one form of a command line. In its pattern, * stands for one argument that is
+// no flag, and a last ... for one or more of any kind.
 type command struct {
 	pattern string
 	// run gets the arguments that the pattern leaves open, and the standard input.
@@ -115,7 +116,7 @@ func (c command) match(args []string) (open []string, ok bool) {
 			return nil, false
 		case word == "...":
 			return append(open, args[i:]...), true
-		case word == "*":
+		case word == "*" && !strings.HasPrefix(args[i], "-"):
 			open = append(open, args[i])
 		case word != args[i]:
 			return nil, false

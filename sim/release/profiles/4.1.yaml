@@ -147,6 +147,7 @@ node:
     drain: five-tries
     withoutReboot: {}
     writesUnits: all
+    clearsSSHKeys: false
     discardsStaged: false
     syncsWhileRebooting: false
   kernelArgs:

@@ -59,6 +59,7 @@ node:
   validation:
     exempt: [/etc/kubernetes/kubelet-ca.crt, /etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem]
   update:
+    clearsSSHKeys: true
     steps: [drain, write-files, ssh-keys, os-image, kernel-args, tuning-file, store-config]
   certificates: {cloudCA: true, finalNewline: true}
   messages:

@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 )
 
 func examine(ctx context.Context, o *owner.Owner, kindImage string) []Check {
@@ -23,7 +24,7 @@ func examine(ctx context.Context, o *owner.Owner, kindImage string) []Check {
 	if binaries.Status == OK {
 		checks = append(checks, checkEnvtest(ctx, o))
 	}
-	checks = append(checks,
+	checks = append(checks, checkSandbox(ctx),
 		checkEngine(ctx, o, nodes.Podman), checkEngine(ctx, o, nodes.Docker), checkKind(ctx, o, kindImage), checkOpenFiles())
 	return append(checks, checkInotify("/proc/sys/fs/inotify")...)
 }
@@ -82,6 +83,14 @@ func checkEnvtest(ctx context.Context, o *owner.Owner) Check {
 		return Check{name, Failed, err.Error(), "Point KUBEBUILDER_ASSETS at other binaries, or use --backend memory"}
 	}
 	return Check{Name: name, Status: OK, Detail: fmt.Sprintf("an API server started in %.1f s", time.Since(start).Seconds())}
+}
+
+func checkSandbox(ctx context.Context) Check {
+	const name = "a real daemon with --nodes process"
+	if err := sandbox.Check(ctx); err != nil {
+		return fromError(name, Warning, err)
+	}
+	return Check{Name: name, Status: OK, Detail: "private namespaces work"}
 }
 
 func checkEngine(ctx context.Context, o *owner.Owner, engine string) Check {
