@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -53,6 +54,7 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 		source.Variants[scenario.BugVariant] = bug
 	}
 	same := sameRelease(c.Variant)
+	reached := c.Release
 	c.Source, c.Release = &source, d.Release
 	c.Expect, _ = d.portable(c.Expect, same)
 	c.Values, c.Steps = slices.Clone(c.Values), slices.Clone(c.Steps)
@@ -66,7 +68,12 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 		step := &c.Steps[i]
 		step.Expect, _ = d.portable(step.Expect, same)
 		if step.Upgrade != nil {
+			reached = cmp.Or(step.Upgrade.Release, reached)
 			step.Upgrade = s.newPayload(*step.Upgrade, i+1)
+		}
+		// An image that is as new as the cluster stays so. An older one was chosen for its age.
+		if step.BootImage != nil && step.BootImage.Release == reached {
+			step.BootImage = &scenario.BootImage{Release: d.Release, Values: step.BootImage.Values}
 		}
 	}
 	return c

@@ -25,10 +25,10 @@ variants:
       - operator: {Available: False}
       - drift: {path: /etc/a, input: Proxy/cluster}
       - drift: {path: /etc/b}
-      - nodes: {state: Degraded, reason: not found}
+      - nodes: {state: Degraded, reason: not found, args: [nosmt]}
   fixed:
     release: "4.9"
-    steps: &upgrade [upgrade: {release: "4.10"}]
+    steps: &upgrade [upgrade: {release: "4.10"}, bootImage: {release: "4.10"}, bootImage: {release: "4.9"}]
     expect: [healthy]
   plain: {expect: [healthy]}
   ours: {values: {network: {noProxy: {clusterSuffixes: false}}}, steps: [restart: operator], expect: [healthy]}
@@ -92,7 +92,8 @@ func TestCaseForARealController(t *testing.T) {
 		t.Errorf("want 4.12 with the network's values alone, got %+v, %v", p, err)
 	}
 	for _, got := range [][]scenario.Expectation{c.Expect, c.Source.Variants["bug"].Expect} {
-		if len(got) != 3 || got[2].Nodes.Reason != "" || *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
+		if len(got) != 3 || got[2].Nodes.Reason != "" || !got[2].Nodes.BesideDefaults ||
+			 *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
 			t.Errorf("the signature on another release is %+v", got)
 		}
 	}
@@ -100,7 +101,11 @@ func TestCaseForARealController(t *testing.T) {
 		t.Errorf("the signature on its own release is %+v", same)
 	}
 
-	upgrade := withRealController("4.12").Adapt(caseForReal(t, "fixed")).Steps[0].Upgrade
+	steps := withRealController("4.12").Adapt(caseForReal(t, "fixed")).Steps
+	if current, old := steps[1].BootImage.Release, steps[2].BootImage.Release; current != "4.12" || old != "4.9" {
+		t.Errorf("the boot images are of %s and %s", current, old)
+	}
+	upgrade := steps[0].Upgrade
 	if p, err = release.Load(upgrade.Release, scenario.Raw(upgrade.Values)); err != nil || p.Name != "4.12" || p.Payload.Version != "4.12.1" {
 		t.Errorf("want an upgrade to 4.12.1, got %+v, %v", p, err)
 	}

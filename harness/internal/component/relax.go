@@ -40,6 +40,12 @@ func (d Description) portable(expectations []scenario.Expectation, sameRelease b
 		note := func(format string, args ...any) {
 			notes = append(notes, e.Where()+": "+mask.Text(fmt.Sprintf(format, args...)))
 		}
+		if !sameRelease && e.Nodes != nil && e.Nodes.Args != nil {
+			nodes := *e.Nodes
+			nodes.BesideDefaults = true
+			e.Nodes = &nodes
+			note("the controller's default kernel arguments are left out, since they change between releases")
+		}
 		switch {
 		case !sameRelease && (e.Operator != nil || e.Log != nil):
 			note("%s is dropped, since it is worded for another release", scenario.OneLine(e))

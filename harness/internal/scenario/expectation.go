@@ -78,6 +78,8 @@ type NodesCheck struct {
 	Reboots *int `json:"reboots,omitempty"`
 	// Args is the whole booted command line, in order, less the boot image's own arguments.
 	Args *[]string `json:"args,omitempty"`
+	// BesideDefaults makes Args leave out those of the controller's own configs too. No file can set it.
+	BesideDefaults bool `json:"-"`
 	// Cmdline is the booted command line, as in /proc/cmdline.
 	Cmdline Pattern `json:"cmdline,omitempty"`
 	// File checks a file on its disk.

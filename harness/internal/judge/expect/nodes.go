@@ -139,7 +139,10 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 		add(n.machine.Reboots == *check.Reboots, "it rebooted %d times", n.machine.Reboots)
 	}
 	if check.Args != nil {
-		args := ownArgs(n.machine)
+		args := without(n.machine.Cmdline, n.machine.BaseCmdline)
+		if check.BesideDefaults {
+			args = without(args, m.defaultArgs(n.machine.Pool))
+		}
 		add(slices.Equal(args, *check.Args), "its arguments are %q", args)
 	}
 	if check.Cmdline != "" {
@@ -184,11 +187,21 @@ func (m *moment) audit(n node) []machine.Disagreement {
 // divergence is the audit as the text that a scenario's pattern is matched against.
 func (m *moment) divergence(n node) string { return strings.Join(machine.Texts(m.audit(n)), "; ") }
 
-// ownArgs is the command line less one copy of each of the boot image's arguments.
-func ownArgs(machine record.Machine) []string {
-	args := slices.Clone(machine.Cmdline)
-	for _, base := range machine.BaseCmdline {
-		if i := slices.Index(args, base); i >= 0 {
+// defaultArgs are those that the controller's own configs give a pool.
+func (m *moment) defaultArgs(pool string) (args []string) {
+	for _, config := range mco.All[*mcfgv1.MachineConfig](m.Objects) {
+		if config.Labels[mco.RoleLabel] == pool && config.Annotations[mco.GeneratedByControllerVersion] != "" {
+			args = append(args, config.Spec.KernelArguments...)
+		}
+	}
+	return args
+}
+
+// without is args less one copy of each of the others.
+func without(args, others []string) []string {
+	args = slices.Clone(args)
+	for _, other := range others {
+		if i := slices.Index(args, other); i >= 0 {
 			args = slices.Delete(args, i, i+1)
 		}
 	}
