@@ -40,6 +40,32 @@ func TestTheScenarioGuidesExamplesPass(t *testing.T) {
 	}
 }
 
+// Each YAML block of the tutorial replaces the file from its own first line on, and each console block is run on the result.
+func TestTheTutorialWorks(t *testing.T) {
+	edits, sessions := codeBlocks(t, "tutorial.md", "yaml"), codeBlocks(t, "tutorial.md", "console")
+	t.Chdir(t.TempDir())
+	seconds := regexp.MustCompile(`[\d.]+s\)`)
+	var file string
+	for i, edit := range edits {
+		firstLine, _, _ := strings.Cut(edit, "\n")
+		file, _, _ = strings.Cut(file, firstLine)
+		file += edit
+		writeFile(t, "crio-log-level.yaml", []byte(file))
+
+		command, shown, _ := strings.Cut(sessions[i], "\n")
+		code := 0
+		if strings.HasPrefix(shown, "FAIL") {
+			code = 1
+		}
+		output := seconds.ReplaceAllString(string(mcosim(t, code, strings.Fields(command)[2:]...)), "")
+		for line := range strings.Lines(seconds.ReplaceAllString(shown, "")) {
+			if !strings.Contains(line, "…") && !strings.Contains(output, line) {
+				t.Errorf("the tutorial shows %q, which is not in:\n%s", line, output)
+			}
+		}
+	}
+}
+
 func TestTheScenarioGuideIsComplete(t *testing.T) {
 	words := slices.Concat(mco.Controllers(), machine.Steps())
 	for _, format := range []reflect.Type{reflect.TypeFor[scenario.Step](), reflect.TypeFor[scenario.Expectation]()} {
