@@ -34,6 +34,8 @@ type Process struct {
 	// api is nil at first boot.
 	api client.Client
 
+	// unknownFlags are those that this build has refused. To ask it first would double the cost of each start.
+	unknownFlags []string
 	// running is nil before the launch.
 	running *launch
 	syncs   syncs
@@ -154,11 +156,7 @@ func (p *Process) launch(l *launch) error {
 		}
 		l.listeners = append(l.listeners, listener)
 	}
-	args, err := p.arguments()
-	if err != nil {
-		return err
-	}
-	cmd := p.root.command(args...)
+	cmd := p.root.command(p.arguments()...)
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -172,7 +170,7 @@ func (p *Process) launch(l *launch) error {
 	return nil
 }
 
-func (p *Process) arguments() ([]string, error) {
+func (p *Process) arguments() []string {
 	subcommand, flags := "firstboot-complete-machineconfig", []string{"--root-mount=/"}
 	if p.api != nil {
 		subcommand, flags = "start", append(flags, "--node-name="+p.machine.Name(), "--kubeconfig="+mco.KubeconfigPath,
@@ -183,9 +181,12 @@ func (p *Process) arguments() ([]string, error) {
 			}
 		}
 	}
-	flags, err := p.root.flags(subcommand, flags...)
+	flags = slices.DeleteFunc(flags, func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return slices.Contains(p.unknownFlags, name)
+	})
 	// At this verbosity the daemon marks each event and each sync.
-	return slices.Concat([]string{subcommand, "-v=4"}, flags), err
+	return slices.Concat([]string{subcommand, "-v=4"}, flags)
 }
 
 // whileRunning does something under the host's lock, unless that launch has been killed.
@@ -234,6 +235,12 @@ var (
 )
 
 func (p *Process) noteLine(line string) {
+	if flag, refused := strings.CutPrefix(line, "Error: unknown flag: "); refused && !slices.Contains(p.unknownFlags, flag) {
+		p.unknownFlags = append(p.unknownFlags, flag)
+		p.Kill()
+		p.start()
+		return
+	}
 	header := logHeader.FindStringSubmatch(line)
 	if header != nil {
 		line = line[len(header[0]):]

@@ -3,10 +3,8 @@
 package upstream
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"os"
@@ -128,16 +126,4 @@ func (r *Root) command(args ...string) *exec.Cmd {
 		Stdin:       strings.NewReader(""), // there is no /dev/null outside the root
 		SysProcAttr: &syscall.SysProcAttr{Chroot: r.dir.Name(), Setpgid: true},
 	}
-}
-
-// flags returns those of the candidates that this build's subcommand has.
-func (r *Root) flags(subcommand string, candidates ...string) ([]string, error) {
-	help, err := r.command(subcommand, "--help").CombinedOutput()
-	if err != nil {
-		return nil, fmt.Errorf("asked for its flags, the daemon ended with %w: %.500s", err, help)
-	}
-	return slices.DeleteFunc(candidates, func(flag string) bool {
-		name, _, _ := strings.Cut(flag, "=")
-		return !bytes.Contains(help, []byte(name+" "))
-	}), nil
 }

@@ -30,8 +30,9 @@ import (
 // arguments. It tests the points and the evidence of rest, and says nothing of upstream's code.
 func init() {
 	reexec.Handle("machine-config-daemon", func(args []string) int {
-		if slices.Contains(args, "--help") {
-			return 0
+		if slices.Contains(args, "--kubelet-healthz-enabled=false") {
+			fmt.Println("Error: unknown flag: --kubelet-healthz-enabled")
+			return 1
 		}
 		fmt.Println(standInDaemon(context.Background()))
 		return 1

@@ -31,10 +31,7 @@ func init() { reexec.Handle("machine-config-daemon", standInDaemon) }
 
 const ordersFile, reportFile = "/etc/orders", "/etc/report"
 
-func standInDaemon(args []string) int {
-	if slices.Contains(args, "--help") {
-		return 0
-	}
+func standInDaemon([]string) int {
 	var orders [][]string
 	data, _ := os.ReadFile(ordersFile)
 	_ = json.Unmarshal(data, &orders)
