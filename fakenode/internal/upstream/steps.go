@@ -3,6 +3,7 @@ package upstream
 import (
 	"encoding/json"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,11 +55,15 @@ func (p *Process) serveCall(l *launch, conn net.Conn) {
 	_ = json.NewEncoder(conn).Encode(b.reply)
 }
 
+// journalTag is what the daemon puts before a message to the journal. Newer ones quote the message.
+var journalTag = regexp.MustCompile(`^machine-config-daemon\[\d+\]: "?`)
+
 // stepOf returns the step that begins with this call, or "" if it begins none.
 func (p *Process) stepOf(call wire.Call) string {
 	line := strings.Join(call.Args, " ")
-	says := func(messages ...string) bool {
-		return line == "logger" && slices.ContainsFunc(messages, func(m string) bool { return strings.HasPrefix(strings.Trim(call.Stdin, `"`), m) })
+	message := journalTag.ReplaceAllString(call.Stdin, "")
+	says := func(starts ...string) bool {
+		return line == "logger" && slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(message, start) })
 	}
 	switch {
 	case says("Update prepared"):

@@ -91,7 +91,7 @@ func syncArguments(ctx context.Context, api client.Client, name string) error {
 func addArgument(arg string) error {
 	logger := func(message string) *exec.Cmd {
 		cmd := exec.Command("logger")
-		cmd.Stdin = strings.NewReader(message)
+		cmd.Stdin = strings.NewReader(fmt.Sprintf("machine-config-daemon[%d]: %q", os.Getpid(), message))
 		return cmd
 	}
 	for _, cmd := range []*exec.Cmd{
