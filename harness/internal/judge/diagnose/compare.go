@@ -98,15 +98,14 @@ func compareEntries(key string, a, b list, compare func(key string, a, b object)
 }
 
 // compareOrder compares the order of the entries that both lists have.
-func compareOrder(a, b list) delta {
-	shared := func(l, other list) []string {
-		seen := map[string]int{}
-		return slices.DeleteFunc(slices.Clone(l.written), func(key string) bool {
-			seen[key]++
-			return seen[key] > len(other.entries[key])
-		})
-	}
-	return compareLists("", shared(a, b), shared(b, a))
+func compareOrder(a, b list) delta { return compareLists("", sharedKeys(a, b), sharedKeys(b, a)) }
+
+func sharedKeys(l, other list) []string {
+	seen := map[string]int{}
+	return slices.DeleteFunc(slices.Clone(l.written), func(key string) bool {
+		seen[key]++
+		return seen[key] > len(other.entries[key])
+	})
 }
 
 func compareFiles(path string, a, b object, crossSpec bool) delta {

@@ -226,3 +226,20 @@ func (f *facts) complete(input result.Input) (completed result.Input, exists boo
 	}
 	return input, false
 }
+
+func (f *facts) exists(input result.Input) bool {
+	_, exists := f.complete(input)
+	return exists
+}
+
+// sets reports whether some side has input's field, or anything below it.
+func (f *facts) sets(input result.Input) bool {
+	for _, object := range f.byKind[input.Kind] {
+		for _, one := range f.byObject[result.Input{Kind: object.Kind, Name: object.Name}] {
+			if one.under(input) && len(one.words[0])+len(one.words[1]) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}

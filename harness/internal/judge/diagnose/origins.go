@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -16,6 +17,8 @@ type route struct {
 	// from is the inputs that may supply it, the likeliest first. One without a
 	// name stands for any object of its kind.
 	from []result.Input
+	// sole says that nothing else writes the setting, so the lines alone show the input.
+	sole bool
 }
 
 func singleton(kind, field string) []result.Input {
@@ -43,15 +46,16 @@ var (
 		{Kind: "ImageDigestMirrorSet", Field: "spec.imageDigestMirrors"},
 		{Kind: "ImageTagMirrorSet", Field: "spec.imageTagMirrors"},
 	}
+	imagePolicies   = []result.Input{{Kind: "ClusterImagePolicy", Field: "spec"}, {Kind: "ImagePolicy", Field: "spec"}}
 	registrySources = singleton("Image", "spec.registrySources")
 )
 
 // routes is in order of precedence.
 var routes = []route{
-	{key: pattern(`(?i)(^|\W)no_proxy$`), via: "spec.proxy.noProxy", from: singleton("Proxy", "status.noProxy")},
-	{key: pattern(`(?i)(^|\W)http_proxy$`), via: "spec.proxy.httpProxy", from: singleton("Proxy", "status.httpProxy")},
-	{key: pattern(`(?i)(^|\W)https_proxy$`), via: "spec.proxy.httpsProxy", from: singleton("Proxy", "status.httpsProxy")},
-	{key: pattern(`/proxy\.env$`), via: "spec.proxy", from: singleton("Proxy", "status")},
+	{key: pattern(`(?i)(^|\W)no_proxy$`), via: "spec.proxy.noProxy", from: singleton("Proxy", "status.noProxy"), sole: true},
+	{key: pattern(`(?i)(^|\W)http_proxy$`), via: "spec.proxy.httpProxy", from: singleton("Proxy", "status.httpProxy"), sole: true},
+	{key: pattern(`(?i)(^|\W)https_proxy$`), via: "spec.proxy.httpsProxy", from: singleton("Proxy", "status.httpsProxy"), sole: true},
+	{key: pattern(`/proxy\.env$`), via: "spec.proxy", from: singleton("Proxy", "status"), sole: true},
 
 	{path: rootCAFile, key: pattern("^" + firstCertificateKey), via: "spec.rootCAData", from: append(rootCA[:1:1], kubeCA...)},
 	{path: rootCAFile, via: "spec.rootCAData", from: append(kubeCA[:len(kubeCA):len(kubeCA)], rootCA...)},
@@ -61,16 +65,20 @@ var routes = []route{
 	{path: pattern(`user-ca-bundle\.crt$`), via: "spec.additionalTrustBundle", from: configMaps("ca-bundle.crt", "user-ca-bundle")},
 	{path: pattern(`/cloud-config/ca-bundle\.pem$`), via: "spec.cloudProviderCAData", from: configMaps("ca-bundle.pem", "cloud-provider-config", "kube-cloud-config")},
 	{path: pattern(`/cloud\.conf$`), via: "spec.cloudProviderConfig", from: append(configMaps("config", "cloud-provider-config"), configMaps("cloud.conf", "kube-cloud-config")...)},
-	{path: pattern(`^/var/lib/kubelet/config\.json$`), from: []result.Input{{Kind: "Secret", Name: mco.PullSecretName, Field: "data..dockerconfigjson"}}},
+	{path: pattern(`^/var/lib/kubelet/config\.json$`), from: []result.Input{{Kind: "Secret", Name: mco.PullSecretName, Field: "data..dockerconfigjson"}}, sole: true},
 
-	{path: kubeletConf, key: pattern(`^featureGates\.`), from: append(singleton("FeatureGate", "spec.featureSet"), singleton("FeatureGate", "spec.customNoUpgrade")...)},
+	{path: kubeletConf, key: pattern(`^featureGates\.`), from: append(singleton("FeatureGate", "spec.featureSet"), singleton("FeatureGate", "spec.customNoUpgrade")...), sole: true},
 	{path: kubeletConf, key: pattern(`^nodeStatusUpdateFrequency$`), from: singleton("Node", "spec.workerLatencyProfile")},
 	{path: kubeletConf, key: pattern(`^tls(CipherSuites|MinVersion)$`), from: singleton("APIServer", "spec.tlsSecurityProfile")},
 	{path: kubeletConf, key: pattern(`^clusterDNS$`), via: "spec.clusterDNSIP", from: singleton("Network", "spec.serviceNetwork")},
 	{path: pattern(`^kernelArguments$`), key: pattern(`cgroup|^psi=`), from: singleton("Node", "spec.cgroupMode")},
 
 	{path: pattern(`^/etc/containers/registries\.conf$`), key: pattern(`mirror`), from: append(mirrors[:len(mirrors):len(mirrors)], registrySources...)},
-	{path: pattern(`^/etc/containers/(registries\.conf|policy\.json)$`), from: append(registrySources[:1:1], mirrors...)},
+	{path: pattern(`^/etc/containers/registries\.conf$`), from: slices.Concat(registrySources, mirrors)},
+	{path: pattern(`^/etc/containers/policy\.json$`), key: pattern(`sigstoreSigned`), from: imagePolicies},
+	{path: pattern(`^/etc/containers/policy\.json$`), from: slices.Concat(registrySources, imagePolicies, mirrors)},
+	{path: pattern(`/sigstore-registries\.yaml$`), from: slices.Concat(imagePolicies, mirrors)},
+	{path: pattern(`^/etc/crio/policies/`), from: imagePolicies[1:]},
 	{path: pattern(`/01-ctrcfg-`), from: []result.Input{{Kind: "ContainerRuntimeConfig", Field: "spec.containerRuntimeConfig"}}},
 
 	{path: pattern(`^osImageURL$`), via: "spec.osImageURL", from: osImage},
@@ -95,7 +103,8 @@ var generators = []struct {
 	{pattern(`^98-.+-` + generated + `-kubelet$`), result.Input{Kind: "FeatureGate", Name: mco.Singleton, Field: "spec.featureSet"}},
 	{pattern(`^99-.+-` + generated + `-kubelet(-\d+)?$`), result.Input{Kind: "KubeletConfig", Field: "spec.kubeletConfig"}},
 	{pattern(`^99-.+-` + generated + `-containerruntime(-\d+)?$`), result.Input{Kind: "ContainerRuntimeConfig", Field: "spec.containerRuntimeConfig"}},
-	{pattern(`^99-.+-` + generated + `-registries$`), registrySources[0]},
+	// Image/cluster owns this one, whichever input it is made for.
+	{pattern(`^99-.+-` + generated + `-registries$`), result.Input{}},
 	{pattern(`^(00-(master|worker)|01-(master|worker)-(kubelet|container-runtime))$`), result.Input{Kind: "ControllerConfig", Name: mco.ControllerConfigName}},
 }
 

@@ -48,11 +48,33 @@ func (t *tracer) trace(d difference) (machineConfig string, input *result.Input)
 	// From the strongest evidence to the weakest.
 	for _, method := range []func() (result.Input, bool){c.byOwnSetting, c.byChangedValue, c.byRoute, c.byGenerator} {
 		if found, ok := method(); ok {
-			found, _ = c.facts.complete(found)
+			found = c.asShown(found)
 			return machineConfig, &found
 		}
 	}
 	return machineConfig, nil
+}
+
+// asShown completes an input, and drops its field if the evidence does not show that to be set.
+func (c inquiry) asShown(input result.Input) result.Input {
+	input, exists := c.facts.complete(input)
+	r := c.route()
+	// Where only one field ever reaches a line, the line shows that field.
+	inLines := !exists && r != nil && r.sole && slices.Equal(r.from, []result.Input{input})
+	if !inLines && !c.facts.sets(input) && !c.isEmbedded(input) {
+		input.Field = ""
+	}
+	return input
+}
+
+// isEmbedded reports whether the ControllerConfig has a copy of input's field.
+func (c inquiry) isEmbedded(input result.Input) bool {
+	for prefix, kind := range embedded {
+		if kind == input.Kind {
+			return c.facts.sets(result.Input{Kind: "ControllerConfig", Field: prefix + input.Field})
+		}
+	}
+	return false
 }
 
 // doubledPool blames a pool that bootstrap read twice for generated arguments that it merged twice.
@@ -170,12 +192,13 @@ func (c inquiry) behind(carrier *fact) result.Input {
 			return singleton(kind, field)[0]
 		}
 	}
-	if r := c.route(); r != nil && r.via != "" && within(carrier.Field, r.via) {
-		return c.choose(r.from)
+	candidates := routes
+	if r := c.route(); r != nil {
+		candidates = append([]route{*r}, routes...)
 	}
-	for _, r := range routes {
-		if r.via != "" && within(carrier.Field, r.via) {
-			return c.choose(r.from)
+	if i := slices.IndexFunc(candidates, func(r route) bool { return r.via != "" && within(carrier.Field, r.via) }); i >= 0 {
+		if input, found := c.choose(candidates[i]); found {
+			return input
 		}
 	}
 	return carrier.Input
@@ -196,28 +219,31 @@ func (c inquiry) route() *route {
 // byRoute goes by where each setting is known to land.
 func (c inquiry) byRoute() (result.Input, bool) {
 	if r := c.route(); r != nil {
-		return c.choose(r.from), true
+		return c.choose(*r)
 	}
 	return result.Input{}, false
 }
 
-// choose picks the candidate that the evidence supports best.
-func (c inquiry) choose(candidates []result.Input) result.Input {
+// choose picks the route's input that the evidence supports best, if it supports any.
+func (c inquiry) choose(r route) (result.Input, bool) {
 	for _, counts := range []map[*fact]int{c.changed, c.held} {
-		if one := best(counts, func(f *fact) bool { return slices.ContainsFunc(candidates, f.under) }); one != nil {
-			return one.Input
+		if one := best(counts, func(f *fact) bool { return slices.ContainsFunc(r.from, f.under) }); one != nil {
+			return one.Input, true
 		}
 		// A bundle can come from a ConfigMap of any name.
 		if one := best(counts, func(f *fact) bool { return f.Kind == "ConfigMap" }); one != nil && c.isAboutCertificates() {
-			return one.Input
+			return one.Input, true
 		}
 	}
-	for _, candidate := range candidates {
-		if _, exists := c.facts.complete(candidate); exists {
-			return candidate
-		}
+	if set := slices.DeleteFunc(slices.Clone(r.from), func(input result.Input) bool { return !c.facts.sets(input) }); isOneObject(set) {
+		return set[0], true
 	}
-	return candidates[0]
+	// An object can matter by being there, though it sets nothing.
+	return r.from[0], isOneObject(r.from) && (r.sole || c.facts.exists(r.from[0]))
+}
+
+func isOneObject(inputs []result.Input) bool {
+	return len(inputs) > 0 && !slices.ContainsFunc(inputs, func(i result.Input) bool { return i.Kind != inputs[0].Kind || i.Name != inputs[0].Name })
 }
 
 func (c inquiry) isAboutCertificates() bool {
@@ -228,21 +254,18 @@ func (c inquiry) isAboutCertificates() bool {
 func (c inquiry) byGenerator() (result.Input, bool) {
 	switch {
 	case c.generator.Kind == "ControllerConfig":
-		return c.byTemplate(), true
+		return c.byTemplate()
 	case c.generator.Kind != "":
 		if one := best(c.held, func(f *fact) bool { return f.under(c.generator) }); one != nil {
 			return one.Input, true
 		}
 		return c.generator, true
-	case kubeletConf.MatchString(c.path) && len(c.keys) > 0:
-		// Only a KubeletConfig sets the keys that have no route.
-		return result.Input{Kind: "KubeletConfig", Field: "spec.kubeletConfig." + c.keys[0]}, true
 	}
 	return result.Input{}, false
 }
 
-// byTemplate blames the ControllerConfig field that differs, if just one does.
-func (c inquiry) byTemplate() result.Input {
+// byTemplate blames the ControllerConfig field that differs. If none does, the templates themselves may.
+func (c inquiry) byTemplate() (result.Input, bool) {
 	var differing []*fact
 	for _, one := range c.facts.byObject[result.Input{Kind: c.generator.Kind, Name: c.generator.Name}] {
 		if one.differs() {
@@ -250,7 +273,7 @@ func (c inquiry) byTemplate() result.Input {
 		}
 	}
 	if len(differing) == 1 {
-		return c.behind(differing[0])
+		return c.behind(differing[0]), true
 	}
-	return c.generator
+	return c.generator, len(differing) > 0
 }

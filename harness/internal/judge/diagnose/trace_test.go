@@ -57,6 +57,10 @@ func TestTrace(t *testing.T) {
 	maxPods := mco.Objects{&mcfgv1.KubeletConfig{ObjectMeta: named("pods"), Spec: mcfgv1.KubeletConfigSpec{KubeletConfig: &runtime.RawExtension{Raw: []byte(`{"maxPods":500}`)}}}}
 	custom := &configv1.FeatureGate{ObjectMeta: named("cluster")}
 	custom.Spec.CustomNoUpgrade = &configv1.CustomFeatureGates{Enabled: []configv1.FeatureGateName{"Swap"}}
+	node := &configv1.Node{ObjectMeta: named("cluster"), Spec: configv1.NodeSpec{CgroupMode: "v1"}}
+	image := &configv1.Image{ObjectMeta: named("cluster")}
+	policy := &configv1.ClusterImagePolicy{ObjectMeta: named("signed"), Spec: configv1.ClusterImagePolicySpec{Scopes: []configv1.ImageScope{"example.com"}}}
+	signed := withFiles(entry("/etc/containers/policy.json", "example.com"))
 	tuned := madeBy("50-performance", kargs("nosmt"))
 	tuned.Sources[0].OwnerReferences = []metav1.OwnerReference{{Kind: "PerformanceProfile", Name: "fast"}}
 
@@ -67,36 +71,44 @@ func TestTrace(t *testing.T) {
 	}{
 		"feature gate": {
 			madeBy("01-master-kubelet", kubelet("featureGates: {}\n")), madeBy("98-master-generated-kubelet", kubelet(`{"featureGates":{"TopologyManager":true}}`)),
-			"MachineConfig 98-master-generated-kubelet; input FeatureGate/cluster spec.featureSet", "input FeatureGate/cluster spec.featureSet",
+			"MachineConfig 98-master-generated-kubelet; input FeatureGate/cluster", "input FeatureGate/cluster",
 		},
 		"custom gate": {
 			madeBy("01-master-kubelet", kubelet("featureGates: {}\n")), madeBy("98-master-generated-kubelet", kubelet(`{"featureGates":{"Swap":true}}`), mco.Objects{custom}),
-			"MachineConfig 98-master-generated-kubelet; input FeatureGate/cluster spec.customNoUpgrade.enabled", "input FeatureGate/cluster spec.featureSet",
+			"MachineConfig 98-master-generated-kubelet; input FeatureGate/cluster spec.customNoUpgrade.enabled", "input FeatureGate/cluster",
 		},
 		"CA bundle": {
 			madeBy("00-master", ca("ROOT", "AAAA"), controllerConfig(mcfgv1.ControllerConfigSpec{RootCAData: []byte(pem("ROOT", "AAAA"))})),
 			madeBy("00-master", ca("ROOT", "BBBB"), controllerConfig(mcfgv1.ControllerConfigSpec{RootCAData: []byte(pem("ROOT", "BBBB"))}), bundle("initial-client-ca", pem("BBBB")), bundle("another", pem("BBBB"))),
-			"MachineConfig 00-master; input ConfigMap/initial-client-ca data.ca-bundle.crt", "input ConfigMap/initial-kube-apiserver-server-ca data.ca-bundle.crt",
+			"MachineConfig 00-master; input ConfigMap/initial-client-ca data.ca-bundle.crt", "",
 		},
 		"root CA": {
-			madeBy("00-master", ca("ROOT", "AAAA")), madeBy("00-master", ca("TOOR", "AAAA")),
-			"MachineConfig 00-master; input ConfigMap/root-ca data.ca.crt", "input ConfigMap/root-ca data.ca.crt",
+			madeBy("00-master", ca("ROOT", "AAAA")), madeBy("00-master", ca("TOOR", "AAAA"), bundle("root-ca", pem("TOOR"))),
+			"MachineConfig 00-master; input ConfigMap/root-ca data.ca-bundle.crt", "",
 		},
 		"noProxy": {
 			madeBy("00-master", file("Environment=NO_PROXY=a,b")), madeBy("00-master", file("Environment=NO_PROXY=.svc,a,b")),
 			"MachineConfig 00-master; input Proxy/cluster status.noProxy", "input Proxy/cluster status.noProxy",
 		},
 		"latency profile": {
-			madeBy("98-master-generated-kubelet", kubelet(`{"nodeStatusUpdateFrequency":"10s"}`)), madeBy("98-master-generated-kubelet", kubelet(`{"nodeStatusUpdateFrequency":"0s"}`)),
-			"MachineConfig 98-master-generated-kubelet; input Node/cluster spec.workerLatencyProfile", "input Node/cluster spec.workerLatencyProfile",
+			madeBy("98-master-generated-kubelet", kubelet(`{"nodeStatusUpdateFrequency":"10s"}`)), madeBy("98-master-generated-kubelet", kubelet(`{"nodeStatusUpdateFrequency":"0s"}`), mco.Objects{node}),
+			"MachineConfig 98-master-generated-kubelet; input Node/cluster", "",
 		},
 		"cgroup mode": {
-			madeBy("98-master-generated-kubelet", kargs("systemd.unified_cgroup_hierarchy=0")), madeBy("98-master-generated-kubelet", kargs()),
-			"MachineConfig 98-master-generated-kubelet; input Node/cluster spec.cgroupMode", "input Node/cluster spec.cgroupMode",
+			madeBy("98-master-generated-kubelet", kargs("systemd.unified_cgroup_hierarchy=0")), madeBy("98-master-generated-kubelet", kargs(), mco.Objects{node}),
+			"MachineConfig 98-master-generated-kubelet; input Node/cluster spec.cgroupMode", "",
 		},
+		"an image policy beside an empty Image": {
+			Side{Rendered: withFiles()}, madeBy("99-master-generated-registries", signed, mco.Objects{image, policy}),
+			"MachineConfig 99-master-generated-registries; input ClusterImagePolicy/signed spec.scopes", "",
+		},
+		"an empty Image alone": {
+			Side{Rendered: withFiles()}, madeBy("99-master-generated-registries", signed, mco.Objects{image}), "MachineConfig 99-master-generated-registries", "",
+		},
+		"a template of another build": {madeBy("00-master", file("a"), infra("demo")), madeBy("00-master", file("b"), infra("demo")), "MachineConfig 00-master", ""},
 		"KubeletConfig": {
 			madeBy("01-master-kubelet", kubelet("maxPods: 250\n")), madeBy("99-master-generated-kubelet", kubelet(`{"maxPods":500}`), maxPods),
-			"MachineConfig 99-master-generated-kubelet; input KubeletConfig/pods spec.kubeletConfig.maxPods", "input KubeletConfig spec.kubeletConfig.maxPods",
+			"MachineConfig 99-master-generated-kubelet; input KubeletConfig/pods spec.kubeletConfig.maxPods", "",
 		},
 		"a value with no route": {
 			madeBy("00-master", file("id=demo-1"), infra("demo-1")), madeBy("00-master", file("id=demo-2"), infra("demo-2")),
