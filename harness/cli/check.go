@@ -11,6 +11,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -24,29 +25,29 @@ type checkCommand struct {
 func (a *app) checkCommand() *cobra.Command {
 	c := &checkCommand{app: a}
 	command := &cobra.Command{
-		Use:   "check PATH --release R",
+		Use:   "check PATH [--release R]",
 		Short: "Predict whether an install will drift",
 		Long: `Check renders an install on both sides, and says whether the masters would boot with
 a config that the cluster never renders: because of which file and field, in which
-release that stops, and what to do meanwhile.
+release that stops, and what to do meanwhile. If the install would end on the bootstrap
+host, it says on which file, in which program, and the cure.
 
-PATH is an install-config, an installer directory, a folder of manifests or a
-bootstrap.ign. What a partial manifests/ lacks is derived from an install-config.yaml
-beside it.
+PATH is an install-config, an installer directory at any stage, a folder of manifests,
+a bootstrap.ign, or a ConfigMap or Secret that carries them. What a partial manifests/
+lacks is derived from an install-config.yaml beside it.
 
 The verdict comes from mcosim's model, with no API server. With --mco it comes from a
 real controller, whose release is then the default.
 
-Exit codes: 0 match; 1 drift; 4 something that matters is not modelled.`,
+Exit codes: 0 match; 1 drift, or the install stops; 4 something that matters is not modelled.`,
 		Example: `  mcosim check install-config.yaml --release 4.12
   mcosim check my-cluster/ --release 4.6 -o json
   mcosim check my-cluster/ --mco ./machine-config-controller --mco-templates ./templates`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(c.run),
 	}
-	addReleaseFlag(command, &c.release, "the release to be installed, such as 4.12")
+	addReleaseFlag(command, &c.release, "the release to be installed, such as 4.12 or 4.18.3 (default: the one that PATH names)")
 	c.mco = addMCOFlags(command)
-	command.MarkFlagsOneRequired("release", "mco")
 	c.output = addOutputFlag(command, formatText, formatJSON)
 	return command
 }
@@ -57,11 +58,15 @@ func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	profile, err := release.Load(cmp.Or(components.Release(), c.release))
+	install, err := check.Load(args[0])
 	if err != nil {
 		return err
 	}
-	install, err := check.Load(args[0])
+	name := cmp.Or(components.Release(), c.release, install.Release)
+	if name == "" {
+		return exit.BadInput.Errorf("nothing in %s names its release; pass --release or --mco", args[0])
+	}
+	profile, err := release.Load(name)
 	if err != nil {
 		return err
 	}

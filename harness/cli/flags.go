@@ -1,13 +1,27 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
+// releaseName takes a version in full, as openshift-install and oc print it, for its minor release.
+type releaseName string
+
+func (r *releaseName) String() string { return string(*r) }
+func (*releaseName) Type() string     { return "string" }
+
+func (r *releaseName) Set(version string) error {
+	*r = releaseName(cmp.Or(mco.MinorRelease(version), version))
+	return nil
+}
+
 func addReleaseFlag(command *cobra.Command, name *string, usage string) {
-	command.Flags().StringVar(name, "release", "", usage)
+	command.Flags().Var((*releaseName)(name), "release", usage)
 	complete(command, "release", release.Names())
 }
 

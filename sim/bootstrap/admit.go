@@ -19,9 +19,9 @@ import (
 
 // The programs that read every file of the folder, in the order in which they run.
 const (
-	bootkube         = "bootkube"
-	mcoBootstrap     = "the MCO's bootstrap"
-	clusterBootstrap = "cluster-bootstrap"
+	Bootkube         = "bootkube"
+	MCOBootstrap     = "the MCO's bootstrap"
+	ClusterBootstrap = "cluster-bootstrap"
 )
 
 // Stop is a file on which the bootstrap host gives up.
@@ -65,7 +65,7 @@ func undecodable(p *release.Profile, file manifest.File, documents []manifest.Do
 	// firstOf names the program that stops in a release whose bootkube lets the file through.
 	firstOf := func(otherwise string) string {
 		if p.Installer.BootkubeChecksManifests {
-			return bootkube
+			return Bootkube
 		}
 		return otherwise
 	}
@@ -73,18 +73,18 @@ func undecodable(p *release.Profile, file manifest.File, documents []manifest.Do
 	kindless := slices.IndexFunc(documents, func(d manifest.Document) bool { return d.GVK.Kind == "" })
 	switch {
 	case err != nil && !errors.Is(err, manifest.ErrNotManifest):
-		return &Stop{file.Name, firstOf(mcoBootstrap), err.Error(), "Correct the file."}
+		return &Stop{file.Name, firstOf(MCOBootstrap), err.Error(), "Correct the file."}
 	case err != nil || kindless == 0:
-		return &Stop{file.Name, firstOf(mcoBootstrap), "the file has no kind, so it cannot be decoded", moveOut}
+		return &Stop{file.Name, firstOf(MCOBootstrap), "the file has no kind, so it cannot be decoded", moveOut}
 	case len(documents) == 0:
-		return &Stop{file.Name, firstOf(clusterBootstrap), "the file holds no object", "Remove the file."}
+		return &Stop{file.Name, firstOf(ClusterBootstrap), "the file holds no object", "Remove the file."}
 	case manifest.StartsEmpty(file):
-		return &Stop{file.Name, firstOf(clusterBootstrap), "its first document is empty", "Remove all that comes before the first object."}
+		return &Stop{file.Name, firstOf(ClusterBootstrap), "its first document is empty", "Remove all that comes before the first object."}
 	case documents[0].Listed:
-		return &Stop{file.Name, clusterBootstrap, "the file is a List, and it takes only single objects", "Give each item a file of its own."}
+		return &Stop{file.Name, ClusterBootstrap, "the file is a List, and it takes only single objects", "Give each item a file of its own."}
 	case kindless > 0:
 		reason := fmt.Sprintf("the document at line %d has no kind", documents[kindless].Line)
-		return &Stop{file.Name, mcoBootstrap, reason, "Remove that document."}
+		return &Stop{file.Name, MCOBootstrap, reason, "Remove that document."}
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func conflict(kept, other manifest.Document) Stop {
 		kept, other = other, kept
 	}
 	stop := Stop{
-		File: other.File, Program: bootkube,
+		File: other.File, Program: Bootkube,
 		Reason: fmt.Sprintf("it and %s both set %s/%s, but have different values", kept.File, other.GVK.Kind, other.Name),
 		Cure:   "Merge the two objects into one, or give one another name.",
 	}

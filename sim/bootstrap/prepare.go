@@ -72,6 +72,10 @@ func gather(files []manifest.File) (controllerconfig.Sources, error) {
 	}
 	if s.Infrastructure != nil && s.Infrastructure.Spec.CloudConfig.Name != "" {
 		s.CloudConfig = required[*corev1.ConfigMap](f, asset.CloudConfigFile)
+		// The cloud's CA comes from tls/cloud-ca-cert.pem instead, which the installer writes for these two alone.
+		if platform := asset.PlatformType(s.Infrastructure); s.CloudConfig != nil && platform != configv1.OpenStackPlatformType && platform != configv1.AWSPlatformType {
+			delete(s.CloudConfig.Data, asset.CloudCAKey)
+		}
 	}
 	return s, f.err
 }

@@ -4,6 +4,8 @@ inputs:
   userPoolReplacesBuiltIn: true
 
 render:
+  gates:
+    sets: {OKD: {}}
   merge:
     extensions: [ipsec, kerberos, kernel-devel, sandboxed-containers, sysstat, two-node-ha, usbguard]
 

@@ -3,7 +3,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +15,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -26,6 +27,8 @@ type Report struct {
 	Platform string         `json:"platform"`
 	Subject  result.Subject `json:"subject"`
 
+	// Stops are the files on which the install ends before there is a cluster. The verdict is then drift.
+	Stops []bootstrap.Stop `json:"stops,omitempty"`
 	// Mismatch and Causes are those of the master pool.
 	Mismatch *result.Mismatch `json:"mismatch,omitempty"`
 	Causes   []result.Cause   `json:"causes"`
@@ -40,6 +43,8 @@ type Report struct {
 	NotModelled []string `json:"notModelled"`
 	Ignored     []string `json:"ignored"`
 	Assumed     []string `json:"assumed,omitempty"`
+	// LeftOut is what the real install passes over in silence.
+	LeftOut []string `json:"leftOut,omitempty"`
 }
 
 // Runner plays a plan.
@@ -49,30 +54,36 @@ func inMemory(ctx context.Context, plan run.Plan) (*record.Record, error) {
 	return run.Run(ctx, plan, run.InMemory())
 }
 
-// Check judges an install under a release. The verdict comes from the components,
-// which runner plays. An install that cannot be rendered is bad input.
+// Check judges an install under a release. The verdict comes from the components, which
+// runner plays. What the installer refuses, or a config that cannot be merged, is bad input.
 func Check(ctx context.Context, install *Install, p *release.Profile, components component.Set, runner Runner) (*Report, error) {
-	report := &Report{Release: p.Name, Platform: install.Config.PlatformName(), Causes: []result.Cause{}}
-	report.Subject = components.Implementations().Subject()
+	if field, problem := install.Config.RefusedBy(p); problem != "" && install.configDocument != nil {
+		return nil, install.configDocument.Errorf(field, "%s", problem)
+	}
 	played, err := play(ctx, install, p, runner)
 	if err != nil {
 		return nil, err
 	}
-	notModelled := slices.Concat(install.NotModelled, unreadSettings(install, p, components))
+	report := newReport(install, p, components)
+	report.LeftOut = mask.Each(slices.Concat(install.LeftOut, played.overridden))
+	stops := played.stops
+	if len(stops) == 0 && played.Bootstrap.Error != "" {
+		stops = attribute(ctx, install, p, played.Bootstrap.Error)
+	}
 	switch {
-	case played.Bootstrap.Error != "" && len(notModelled) == 0:
+	case len(stops) > 0:
+		report.Verdict, report.Stops = result.Drift, masked(stops)
+		return report, nil
+	case played.Bootstrap.Error != "" && len(report.NotModelled) == 0:
 		return nil, exit.BadInput.Errorf("bootstrap cannot render this install: %s", mask.Text(played.Bootstrap.Error))
 	case played.failure() != "":
-		notModelled = append(notModelled, played.failure())
-	case played.mismatch != nil:
+		report.NotModelled = append(report.NotModelled, mask.Text(played.failure()))
+	case played.mismatch != nil && !install.isStandInsFault(played.causes):
 		report.Verdict, report.Mismatch = result.Drift, played.mismatch
 		report.Causes = append(report.Causes, install.locate(played.causes)...)
-	case len(notModelled) == 0:
+	case len(report.NotModelled) == 0:
 		report.Verdict = result.Match
 	}
-	report.Verdict = cmp.Or(report.Verdict, result.Unknown)
-	report.NotModelled, report.Assumed = mask.Each(notModelled), mask.Each(install.Assumed)
-	report.Ignored = mask.Each(slices.Concat(install.Ignored, ignoredFields(install, p)))
 	if report.Verdict != result.Drift {
 		report.Harmless = played.otherPools()
 		return report, nil
@@ -84,6 +95,49 @@ func Check(ctx context.Context, install *Install, p *release.Profile, components
 	report.StopsIn = firstReleaseThatMatches(ctx, install, p.Name)
 	report.Workaround = mask.Each(workaround(ctx, install, p, played))
 	return report, ctx.Err()
+}
+
+// newReport has all that is known before the install is played.
+func newReport(install *Install, p *release.Profile, components component.Set) *Report {
+	assumed := slices.Clone(install.Assumed)
+	if install.Release != "" && install.Release != p.Name {
+		assumed = append(assumed, fmt.Sprintf("the release is %s, although %s names %s", p.Name, install.ReleaseFile, install.Release))
+	}
+	return &Report{
+		Verdict: result.Unknown, Release: p.Name, Platform: install.Config.PlatformName(), Subject: components.Implementations().Subject(),
+		Causes:      []result.Cause{},
+		NotModelled: mask.Each(slices.Concat(install.NotModelled, unreadSettings(install, p, components))),
+		Ignored:     mask.Each(slices.Concat(install.Ignored, ignoredFields(install, p))),
+		Assumed:     mask.Each(assumed),
+	}
+}
+
+// attribute finds the file behind a refusal of the MCO's bootstrap. It asks the model, since a real one names none.
+func attribute(ctx context.Context, install *Install, p *release.Profile, refusal string) []bootstrap.Stop {
+	played, err := play(ctx, install, p, inMemory)
+	if err != nil {
+		return nil
+	}
+	m, found := install.refusedBy(played.Bootstrap.Error)
+	if !found {
+		return nil
+	}
+	return []bootstrap.Stop{{
+		File: m.File, Program: bootstrap.MCOBootstrap, Reason: refusal,
+		Cure: "Correct it, or leave it out of the install and apply it once the cluster is up.",
+	}}
+}
+
+func masked(stops []bootstrap.Stop) []bootstrap.Stop {
+	for i, stop := range stops {
+		stops[i].File, stops[i].Reason, stops[i].Cure = mask.Text(stop.File), mask.Text(stop.Reason), mask.Text(stop.Cure)
+	}
+	return stops
+}
+
+// isStandInsFault reports whether a drift may come from no more than the noProxy rules of a platform that is not modelled.
+func (install *Install) isStandInsFault(causes []result.Cause) bool {
+	return install.otherPlatform && !slices.ContainsFunc(causes, func(c result.Cause) bool { return c.Input == nil || c.Input.Kind != "Proxy" })
 }
 
 // firstReleaseThatMatches returns "" at once for a drift that the newest release
@@ -110,11 +164,20 @@ func firstReleaseThatMatches(ctx context.Context, install *Install, after string
 	return ""
 }
 
+// youngKinds are the inputs that older releases lack, or have only under a feature gate.
+var youngKinds = []string{"ClusterImagePolicy", "ImagePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet", "Node.config"}
+
 // unreadSettings finds settings that matter in objects that the model otherwise handles.
 func unreadSettings(install *Install, p *release.Profile, components component.Set) []string {
 	var lines []string
-	if infra, i := find[*configv1.Infrastructure](install.Manifests); infra != nil && infra.Status.CPUPartitioning == configv1.CPUPartitioningAllNodes {
-		lines = append(lines, describeManifest(install.Manifests[i])+": the node tuning operator makes MachineConfigs from status.cpuPartitioning")
+	producers := p.Render.Producers
+	reads := slices.Concat(producers.Registries.Reads, producers.NodeConfig.Reads)
+	for _, m := range install.Manifests {
+		kind := mco.KindOf(m.Object).Name()
+		if slices.Contains(youngKinds, kind) && !slices.Contains(reads, kind) {
+			why := ": the model of " + p.Name + " does not read this kind, and the install waits for ever if the cluster does not serve it"
+			lines = append(lines, describeManifest(m)+why)
+		}
 	}
 	server, i := find[*configv1.APIServer](install.Manifests)
 	read := components.Owns("render.producers") || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")

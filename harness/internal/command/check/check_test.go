@@ -36,6 +36,7 @@ const (
 	performance = "apiVersion: performance.openshift.io/v2\nkind: PerformanceProfile\nmetadata: {name: fast}\n"
 	namespace   = "apiVersion: v1\nkind: Namespace\nmetadata: {name: mine}\n"
 	masterMC    = mcfg + "kind: MachineConfig\nmetadata: {name: 50-mine, labels: {machineconfiguration.openshift.io/role: master}}\n"
+	workerMC = mcfg + "kind: MachineConfig\nmetadata: {name: 50-ours, labels: {machineconfiguration.openshift.io/role: worker}}\n"
 )
 
 func maxPods(pool string) string {
@@ -145,7 +146,7 @@ func TestVerdicts(t *testing.T) {
 		},
 		"a PerformanceProfile": {release: "4.20", files: files{"p.yaml": performance}, verdict: result.Unknown, notModelled: "PerformanceProfile/fast (p.yaml)"},
 		"drift anyway": {
-			release: "4.8", files: files{"p.yaml": performance + "---\n" + featureGate}, verdict: result.Drift,
+			release: "4.8", files: files{"p.yaml": performance, "gate.yaml": featureGate}, verdict: result.Drift,
 			stopsIn: "4.9", advice: "FeatureGate", notModelled: "PerformanceProfile",
 		},
 		"a misspelt kind":  {release: "4.9", files: files{"k.yaml": mcfg + "kind: KubeletConfg"}, verdict: result.Unknown, notModelled: "KubeletConfg"},
@@ -205,8 +206,9 @@ func TestTheVerdictComesFromTheGivenController(t *testing.T) {
 func TestPrint(t *testing.T) {
 	files{
 		configName:            onAWS,
-		"manifests/a.yaml":    performance + "---\n" + namespace,
-		"openshift/twin.yaml": masterMC + "spec: {kernelArguments: [a]}\n---\n" + masterMC + "spec: {kernelArguments: [b]}",
+		"manifests/a.yaml":    namespace,
+"manifests/b.yaml": "{apiVersion: example.com/v1, kind: Widget}",
+		"openshift/both.yaml": workerMC + "---\n" + masterMC + "spec: {kernelArguments: [b]}",
 	}.enter(t)
 	r := must(judge(t, "4.20", nil))
 	var out strings.Builder
@@ -219,11 +221,12 @@ func TestPrint(t *testing.T) {
   kernelArguments  content differs
     - b
     MachineConfig  50-mine
-    input          MachineConfig/50-mine metadata.name (openshift/twin.yaml)
+    input          MachineConfig/50-mine spec.kernelArguments (openshift/both.yaml)
 
   stops in      not fixed in the newest release that mcosim knows
-  workaround    Remove or rename MachineConfig/50-mine (openshift/twin.yaml): another manifest has the same name.
-  not modelled  PerformanceProfile/fast (manifests/a.yaml): the node tuning operator makes MachineConfigs from it
+  workaround    Give MachineConfig/50-mine (openshift/both.yaml) a file of its own: cluster-bootstrap creates only a file's first document.
+  not modelled  Widget (manifests/b.yaml): mcosim does not know this kind in "example.com/v1", nor what reads it
+  left out      MachineConfig/50-mine (openshift/both.yaml): cluster-bootstrap creates only the first document of a file
   ignored       Namespace/mine (manifests/a.yaml): no bearing on MachineConfigs
   judged by     mcosim's model, whose hashes are not a real cluster's; --mco asks a real controller
 `

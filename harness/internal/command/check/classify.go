@@ -25,10 +25,8 @@ const (
 )
 
 // classify files a document under Manifests, NotModelled or Ignored.
-func (l *loader) classify(file string, d manifest.Document) error {
-	if d.GVK.Kind == "" {
-		return d.Errorf("kind", "a manifest needs one, and an install-config needs a baseDomain and a platform")
-	}
+// A later one has another before it in its file.
+func (l *loader) classify(file string, d manifest.Document, later bool) error {
 	what := describe(d.GVK.Kind, d.Name, file)
 	object, err := d.Object()
 	switch {
@@ -42,6 +40,8 @@ func (l *loader) classify(file string, d manifest.Document) error {
 		}
 	case isEvidence(object):
 		l.notModelled(what, notAnInput)
+	case isManagedCloudConfig(object):
+		l.notModelled(what, "the config operator writes this ConfigMap anew; make the change in manifests/cloud-provider-config.yaml")
 	case !isInput(object):
 		l.ignore(what, noBearing)
 	case d.Name == "":
@@ -49,7 +49,10 @@ func (l *loader) classify(file string, d manifest.Document) error {
 	case isUnusablePullSecret(object):
 		l.Assumed = append(l.Assumed, what+" is not JSON, so a sample pull secret stands in")
 	default:
-		l.Manifests = append(l.Manifests, installer.Manifest{File: file, Object: asManifest(object)})
+		l.Manifests = append(l.Manifests, installer.Manifest{File: file, Object: asManifest(object), Later: later})
+		if d.GVK != mco.KindOf(object).GVK {
+			l.notModelled(what, "its apiVersion needs a feature gate, which the model does not follow")
+		}
 	}
 	return nil
 }
@@ -70,6 +73,10 @@ func isEvidence(object client.Object) bool {
 		return strings.HasPrefix(object.GetName(), "rendered-") && len(object.GetLabels()) == 0
 	}
 	return false
+}
+
+func isManagedCloudConfig(object client.Object) bool {
+	return mco.RefOf(object).String() == "ConfigMap/"+mco.ManagedConfigNamespace+"/kube-cloud-config"
 }
 
 func isInput(object client.Object) bool {
@@ -105,9 +112,14 @@ func asManifest(object client.Object) client.Object {
 func bearing(d manifest.Document) string {
 	switch d.GVK.GroupKind().String() {
 	case "PerformanceProfile.performance.openshift.io", "Tuned.tuned.openshift.io":
-		return "the node tuning operator makes MachineConfigs from it"
-	case "ClusterImagePolicy.config.openshift.io", "ImagePolicy.config.openshift.io":
-		return "it changes the nodes' signature policy"
+		return "the node tuning operator makes MachineConfigs from it, which has broken installs: " +
+			"see perfprofile-cgroup-race and tuning-config-name-flaps in mcosim list"
+	case "Kustomization.kustomize.config.k8s.io", "Component.kustomize.config.k8s.io":
+		return kustomizeAdvice
+	case "Template.template.openshift.io":
+		return "a Template is not expanded; check the output of `oc process --local`"
+	case "SealedSecret.bitnami.com":
+		return encryptedAdvice
 	case "MachineOSConfig.machineconfiguration.openshift.io":
 		return "it changes the nodes' OS image"
 	case "Network.operator.openshift.io":
@@ -126,11 +138,15 @@ func harmless(group, kind string) bool {
 	oneOf := func(kinds string) bool { return slices.Contains(strings.Fields(kinds), kind) }
 	switch group {
 	case "":
-		return oneOf("Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim ResourceQuota Service ServiceAccount")
+		return oneOf("AgentConfig Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim ResourceQuota Service ServiceAccount")
 	case "config.openshift.io":
 		return oneOf("Authentication Build Console Ingress InsightsDataGather OAuth OperatorHub Project")
 	case "operator.openshift.io":
 		return oneOf("CloudCredential ClusterCSIDriver Console DNS Etcd IngressController KubeAPIServer Storage")
+	case "hive.openshift.io":
+		return oneOf("ClusterDeployment ClusterImageSet ClusterPool MachinePool SelectorSyncSet SyncSet")
+	case "agent-install.openshift.io":
+		return oneOf("NMStateConfig")
 	case "apps", "autoscaling", "batch", "policy",
 		"autoscaling.openshift.io", "cloudcredential.openshift.io", "image.openshift.io", "imageregistry.operator.openshift.io",
 		"machine.openshift.io", "project.openshift.io", "route.openshift.io", "samples.operator.openshift.io", "security.openshift.io",

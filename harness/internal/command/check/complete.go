@@ -1,14 +1,15 @@
 package check
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -29,6 +30,7 @@ func (l *loader) complete() error {
 		}
 	}
 	if name := l.Config.PlatformName(); !slices.Contains(mco.Platforms(), name) {
+		l.otherPlatform = true
 		l.notModelled("platform "+name, "checked as platform "+fallbackPlatform)
 		l.Config.Platform = map[string]installer.Platform{fallbackPlatform: {}}
 	}
@@ -39,7 +41,9 @@ func (l *loader) complete() error {
 		l.Config.PullSecret = ""
 		l.Assumed = append(l.Assumed, "the pullSecret in "+l.ConfigFile+" is not JSON, so a sample stands in")
 	}
-	l.noteMisplaced()
+	l.markBeside()
+	l.noteButane()
+	l.findRelease()
 	return nil
 }
 
@@ -66,30 +70,53 @@ func (l *loader) assumeConfig() (err error) {
 	// The sample's networks would make the installer's noProxy look wrong.
 	if proxy, i := find[*configv1.Proxy](l.Manifests); proxy != nil && proxy.Status.NoProxy != "" {
 		l.notModelled(describeManifest(l.Manifests[i]), "its noProxy cannot be recomputed without the install-config")
+		l.files = slices.DeleteFunc(l.files, func(f manifest.File) bool { return f.Name == l.Manifests[i].File })
 		l.Manifests = slices.Delete(l.Manifests, i, i+1)
 	}
 	l.Config, err = installer.ParseConfig(manifest.File{Name: "the sample install-config", Data: installer.SampleConfig(platform)})
 	return err
 }
 
-// noteMisplaced finds objects that the model takes in place of the installer's
-// own, whereas a real install would have both.
-func (l *loader) noteMisplaced() {
-	for _, m := range l.Manifests {
-		fixed := installer.FixedFile(m.Object)
-		inPlace := func(other installer.Manifest) bool { return path.Base(other.File) == path.Base(fixed) }
-		if fixed != "" && mco.KindOf(m.Object).Custom() && !slices.ContainsFunc(l.Manifests, inPlace) {
-			l.notModelled(describeManifest(m), "checked as if it were "+fixed+", the only file in which bootstrap looks for it")
+// markBeside says which manifests will meet one that the installer has yet to write. In a folder that
+// it has written, its own are among them, and under names that the model's installer may not know.
+func (l *loader) markBeside() {
+	unwritten := l.configDocument != nil && !l.isGenerated()
+	for i, m := range l.Manifests {
+		l.Manifests[i].Beside = unwritten || isInstallersSingleton(m.Object)
+	}
+}
+
+func (l *loader) isGenerated() bool {
+	return slices.ContainsFunc(l.Manifests, func(m installer.Manifest) bool {
+		_, stored := installer.StoredConfig(m.Object)
+		return stored
+	})
+}
+
+// noteButane lets a Butane file pass only if the MachineConfig that it makes is among the manifests.
+func (l *loader) noteButane() {
+	for _, file := range slices.Sorted(maps.Keys(l.butane)) {
+		isOutput := func(m installer.Manifest) bool {
+			_, isConfig := m.Object.(*mcfgv1.MachineConfig)
+			return isConfig && m.Object.GetName() == l.butane[file]
+		}
+		if i := slices.IndexFunc(l.Manifests, isOutput); i >= 0 {
+			l.ignore(file, "the Butane source of "+l.Manifests[i].File)
+		} else {
+			l.notModelled(file, "a Butane file is not converted; put the output of `butane` into openshift/, or the install goes without it")
 		}
 	}
 }
 
-// find returns the manifest of type T that is named "cluster" and its index, or nil.
-func find[T client.Object](manifests []installer.Manifest) (none T, index int) {
-	for i, m := range manifests {
-		if object, ok := m.Object.(T); ok && object.GetName() == mco.Singleton {
-			return object, i
+// findRelease reads the release from the ClusterVersion, whose channel the installer sets.
+func (l *loader) findRelease() {
+	for _, m := range l.Manifests {
+		if version, ok := m.Object.(*configv1.ClusterVersion); ok {
+			channel := version.Spec.Channel
+			name := cmp.Or(mco.MinorRelease(version.Status.Desired.Version), mco.MinorRelease(channel[strings.LastIndex(channel, "-")+1:]))
+			if name != "" {
+				l.Release, l.ReleaseFile = name, m.File
+			}
 		}
 	}
-	return none, -1
 }

@@ -4,41 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/sim/installer"
 )
-
-const (
-	// hostDir is where bootstrap.ign puts the installer directory.
-	hostDir = "/opt/openshift/"
-
-	bootstrapIgnition = "bootstrap.ign"
-)
-
-func manifestDirs() []string { return []string{"manifests", "openshift"} }
-
-// Install is a user's install as the model takes it. It holds secrets.
-type Install struct {
-	Config *installer.Config
-	// ConfigFile is where Config was found, or "" if it is the sample.
-	ConfigFile string
-	// Manifests are those that bear on MachineConfigs, whether the user or the
-	// installer wrote them. Their files are relative to what was loaded.
-	Manifests []installer.Manifest
-
-	// NotModelled may bear on MachineConfigs but was left out, Ignored has no
-	// bearing, and Assumed stands in for what was missing. Each entry is one line.
-	NotModelled, Ignored, Assumed []string
-}
 
 // Load reads an install-config, an installer directory at any stage, a folder
 // of manifests, a single manifest or a bootstrap.ign.
@@ -50,13 +24,13 @@ func Load(path string) (*Install, error) {
 	l := &loader{root: filepath.Dir(path)}
 	if info.IsDir() {
 		err = l.folder(path)
-	} else {
-		err = l.file(path)
+	} else if err = l.namedFile(path); err == nil && l.configDocument != nil {
+		l.noteNeighbours(path)
 	}
 	if err != nil {
 		return nil, exit.BadInput.Wrap(err)
 	}
-	if l.documents == 0 {
+	if l.Config == nil && len(l.files)+len(l.NotModelled) == 0 {
 		return nil, exit.BadInput.Errorf("%s: found no install-config, manifest or %s", path, bootstrapIgnition)
 	}
 	return &l.Install, l.complete()
@@ -76,179 +50,118 @@ func LoadFiles(files []manifest.File) (*Install, error) {
 type loader struct {
 	Install
 	// root is what file names are relative to.
-	root      string
-	documents int
+	root string
+	// agentBased says that the assisted service will write the installer's folders.
+	agentBased bool
+	// butane has the unconverted files, by name, with the MachineConfig that each makes.
+	butane map[string]string
 }
 
-func (l *loader) folder(dir string) error {
-	// The installer reads both of its folders, so one of them stands for their parent.
-	if absolute, err := filepath.Abs(dir); err == nil && slices.Contains(manifestDirs(), filepath.Base(absolute)) && !isStaged(dir) {
-		dir = filepath.Join(dir, "..")
-	}
-	l.root = dir
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	staged := isStaged(dir)
-	if _, err := os.Stat(filepath.Join(dir, bootstrapIgnition)); err == nil && !staged {
-		return l.file(filepath.Join(dir, bootstrapIgnition))
-	}
-	for _, entry := range entries {
-		name := filepath.Join(dir, entry.Name())
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case isConfigName(entry.Name()):
-			err = l.config(name)
-		case !staged:
-			err = l.walk(name, true)
-		case slices.Contains(manifestDirs(), entry.Name()):
-			err = l.walk(name, false)
-		case manifest.HasExtension(name):
-			l.ignore(entry.Name(), "the installer reads only manifests/ and openshift/")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func isStaged(dir string) bool {
-	return slices.ContainsFunc(manifestDirs(), func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		return err == nil && info.IsDir()
-	})
-}
-
-func isConfigName(name string) bool {
-	return manifest.HasExtension(name) && strings.EqualFold(strings.TrimSuffix(name, filepath.Ext(name)), "install-config")
-}
-
-// walk reads the manifests at top, and those in its subfolders if deep.
-func (l *loader) walk(top string, deep bool) error {
-	info, err := os.Stat(top)
-	if err != nil || !info.IsDir() {
-		return l.candidate(top)
-	}
-	return fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
-		full := filepath.Join(top, name)
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", top, err)
-		case !entry.IsDir():
-			return l.candidate(full)
-		case name != "." && (!deep || strings.HasPrefix(entry.Name(), ".")):
-			l.ignore(l.relative(full)+"/", "the installer does not read this folder")
-			return fs.SkipDir
-		}
-		return nil
-	})
-}
-
-// candidate reads a file that was found in a folder, and so may be a stray.
-func (l *loader) candidate(name string) error {
-	if info, err := os.Stat(name); !manifest.HasExtension(name) || err == nil && !info.Mode().IsRegular() {
-		l.ignore(l.relative(name), "not a manifest")
-		return nil
-	}
+// namedFile reads a file that the user named, going by what is in it.
+func (l *loader) namedFile(name string) error {
 	file, err := manifest.ReadFile(name)
 	if err != nil {
 		return err
 	}
-	return l.manifests(l.relative(name), file)
+	if l.noteUnread(l.relative(name), file) {
+		return nil
+	}
+	documents, err := manifest.Parse(file)
+	switch {
+	case err != nil:
+		return err
+	case len(documents) == 1 && hasField(documents[0], "ignition"):
+		return l.ignition(documents[0].File, documents[0].JSON)
+	case len(documents) == 1 && filepath.Base(name) == stateFile:
+		return l.state(documents[0])
+	case len(documents) == 0:
+		return nil
+	}
+	return l.loose(l.relative(name), file, documents)
 }
 
+// manifests reads a file that was found in a folder or inside another, and so may be a stray.
 func (l *loader) manifests(name string, file manifest.File) error {
-	documents, err := manifest.Parse(file)
-	if err != nil && !errors.Is(err, manifest.ErrNotManifest) {
-		return err
+	if l.noteUnread(name, file) {
+		return nil
 	}
-	if !slices.ContainsFunc(documents, func(d manifest.Document) bool { return d.GVK.Kind != "" || d.Name != "" }) {
+	documents, err := manifest.Parse(file)
+	switch {
+	case err != nil && !errors.Is(err, manifest.ErrNotManifest):
+		return err
+	case isInInstallersFolder(name) && l.agentBased && len(documents) > 1 && !documents[0].Listed:
+		// The assisted service gives each document a file of its own.
+		return l.split(name, documents)
+	case isInInstallersFolder(name):
+		return l.add(name, file.Data, documents)
+	case !slices.ContainsFunc(documents, func(d manifest.Document) bool { return d.GVK.Kind != "" || d.Name != "" }):
 		l.ignore(name, "not a manifest")
 		return nil
 	}
-	return l.addAll(name, documents)
+	return l.loose(name, file, documents)
 }
 
-func (l *loader) config(name string) error {
-	file, err := manifest.ReadFile(name)
-	if err != nil {
-		return err
+// loose reads a file from outside the installer's folders. It is taken as one that will be
+// copied there, unless it carries an install-config or other files, and so cannot be.
+func (l *loader) loose(name string, file manifest.File, documents []manifest.Document) error {
+	if i := slices.IndexFunc(documents, func(d manifest.Document) bool { return d.GVK.Kind == "" && !isConfig(d) }); i >= 0 {
+		return documents[i].Errorf("kind", "a manifest needs one, and an install-config needs a baseDomain and a platform")
 	}
-	config, err := installer.ParseConfig(file)
-	if err != nil {
-		return err
+	if !slices.ContainsFunc(documents, func(d manifest.Document) bool { return isConfig(d) || len(wrappedIn(d)) > 0 }) {
+		return l.add(name, file.Data, documents)
 	}
-	return l.setConfig(l.relative(name), config)
-}
-
-func (l *loader) setConfig(name string, config *installer.Config) error {
-	if l.Config != nil {
-		return fmt.Errorf("%s and %s are both install-configs; name the one to check", l.ConfigFile, name)
-	}
-	l.documents++
-	l.Config, l.ConfigFile = config, name
-	return nil
-}
-
-// file reads a file that the user named, going by what is in it.
-func (l *loader) file(name string) error {
-	file, err := manifest.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	documents, err := manifest.Parse(file)
-	if err != nil {
-		return err
-	}
-	if len(documents) == 1 && hasField(documents[0], "ignition") {
-		return l.ignition(documents[0])
-	}
-	return l.addAll(l.relative(name), documents)
-}
-
-func (l *loader) ignition(document manifest.Document) error {
-	config, err := ignition.Parse(document.JSON)
-	if err != nil {
-		return fmt.Errorf("%s: %w", document.File, err)
-	}
-	for _, file := range config.Storage.Files {
-		name, inside := strings.CutPrefix(file.Path, hostDir)
-		if !inside || !slices.Contains(manifestDirs(), path.Dir(name)) || !manifest.HasExtension(name) {
-			continue
-		}
-		data, err := ignition.Contents(file)
-		if err == nil {
-			err = l.manifests(name, manifest.File{Name: name, Data: data})
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", document.File, err)
-		}
-	}
-	if l.documents == 0 {
-		return fmt.Errorf("%s: this Ignition config has no manifests under %s; only the installer's %s has them", document.File, hostDir, bootstrapIgnition)
-	}
-	return nil
-}
-
-func (l *loader) addAll(name string, documents []manifest.Document) error {
+	var rest []manifest.Document
 	for _, document := range documents {
 		var err error
-		if isConfig(document) {
-			var config *installer.Config
-			if config, err = installer.DecodeConfig(document); err == nil {
-				err = l.setConfig(name, config)
-			}
+		if wrapped := wrappedIn(document); len(wrapped) > 0 {
+			err = l.unwrap(path.Join(name, document.Name), wrapped)
+		} else if isConfig(document) {
+			err = l.config(name, document)
 		} else {
-			l.documents++
-			err = l.classify(name, document)
+			rest = append(rest, document)
 		}
 		if err != nil {
 			return err
 		}
 	}
+	return l.split(name, rest)
+}
+
+// split adds each document as a file of its own.
+func (l *loader) split(name string, documents []manifest.Document) error {
+	for _, document := range documents {
+		own := fmt.Sprintf("%s#%d", name, document.Index+1)
+		if err := l.add(own, document.JSON, []manifest.Document{document}); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// add takes in one file of the bootstrap host's folder.
+func (l *loader) add(name string, data []byte, documents []manifest.Document) error {
+	l.files = append(l.files, manifest.File{Name: name, Data: data})
+	for i, document := range documents {
+		if document.GVK.Kind == "" {
+			continue // the install stops here, which the release's rules will say
+		}
+		if i > 0 && !document.Listed {
+			l.leaveOut(describe(document.GVK.Kind, document.Name, name), "cluster-bootstrap creates only the first document of a file")
+		}
+		if err := l.classify(name, document, i > 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) config(name string, document manifest.Document) error {
+	if l.Config != nil {
+		return fmt.Errorf("%s and %s are both install-configs; name the one to check", l.ConfigFile, name)
+	}
+	config, err := installer.DecodeConfig(document)
+	l.Config, l.ConfigFile, l.configDocument = config, name, &document
+	return err
 }
 
 func isConfig(d manifest.Document) bool {
@@ -267,7 +180,8 @@ func (l *loader) relative(name string) string {
 	return filepath.ToSlash(name)
 }
 
-func (l *loader) ignore(what, why string) { l.Ignored = append(l.Ignored, what+": "+why) }
+func (l *loader) ignore(what, why string)   { l.Ignored = append(l.Ignored, what+": "+why) }
+func (l *loader) leaveOut(what, why string) { l.LeftOut = append(l.LeftOut, what+": "+why) }
 
 func (l *loader) notModelled(what, why string) {
 	l.NotModelled = append(l.NotModelled, what+": "+why)

@@ -76,7 +76,7 @@ func TestLoadAccountsForEveryFile(t *testing.T) {
 		return all
 	}
 	if diff := cmp.Diff([][]string{
-		{"Network (manifests/ipsec.yaml)", "Node/n0 (openshift/node.yaml)", "Proxy/cluster (manifests/proxy.yaml)"},
+		{"Network (manifests/ipsec.yaml)", "Node/n0 (openshift/node.yaml)"},
 		{"manifests/README", "Network/cluster (manifests/network.yaml)", "Secret/kubeadmin (openshift/secret.yaml)", "stray.yaml"},
 		{"the pullSecret in install-config.yaml is not JSON, so a sample stands in"},
 	}, [][]string{subjects(install.NotModelled), subjects(install.Ignored), install.Assumed}); diff != "" {

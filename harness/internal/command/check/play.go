@@ -13,23 +13,32 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
 // outcome is one play of an install, judged for the masters.
 type outcome struct {
+	// stops end the install before anything is rendered. With any, there is no record.
+	stops []bootstrap.Stop
 	*record.Record
-	mismatch *result.Mismatch
-	causes   []result.Cause
+	// overridden is what the install passes over for another file or object.
+	overridden []string
+	mismatch   *result.Mismatch
+	causes     []result.Cause
 }
 
 func play(ctx context.Context, install *Install, p *release.Profile, runner Runner) (outcome, error) {
-	assets, err := installer.Generate(p, install.Config, install.Manifests)
+	assets, err := installer.Generate(p, install.Config, install.Placed())
 	if err != nil {
 		return outcome{}, err
 	}
 	var o outcome
+	if o.stops, err = install.stops(p, assets); err != nil || len(o.stops) > 0 {
+		return o, err
+	}
+	o.overridden = install.overridden(assets)
 	if o.Record, err = runner(ctx, run.Plan{Profile: p, Assets: assets}); err != nil {
 		return outcome{}, err
 	}
@@ -44,6 +53,8 @@ func (o outcome) drifts() bool  { return o.failure() == "" && o.mismatch != nil 
 // failure says why there are not two configs to compare, if there are not.
 func (o outcome) failure() string {
 	switch {
+	case len(o.stops) > 0:
+		return o.stops[0].Error()
 	case o.Bootstrap.Rendered[mco.Master] == nil || o.Bootstrap.Error != "":
 		return "bootstrap rendered no config for the masters: " + cmp.Or(o.Bootstrap.Error, "it has no such pool")
 	case o.mismatch != nil && o.mismatch.Cluster == "":

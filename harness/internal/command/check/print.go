@@ -19,10 +19,18 @@ const (
 func (r *Report) Print(w io.Writer, color bool) error {
 	out := &term.Printer{Color: color}
 	where := fmt.Sprintf(" on %s, platform %s", r.Release, r.Platform)
-	switch r.Verdict {
-	case result.Match:
+	switch {
+	case len(r.Stops) > 0:
+		out.Line("", term.Red("stops"), term.Plain(where+": the install ends on the bootstrap host."))
+		for _, stop := range r.Stops {
+			out.Line(indent, term.Bold(stop.File))
+			out.Labelled(indent+indent, "program  ", stop.Program)
+			out.Labelled(indent+indent, "reason   ", stop.Reason)
+			out.Labelled(indent+indent, "cure     ", stop.Cure)
+		}
+	case r.Verdict == result.Match:
 		out.Line("", term.Green("match"), term.Plain(where+": the cluster renders the config that the masters boot with."))
-	case result.Drift:
+	case r.Verdict == result.Drift:
 		out.Line("", term.Red("drift"), term.Plain(where+": the masters boot with a config that the cluster never renders."))
 		out.Mismatch(indent, *r.Mismatch)
 		out.Causes(indent, r.Causes)
@@ -30,13 +38,14 @@ func (r *Report) Print(w io.Writer, color bool) error {
 		out.Line("", term.Yellow("unknown"), term.Plain(where+": no drift was found, but not everything could be checked."))
 	}
 	out.Line("")
-	if r.Verdict == result.Drift {
+	if r.Mismatch != nil {
 		r.printAdvice(out)
 	}
 	if len(r.Harmless) > 0 {
 		list(out, "harmless", "the sides differ for "+strings.Join(r.Harmless, ", ")+", whose nodes boot from the cluster's config")
 	}
 	list(out, "not modelled", r.NotModelled...)
+	list(out, "left out", r.LeftOut...)
 	list(out, "assumed", r.Assumed...)
 	if more := len(r.Ignored) - shownIgnored; more > 1 {
 		list(out, "ignored", append(r.Ignored[:shownIgnored:shownIgnored], fmt.Sprintf("… and %d more; -o json lists them", more))...)

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ const maxRounds = 8
 // and returns the changes. It returns none that it has not seen to work.
 func workaround(ctx context.Context, original *Install, p *release.Profile, played outcome) []string {
 	config := *original.Config
-	install := &Install{Config: &config, ConfigFile: original.ConfigFile, Manifests: slices.Clone(original.Manifests)}
+	install := &Install{Config: &config, ConfigFile: original.ConfigFile, Manifests: slices.Clone(original.Manifests), files: original.files}
 	var steps []string
 	for range maxRounds {
 		before := len(steps)
@@ -35,7 +36,7 @@ func workaround(ctx context.Context, original *Install, p *release.Profile, play
 			}
 			if input := (result.Input{Kind: cause.Input.Kind, Name: cause.Input.Name}); !done[input] {
 				done[input] = true
-				steps = append(steps, install.remedy(input, played)...)
+				steps = append(steps, install.remedy(input, p, played)...)
 			}
 		}
 		if len(steps) == before {
@@ -53,7 +54,7 @@ func workaround(ctx context.Context, original *Install, p *release.Profile, play
 }
 
 // remedy makes one change to the install and describes it, if it knows of one.
-func (install *Install) remedy(input result.Input, played outcome) []string {
+func (install *Install) remedy(input result.Input, p *release.Profile, played outcome) []string {
 	if input.Kind == "Proxy" {
 		return install.alignProxy(played)
 	}
@@ -63,6 +64,10 @@ func (install *Install) remedy(input result.Input, played outcome) []string {
 	}
 	m := install.Manifests[at]
 	what := describeManifest(m)
+	if m.Later {
+		install.Manifests[at].File, install.Manifests[at].Later = fmt.Sprintf("%s-%d.yaml", m.File, at), false
+		return []string{fmt.Sprintf("Give %s a file of its own: cluster-bootstrap creates only a file's first document.", what)}
+	}
 	if _, isBundle := m.Object.(*corev1.ConfigMap); isBundle && installer.FixedFile(m.Object) != "" {
 		install.Manifests[at].File = installer.FixedFile(m.Object)
 		return []string{fmt.Sprintf("Move %s to %s, where bootstrap looks for it.", what, install.Manifests[at].File)}
@@ -71,28 +76,53 @@ func (install *Install) remedy(input result.Input, played outcome) []string {
 	if _, isConfig := m.Object.(*mcfgv1.MachineConfig); isConfig && install.index(input) >= 0 {
 		return []string{fmt.Sprintf("Remove or rename %s: another manifest has the same name.", what)}
 	}
+	if gate, ok := m.Object.(*configv1.FeatureGate); ok && p.Installer.AlwaysWritesFeatureGate {
+		install.Config.FeatureSet = gate.Spec.FeatureSet
+		return []string{fmt.Sprintf("Remove %s and set featureSet in the install-config: the installer writes a FeatureGate too.", what)}
+	}
 	return []string{fmt.Sprintf("Leave %s out of the install and apply it once the cluster is up.", what)}
 }
 
-// alignProxy gives bootstrap the Proxy status that the cluster arrives at.
+// alignProxy has the user list the noProxy entries that only one side adds. It never takes one
+// away, so it does no harm even where the model has one side's rules wrong.
 func (install *Install) alignProxy(played outcome) []string {
 	first, second := mco.Find[*configv1.Proxy](played.Bootstrap.Inputs, mco.Singleton), mco.Find[*configv1.Proxy](played.Final.Objects, mco.Singleton)
-	if first == nil || second == nil || first.Status == second.Status {
+	if first == nil || second == nil {
 		return nil
 	}
-	if proxy, i := find[*configv1.Proxy](install.Manifests); proxy != nil {
+	proxy, i := find[*configv1.Proxy](install.Manifests)
+	if proxy != nil && install.Manifests[i].Beside && path.Base(install.Manifests[i].File) != path.Base(installer.FixedFile(proxy)) {
+		what := describeManifest(install.Manifests[i])
+		install.Manifests = slices.Delete(install.Manifests, i, i+1)
+		return []string{fmt.Sprintf("Remove %s and set proxy in the install-config: bootstrap reads only the installer's Proxy.", what)}
+	}
+	if first.Status == second.Status {
+		return nil
+	}
+	atBootstrap, inCluster := entriesOf(first.Status.NoProxy), entriesOf(second.Status.NoProxy)
+	if proxy != nil {
 		proxy = mco.Copy(proxy)
 		proxy.Status = second.Status
+		proxy.Status.NoProxy = joined(atBootstrap.Union(inCluster))
+		advice := fmt.Sprintf("In %s, give status the proxies of spec, and set status.noProxy to %q.", install.Manifests[i].File, proxy.Status.NoProxy)
+		if missing := joined(atBootstrap.Difference(inCluster)); missing != "" {
+			proxy.Spec.NoProxy += "," + missing
+			advice += fmt.Sprintf(" Add %s to spec.noProxy.", missing)
+		}
 		install.Manifests[i].Object = proxy
-		return []string{fmt.Sprintf("In %s, give status the proxies of spec, and set status.noProxy to %q.", install.Manifests[i].File, second.Status.NoProxy)}
+		return []string{advice}
 	}
 	if install.Config.Proxy == nil {
 		return nil
 	}
-	entries := func(p *configv1.Proxy) sets.Set[string] { return sets.New(strings.Split(p.Status.NoProxy, ",")...) }
-	missing := strings.Join(sets.List(entries(first).SymmetricDifference(entries(second))), ",")
-	proxy := *install.Config.Proxy
-	proxy.NoProxy += "," + missing
-	install.Config.Proxy = &proxy
+	missing, settings := joined(atBootstrap.SymmetricDifference(inCluster)), *install.Config.Proxy
+	settings.NoProxy += "," + missing
+	install.Config.Proxy = &settings
 	return []string{fmt.Sprintf("Add %s to proxy.noProxy in %s, so that both sides list it.", missing, install.ConfigFile)}
 }
+
+func entriesOf(noProxy string) sets.Set[string] {
+	return sets.New(strings.Split(noProxy, ",")...).Delete("")
+}
+
+func joined(entries sets.Set[string]) string { return strings.Join(sets.List(entries), ",") }
