@@ -12,24 +12,29 @@ func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain PATH...",
 		Short: "Say why two configs differ, or why a cluster is degraded",
-		Long: `Explain takes two MachineConfig files, or a must-gather or log bundle as a folder or
-an archive, with or without a node's /etc/mcs-machine-config-content.json. It gives
-every cause: the path, the decoded lines, the MachineConfig and the input behind it.
-Secrets are masked.
+		Long: `Explain takes two MachineConfig files, or a must-gather, a log bundle or Prow's gather-extra
+as a folder or an archive, with or without a node's /etc/mcs-machine-config-content.json.
+It gives every cause: the path, the decoded lines, the MachineConfig and the input behind
+it. Secrets are masked.
 
-Exit codes: 0 no difference; 1 drift; 4 a side is missing or redacted.`,
+It also says what it can from a pool, the ClusterOperator, a node's bootstrapconfigdiff,
+or pasted text from oc describe or a daemon's log. A PATH of - is standard input.
+
+Exit codes: 0 no difference; 1 drift; 4 something is missing or redacted, or the cluster
+is unwell for another reason.`,
 		Example: `  mcosim explain mcs-machine-config-content.json rendered-master.yaml
   mcosim explain must-gather.tar.gz
-  mcosim explain log-bundle.tar.gz mcs-machine-config-content.json -o json`,
+  mcosim explain log-bundle.tar.gz mcs-machine-config-content.json -o json
+  oc describe machineconfigpool master | mcosim explain -`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	output := addOutputFlag(command, formatText, formatJSON)
-	command.RunE = a.action(func(_ context.Context, paths []string) error {
+	command.RunE = a.action(func(ctx context.Context, paths []string) error {
 		scenarios, err := a.catalog.All()
 		if err != nil {
 			return err
 		}
-		explanation, err := explain.Paths(paths, explain.Signatures(scenarios))
+		explanation, err := explain.Paths(paths, explain.Signatures(ctx, scenarios))
 		if err != nil {
 			return err
 		}

@@ -32,8 +32,9 @@ func (a *app) renderCommand() *cobra.Command {
 does, and gives the result the same name.
 
 A pool of that name among the inputs supplies the selector; otherwise the role label
-does. An image comes from its flag, or else from a ControllerConfig among the inputs,
-or else is empty. No template or producer runs.`,
+does. An image comes from its flag, or else from a ControllerConfig or a rendered config
+among the inputs, or else is empty. No template or producer runs. It warns where the
+name cannot be a cluster's.`,
 		Example: `  mcosim render --release 4.12 --pool worker machineconfigs/
   oc get controllerconfig,mcp,mc -o yaml > all.yaml
   mcosim render --release 4.20 --pool master all.yaml -o json`,
@@ -63,6 +64,9 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	r.note("Merged %s.", strings.Join(merged.Sources, ", "))
 	for _, object := range merged.Unmerged {
 		r.note("Left out %s: only MachineConfigs are merged.", object)
+	}
+	for _, doubt := range merged.Doubts {
+		r.note("The name is not the cluster's: %s.", doubt)
 	}
 	config := merged.Config
 	if masked := mask.Object(config); !r.showSecrets && !equality.Semantic.DeepEqual(masked.Spec, config.Spec) {

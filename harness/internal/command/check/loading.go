@@ -13,6 +13,15 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
+// Stops returns the files on which the bootstrap host gives up before anything is rendered.
+func (install *Install) Stops(p *release.Profile) ([]bootstrap.Stop, error) {
+	assets, err := installer.Generate(p, install.Config, install.Placed())
+	if err != nil {
+		return nil, err
+	}
+	return install.stops(p, assets)
+}
+
 // stops applies the bootstrap host's rules to the user's files as they were written, and to the installer's that remain.
 func (install *Install) stops(p *release.Profile, assets installer.Assets) ([]bootstrap.Stop, error) {
 	places := map[string]bool{}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"strings"
 
@@ -18,17 +19,22 @@ import (
 // maxLooseFiles is the most manifests that are read from a folder of no known layout.
 const maxLooseFiles = 1000
 
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
 // ErrMixed is wrapped by the refusal of evidence that holds more than one state of a cluster.
 var ErrMixed = errors.New("of different clusters or times")
 
 type collector struct {
 	Evidence
-	cluster, bootstrap map[mco.Ref]found
-	podNodes           map[string]string
-	// used counts the objects and logs, and parsed the bytes of the former.
-	used   int
-	parsed int64
-	mixed  error
+	cluster map[mco.Ref]found
+	// bootstrap has the objects of each of the bootstrap host's files.
+	bootstrap map[string]mco.Objects
+	podNodes  map[string]string
+	// used counts the objects and logs, collected the files in a collector's layout, and parsed the bytes of objects.
+	used, collected int
+	parsed          int64
+	mixed           error
 }
 
 type found struct {
@@ -37,7 +43,7 @@ type found struct {
 }
 
 func newCollector() *collector {
-	c := &collector{cluster: map[mco.Ref]found{}, bootstrap: map[mco.Ref]found{}, podNodes: map[string]string{}}
+	c := &collector{cluster: map[mco.Ref]found{}, bootstrap: map[string]mco.Objects{}, podNodes: map[string]string{}}
 	c.Bootstrap.Files = map[mco.Ref]string{}
 	c.Bootstrap.Rendered = map[string]*mcfgv1.MachineConfig{}
 	c.EndsEarly = map[*mcfgv1.MachineConfig]bool{}
@@ -45,6 +51,9 @@ func newCollector() *collector {
 }
 
 func (c *collector) read(path string) error {
+	if path == Stdin {
+		return c.readNamed("standard input", os.Stdin)
+	}
 	walk, err := walkerFor(path)
 	if err != nil {
 		return err
@@ -52,10 +61,10 @@ func (c *collector) read(path string) error {
 	if walk == nil {
 		return c.readNamedFile(path)
 	}
-	before := c.used
+	before, collected := c.used, c.collected
 	err = walk(c.visitor(path, MaxEntries, locate))
 	// Without an API server's objects or a bootstrap host's, these are files that somebody saved.
-	if err == nil && (c.used == before || len(c.cluster)+len(c.bootstrap) == 0) {
+	if err == nil && c.collected == collected {
 		err = walk(c.visitor(path, maxLooseFiles, locateLoose))
 	}
 	if errors.Is(err, errCutShort) && c.used > before {
@@ -75,20 +84,41 @@ func locateLoose(name string) location {
 }
 
 func (c *collector) readNamedFile(path string) error {
-	file, err := manifest.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	documents, err := manifest.Parse(file)
+	defer file.Close()
+	return c.readNamed(path, file)
+}
+
+// readNamed reads what the user named: objects or, failing that, pasted text.
+func (c *collector) readNamed(name string, reader io.Reader) error {
+	data, err := readAll(name, reader)
 	if err != nil {
 		return err
+	}
+	if isRemoved(data) {
+		return fmt.Errorf("%s: OpenShift's CI has removed the contents of this file", name)
 	}
 	before := c.used
-	if err = c.keep(location{role: given}, documents); err == nil && c.used == before && len(documents) > 0 {
-		gvk := documents[0].GVK
-		return fmt.Errorf("%s: want a MachineConfig, but the kind is %q and the apiVersion %q", documents[0].Where(), gvk.Kind, gvk.GroupVersion())
+	documents, err := manifest.Parse(manifest.File{Name: name, Data: data})
+	if err == nil {
+		err = c.keep(location{role: given}, documents)
 	}
-	return err
+	switch {
+	case c.used > before:
+		return err
+	case c.readText(name, data):
+		return nil
+	case errors.Is(err, manifest.ErrNotManifest), err == nil && len(documents) > 0 && documents[0].GVK.Kind == "":
+		return fmt.Errorf("%s: this is no object, and has no message of a degraded node; try `oc get machineconfigpool -o yaml`", name)
+	case err != nil || len(documents) == 0:
+		return err
+	}
+	gvk := documents[0].GVK
+	return fmt.Errorf("%s: want a MachineConfig, a pool, a node or the ClusterOperator, but the kind is %q and the apiVersion %q",
+		documents[0].Where(), gvk.Kind, gvk.GroupVersion())
 }
 
 func (c *collector) visitor(source string, limit int, locate func(string) location) func(entry) error {
@@ -104,18 +134,19 @@ func (c *collector) visitor(source string, limit int, locate func(string) locati
 		if needed++; needed > limit {
 			return fmt.Errorf("%s: is no must-gather or log bundle, and has more than %d manifests", source, limit)
 		}
-		if at.role != daemonLog {
-			if e.size > manifest.MaxSize {
-				return fmt.Errorf("%s: %s is larger than the limit of %d MiB", source, e.name, manifest.MaxSize>>20)
-			}
-			if c.parsed += e.size; c.parsed > MaxParsed {
-				return fmt.Errorf("%s: holds more than the limit of %d GiB of objects", source, MaxParsed>>30)
-			}
+		if at.role != daemonLog && !at.isOptional() && e.size > manifest.MaxSize {
+			return fmt.Errorf("%s: %s is larger than the limit of %d MiB", source, e.name, manifest.MaxSize>>20)
 		}
-		err := c.readEntry(e, at)
-		switch {
+		if at.isCollectors() {
+			c.collected++
+		}
+		switch err := c.readEntry(e, at); {
+		case c.parsed > MaxParsed:
+			return fmt.Errorf("%s: holds more than the limit of %d GiB of objects", source, MaxParsed>>30)
 		case err == nil || errors.Is(err, manifest.ErrNotManifest) && at.role == given:
-		case at.role == bootstrapInputs || at.role == daemonPod || at.detail == "configmaps":
+		case errors.Is(err, errRemoved) && !at.tellsState():
+			c.Removed = append(c.Removed, e.name)
+		case at.isOptional():
 			c.Notes = append(c.Notes, "left out "+err.Error())
 		default:
 			c.Unreadable = append(c.Unreadable, err.Error())
@@ -131,12 +162,23 @@ func (c *collector) readEntry(e entry, at location) error {
 	}
 	defer reader.Close()
 	if at.role == daemonLog {
-		c.Logs, c.used = append(c.Logs, readLog(e.name, at.detail, reader)), c.used+1
+		log, err := decompressed(reader)
+		if err != nil {
+			return fmt.Errorf("%s: %w", e.name, err)
+		}
+		c.Logs, c.used = append(c.Logs, readLog(e.name, at.detail, log)), c.used+1
 		return nil
 	}
-	data, err := io.ReadAll(io.LimitReader(reader, manifest.MaxSize))
-	if err != nil {
-		return fmt.Errorf("%s: %w", e.name, err)
+	data, err := readAll(e.name, reader)
+	c.parsed += int64(len(data))
+	switch {
+	case err != nil:
+		return err
+	case isRemoved(data) || strings.HasSuffix(e.name, removedSuffix):
+		return fmt.Errorf("%s: %w", e.name, errRemoved)
+	case at.role == daemonDiff:
+		c.readText(e.name, data)
+		return nil
 	}
 	documents, dropped, err := parseTolerantly(manifest.File{Name: e.name, Data: data})
 	if err != nil {
@@ -144,6 +186,9 @@ func (c *collector) readEntry(e entry, at location) error {
 	}
 	if dropped > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("%s is cut short or ends in junk; its last %d bytes were left out", e.name, dropped))
+	}
+	if at.role == machineAudit && len(documents) == 1 {
+		return documents[0].Decode(&c.Audit)
 	}
 	return c.keep(at, documents)
 }
@@ -154,6 +199,13 @@ func (c *collector) keep(at location, documents []manifest.Document) error {
 		// Insights leaves the kind out.
 		if document.GVK.Kind == "" && at.role == clusterObjects {
 			document.GVK = at.kind().GVK
+		}
+		if isBystander(document) {
+			continue
+		}
+		if document.GVK.Kind == "Machine" && document.GVK.Group == "machine.openshift.io" {
+			c.noteMachine(document)
+			continue
 		}
 		object, err := c.decode(at, document)
 		if err != nil {
@@ -177,7 +229,7 @@ func (c *collector) place(at location, file string, object client.Object, siblin
 	case isPod:
 		c.podNodes[pod.Name] = pod.Spec.NodeName
 	case at.role == bootstrapInputs:
-		prefer(c.bootstrap, object, at.detail)
+		c.bootstrap[at.detail] = append(c.bootstrap[at.detail], object)
 	case isConfig && at.role == bootstrapOutputs && PoolOf(config.Name) != "":
 		c.Bootstrap.Rendered[PoolOf(config.Name)] = config
 	case isConfig && at.role == bootstrapOutputs:
@@ -212,7 +264,7 @@ func isCollected(file string) bool {
 }
 
 // prefer keeps, of two copies of an object, the one whose file sorts last. So the
-// order of an archive does not matter, and openshift/ wins over manifests/.
+// order of an archive does not matter.
 func prefer(objects map[mco.Ref]found, object client.Object, file string) {
 	if ref := mco.RefOf(object); file >= objects[ref].file {
 		objects[ref] = found{object, file}

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // maxRepairs bounds how often a broken file is parsed.
@@ -78,6 +80,29 @@ func (c *collector) decode(at location, document manifest.Document) (client.Obje
 		c.EndsEarly[config] = spec["osImageURL"] == nil && spec["kernelArguments"] == nil && spec["fips"] == nil
 	}
 	return object, err
+}
+
+// isBystander reports whether an item of a cluster-wide list has nothing to do with the operator.
+func isBystander(document manifest.Document) bool {
+	switch document.GVK.Kind {
+	case "Pod":
+		return !strings.HasPrefix(document.Name, mco.DaemonName)
+	case "ConfigMap":
+		return document.Namespace != "" && !neededNamespace.MatchString("/namespaces/"+document.Namespace+"/")
+	}
+	return false
+}
+
+// noteMachine keeps the name of a Machine that has no Node.
+func (c *collector) noteMachine(document manifest.Document) {
+	var machine struct {
+		Status struct {
+			NodeRef *corev1.ObjectReference `json:"nodeRef"`
+		} `json:"status"`
+	}
+	if document.Decode(&machine) == nil && machine.Status.NodeRef == nil && !slices.Contains(c.Unjoined, document.Name) {
+		c.Unjoined = append(c.Unjoined, document.Name)
+	}
 }
 
 type fields = map[string]json.RawMessage

@@ -1,11 +1,12 @@
 // Package evidence reads what people collect from a broken cluster: single
-// MachineConfig files, a must-gather, a bootstrap log bundle or an Insights
-// archive, as a folder, tar, tar.gz or zip. Archives are streamed and never
+// objects, pasted text, a must-gather, Prow's gather-extra, a bootstrap log bundle or an
+// Insights archive, as a folder, tar, tar.gz or zip. Archives are streamed and never
 // extracted, and only the files that bear on MachineConfigs are parsed.
 package evidence
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,9 +14,11 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/installer"
 )
 
 // Evidence is all that was found. It holds secrets: mask whatever is shown of it.
@@ -24,9 +27,19 @@ type Evidence struct {
 	Cluster mco.Objects
 	// Bootstrap is what the bootstrap host read and, if that was kept, what it made.
 	Bootstrap record.Bootstrap
+	// Manifests has the bootstrap host's inputs again, each with its file.
+	Manifests []installer.Manifest
 	// Configs is the MachineConfigs that came as files of their own, in order.
 	Configs []Config
 	Logs    []DaemonLog
+	Diffs   []Diff
+	Reports []Report
+	// Unjoined names the Machines that have no Node.
+	Unjoined []string
+	// Audit is empty but for the artifacts of a run.
+	Audit artifacts.Audit
+	// Removed names the files whose contents OpenShift's CI has removed.
+	Removed []string
 	// Unreadable names the files that were needed and could not be used, with the reason.
 	Unreadable []string
 	// Notes says what was repaired or left out.
@@ -53,7 +66,7 @@ func Read(paths ...string) (*Evidence, error) {
 		if err := c.read(path); err != nil {
 			return nil, exit.BadInput.Wrap(err)
 		}
-		if c.used == before {
+		if c.used == before && len(c.Removed) == 0 {
 			return nil, exit.BadInput.Errorf("%s: found no MachineConfig, pool or node; want MachineConfig files, a must-gather or a log bundle", path)
 		}
 	}
@@ -68,9 +81,19 @@ func (c *collector) finish() *Evidence {
 	for _, ref := range sortedRefs(c.cluster) {
 		e.Cluster = append(e.Cluster, c.cluster[ref].object)
 	}
-	for _, ref := range sortedRefs(c.bootstrap) {
-		e.Bootstrap.Inputs = append(e.Bootstrap.Inputs, c.bootstrap[ref].object)
-		e.Bootstrap.Files[ref] = c.bootstrap[ref].file
+	e.Reports = append(reportsOf(e.Cluster), e.Reports...)
+	for _, file := range slices.Sorted(maps.Keys(c.bootstrap)) {
+		// Bootkube copies openshift/ over manifests/, and then edits some files there.
+		if path.Dir(file) == "openshift" && c.bootstrap["manifests/"+path.Base(file)] != nil {
+			continue
+		}
+		for _, object := range c.bootstrap[file] {
+			e.Manifests = append(e.Manifests, installer.Manifest{File: file, Object: object})
+			e.Bootstrap.Inputs = append(e.Bootstrap.Inputs, object)
+			if ref := mco.RefOf(object); e.Bootstrap.Files[ref] == "" || !strings.HasPrefix(file, "mco-bootstrap/") {
+				e.Bootstrap.Files[ref] = file
+			}
+		}
 	}
 	for i, log := range e.Logs {
 		e.Logs[i].Node = c.podNodes[log.pod]
@@ -85,7 +108,7 @@ func sortedRefs(objects map[mco.Ref]found) []mco.Ref {
 
 var (
 	renderedName = regexp.MustCompile(`^rendered-(.+)-[0-9a-f]+$`)
-	minorRelease = regexp.MustCompile(`^v?(4\.\d+)(?:\D|$)`)
+	minorRelease = regexp.MustCompile(`^v?([45]\.\d+)(?:\D|$)`)
 )
 
 // PoolOf returns the pool in the name of a rendered config, or "".

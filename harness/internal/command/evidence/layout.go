@@ -3,9 +3,10 @@ package evidence
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -20,6 +21,9 @@ const (
 	nodeConfig
 	daemonPod
 	daemonLog
+	daemonDiff
+	machineObjects
+	machineAudit
 	// given is a file that the user named, or put into a folder of no known layout.
 	given
 )
@@ -30,13 +34,16 @@ type location struct {
 	// detail is the plural of the kind that it holds, the path of a bootstrap
 	// input as the installer wrote it, or the name of a daemon's pod.
 	detail string
+	// listed says that only the file's own name gave it the role, as in Prow's gather-extra.
+	listed bool
 }
 
 const (
 	// namespaces has those whose ConfigMaps are inputs.
-	namespaces = `(?:` + mco.Namespace + `|` + mco.ConfigNamespace + `|` + mco.ManagedConfigNamespace + `|` + mco.SystemNamespace + `)`
-	daemonPods = `namespaces/` + mco.Namespace + `/pods/(machine-config-daemon-[^/]+)/`
-	listOrItem = `(?:/[^/]+)?\.\w+$`
+	namespaces  = `(?:` + mco.Namespace + `|` + mco.ConfigNamespace + `|` + mco.ManagedConfigNamespace + `|` + mco.SystemNamespace + `)`
+	daemonPods  = `namespaces/` + mco.Namespace + `/pods/(machine-config-daemon-[^/]+)/`
+	listOrItem  = `(?:/[^/]+)?\.(?i:ya?ml|json)$`
+	anyManifest = `[^/]+\.(?i:ya?ml|json)`
 )
 
 var layouts = []struct {
@@ -47,34 +54,68 @@ var layouts = []struct {
 }{
 	{"cluster-scoped-resources/", regexp.MustCompile(`cluster-scoped-resources/(?:core|(?:machineconfiguration|config|operator)\.openshift\.io)/(\w+)` + listOrItem), clusterObjects},
 	{"/core/configmaps", regexp.MustCompile(`namespaces/` + namespaces + `/core/(configmaps)` + listOrItem), clusterObjects},
-	{"rendered-assets/", regexp.MustCompile(`rendered-assets/openshift/((?:manifests|openshift|mco-bootstrap)/.+)$`), bootstrapInputs},
+	{"/machine.openshift.io/machines", regexp.MustCompile(`namespaces/openshift-machine-api/machine\.openshift\.io/(machines)` + listOrItem), machineObjects},
+	{"rendered-assets/", regexp.MustCompile(`rendered-assets/openshift/((?:manifests|openshift|mco-bootstrap)/(?:.+/)?` + anyManifest + `)$`), bootstrapInputs},
+	{"machines.json", regexp.MustCompile(`(?:^|/)(machines)\.json$`), machineObjects},
 	{"resources/", regexp.MustCompile(`(?:^|/)resources/(\w+)\.json$`), clusterObjects},
 	{"config/", regexp.MustCompile(`(?:^|/)config/(machineconfigs|machineconfigpools|node|clusteroperator)/[^/]+\.json$`), clusterObjects},
-	{"machine-configs/", regexp.MustCompile(`bootstrap/machine-configs/[^/]+$()`), bootstrapOutputs},
-	{"mcs-machine-config-content", regexp.MustCompile(`mcs-machine-config-content[^/]*$()`), nodeConfig},
+	{"machine-configs/", regexp.MustCompile(`bootstrap/machine-configs/` + anyManifest + `$()`), bootstrapOutputs},
+	{"mcs-machine-config-content", regexp.MustCompile(`mcs-machine-config-content[^/]*\.(?i:ya?ml|json)$()`), nodeConfig},
 	{"/currentconfig", regexp.MustCompile(`machine_config_ondisk/[^/]+/currentconfig$()`), nodeConfig},
+	{"bootstrapconfigdiff", regexp.MustCompile(`(?:^|/)bootstrapconfigdiff(?:\.txt)?$()`), daemonDiff},
+	{artifacts.AuditFile, regexp.MustCompile(`\.json$()`), machineAudit},
 	{"machine-config-daemon-", regexp.MustCompile(daemonPods + `[^/]+\.yaml$`), daemonPod},
-	{"machine-config-daemon-", regexp.MustCompile(daemonPods + `machine-config-daemon/machine-config-daemon/logs/current\.log$`), daemonLog},
+	{"pods.json", regexp.MustCompile(`(?:^|/)(pods)\.json$`), daemonPod},
+	{"machine-config-daemon-", regexp.MustCompile(daemonPods + `machine-config-daemon/machine-config-daemon/logs/current(?:\.insecure)?\.log$`), daemonLog},
 	{"machine-config-daemon-", regexp.MustCompile(`control-plane/[^/]+/containers/(machine-config-daemon-[^/]+)\.log$`), daemonLog},
+	{"machine-config-daemon-", regexp.MustCompile(`(?:^|/)` + mco.Namespace + `_(machine-config-daemon-[^/_]+)_machine-config-daemon\.log$`), daemonLog},
 }
+
+// flatList matches the output of `oc get PLURAL -o json`, as gather-extra names it.
+var flatList = regexp.MustCompile(`(?:^|/)([a-z]+s|clusterversion)\.json$`)
+
+// removedSuffix marks a file whose contents OpenShift's CI has removed.
+const removedSuffix = ".redacted"
 
 // locate tells a file's role from its slash-separated path.
 func locate(name string) location {
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), removedSuffix)
+	if strings.HasPrefix(path.Base(name), ".") {
+		return location{}
+	}
 	for _, layout := range layouts {
 		if !strings.Contains(name, layout.hint) {
 			continue
 		}
-		match := layout.pattern.FindStringSubmatch(name)
-		if match == nil {
-			continue
+		if match := layout.pattern.FindStringSubmatch(name); match != nil {
+			if at := (location{role: layout.role, detail: match[1]}); at.role != clusterObjects || at.wanted(name) {
+				return at
+			}
 		}
-		at := location{layout.role, match[1]}
-		readable := manifest.HasExtension(name) || at.role == daemonLog || path.Base(name) == "currentconfig"
-		if readable && (at.role != clusterObjects || at.wanted(name)) {
-			return at
+	}
+	if strings.HasSuffix(name, ".json") {
+		if match := flatList.FindStringSubmatch(name); match != nil {
+			if at := (location{role: clusterObjects, detail: match[1], listed: true}); at.wanted(name) {
+				return at
+			}
 		}
 	}
 	return location{}
+}
+
+// isCollectors reports whether only a collector puts a file here, so that its neighbours are no user's.
+func (at location) isCollectors() bool {
+	return at.role == clusterObjects && !at.listed || at.role == bootstrapInputs || at.detail == "pods"
+}
+
+// isOptional reports whether a verdict can do without the file, or says for itself when it cannot.
+func (at location) isOptional() bool {
+	return at.role == bootstrapInputs || at.role == daemonPod || at.detail == "configmaps"
+}
+
+// tellsState reports whether the file may show that something is degraded.
+func (at location) tellsState() bool {
+	return at.role == machineObjects || slices.Contains([]string{"nodes", "machineconfigpools", "clusteroperators"}, at.detail)
 }
 
 // wanted reports whether a file of cluster objects can hold any that matter.

@@ -18,8 +18,8 @@ const (
 type DaemonLog struct {
 	// Node is empty if the evidence does not say where the daemon ran.
 	Node string
-	// Bootstrapping says that the daemon never got past bootstrap mode.
-	Bootstrapping bool
+	// Bootstrapping says that the daemon never got past bootstrap mode, and Started that it did.
+	Bootstrapping, Started bool
 	// Complaints is the last lines that can tell what failed, oldest first.
 	Complaints []string
 
@@ -43,9 +43,9 @@ func readLog(file, pod string, log io.Reader) DaemonLog {
 		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
 		switch {
 		case has("In bootstrap mode"):
-			found.Bootstrapping = true
+			found.Bootstrapping, found.Started = true, false
 		case slices.ContainsFunc(progress, has):
-			found.Bootstrapping = false
+			found.Bootstrapping, found.Started = false, true
 		case slices.ContainsFunc(complaints, has):
 			found.Complaints = append(found.Complaints[max(0, len(found.Complaints)+1-maxComplaint):], string(line))
 		}

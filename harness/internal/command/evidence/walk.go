@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,7 +62,7 @@ func walkerFor(path string) (walker, error) {
 	switch {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
 		return func(visit func(entry) error) error { return walkZip(path, visit) }, nil
-	case isGzip(head), len(head) == 512 && string(head[257:262]) == "ustar":
+	case isTar(head), isGzip(head) && !isOneCompressedFile(file):
 		return func(visit func(entry) error) error { return walkTar(path, isGzip(head), visit) }, nil
 	}
 	for magic, format := range map[string]string{"\xfd7zXZ": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh9": "bzip2", "7z\xbc\xaf": "7z"} {
@@ -73,6 +74,18 @@ func walkerFor(path string) (walker, error) {
 }
 
 func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte{0x1f, 0x8b}) }
+
+func isTar(head []byte) bool { return len(head) == 512 && string(head[257:262]) == "ustar" }
+
+// isOneCompressedFile tells a gzipped log or list from a tar.gz, whole or damaged.
+func isOneCompressedFile(file *os.File) bool {
+	stream, err := gzip.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))
+	if err != nil {
+		return false
+	}
+	head, err := bufio.NewReader(stream).Peek(512)
+	return (err == nil || errors.Is(err, io.EOF)) && !isTar(head)
+}
 
 func walkFolder(dir string, visit func(entry) error) error {
 	// The folder's own name can be a part of the layout.

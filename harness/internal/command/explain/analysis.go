@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -61,8 +62,8 @@ func (a *analysis) run() error {
 		}
 		return a.comparePair(given[0], given[1])
 	}
-	a.examineNodes(nodes)
-	a.examineServed(given, len(nodes) > 0)
+	a.examineNodes(slices.Concat(nodes, a.reportingNodes(nodes)))
+	a.examineServed(slices.ContainsFunc(nodes, isMaster))
 	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return cmp.Compare(rank(x), rank(y)) })
 	for i := range a.Findings {
 		if err := a.trace(&a.Findings[i]); err != nil {
@@ -70,7 +71,7 @@ func (a *analysis) run() error {
 		}
 	}
 	if len(a.Findings) == 0 {
-		a.examineConditions()
+		a.examineHealth(nodes)
 	}
 	return nil
 }
@@ -120,28 +121,32 @@ func isStub(config evidence.Config) bool {
 }
 
 // examineServed adds the configs that were served and that no node complains of.
-func (a *analysis) examineServed(given []evidence.Config, haveNodes bool) {
-	var served []*mcfgv1.MachineConfig
+func (a *analysis) examineServed(sawMasters bool) {
+	var served []string
 	for _, config := range a.outside {
-		if config.Given || !haveNodes {
-			served = append(served, config.MachineConfig)
+		if config.Given || !sawMasters {
+			served = append(served, config.Name)
 		}
 	}
-	if master := a.found.Bootstrap.Rendered[mco.Master]; master != nil && !haveNodes {
-		served = append(served, master)
+	if master := a.found.Bootstrap.Rendered[mco.Master]; master != nil && !sawMasters {
+		served = append(served, master.Name)
 	}
-	for _, config := range served {
-		known := slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.First.Config == config.Name })
-		if !known && a.configs[config.Name] == nil {
-			kind := InstallDrift
-			if haveNodes || len(a.configs) == 0 {
-				kind = Comparison
-			}
-			a.Findings = append(a.Findings, Finding{Kind: kind, Pool: cmp.Or(evidence.PoolOf(config.Name), mco.Master), First: Side{"served", config.Name}})
+	add := func(kind Kind, name string) {
+		if a.configs[name] == nil && !slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.First.Config == name }) {
+			a.Findings = append(a.Findings, Finding{Kind: kind, Pool: cmp.Or(evidence.PoolOf(name), mco.Master), First: Side{"served", name}})
 		}
 	}
-	if len(served)+len(given) == 0 && !haveNodes {
-		a.lack("the evidence has neither nodes nor a config that was served to one", fetchServed(nil))
+	for _, diff := range a.found.Diffs {
+		if !sawMasters {
+			add(InstallDrift, diff.Bootstrap)
+		}
+	}
+	for _, name := range served {
+		if sawMasters || len(a.configs) == 0 {
+			add(Comparison, name)
+		} else {
+			add(InstallDrift, name)
+		}
 	}
 }
 
@@ -152,17 +157,22 @@ func (a *analysis) trace(f *Finding) error {
 	case InstallDrift, Comparison:
 		bootstrap := diagnose.BootstrapSide(a.found.Bootstrap, f.Pool)
 		bootstrap.Rendered = a.served(f.First.Config)
-		f.Second = Side{From: "cluster"}
+		f.Second.From = "cluster"
 		if pool := mco.Find[*mcfgv1.MachineConfigPool](a.cluster, f.Pool); pool != nil {
 			f.Second.Config = pool.Spec.Configuration.Name
+		}
+		if cluster.Rendered != nil {
+			f.Second.Config = cluster.Rendered.Name
+		}
+		i := slices.IndexFunc(a.found.Diffs, func(diff evidence.Diff) bool { return diff.Bootstrap == f.First.Config })
+		if i >= 0 && (bootstrap.Rendered == nil || cluster.Rendered == nil) {
+			return a.followDiff(f, a.found.Diffs[i], cluster)
 		}
 		if bootstrap.Rendered == nil {
 			a.lack(f.First.Config+" is in no API server, and not in this evidence", fetchServed(f.Nodes))
 		}
 		if cluster.Rendered == nil {
-			a.lack(fmt.Sprintf("the config that the cluster rendered for pool %s is not in this evidence", f.Pool), fetchRendered(f.Pool, f.Second.Config))
-		} else {
-			f.Second.Config = cluster.Rendered.Name
+			a.lack(fmt.Sprintf("the config that the cluster rendered for pool %s is not in this evidence", f.Pool), a.fetchRendered(f.Pool, f.Second.Config))
 		}
 		return a.compare(f, bootstrap, cluster)
 	case Unreconcilable:
@@ -174,6 +184,19 @@ func (a *analysis) trace(f *Finding) error {
 		}
 	}
 	return nil
+}
+
+// followDiff takes the causes from the daemon's own comparison, for want of the two configs.
+func (a *analysis) followDiff(f *Finding, diff evidence.Diff, cluster diagnose.Side) (err error) {
+	f.Second.Config, f.Compared = diff.Cluster, [2]*mcfgv1.MachineConfig{{Spec: diff.Specs[0]}, {Spec: diff.Specs[1]}}
+	cluster.Rendered = f.Compared[1]
+	f.Causes, err = diagnose.Compare(diagnose.Side{Rendered: f.Compared[0]}, cluster)
+	if diff.IgnitionDiffers {
+		f.Causes = append(f.Causes, result.Cause{Path: "config", Change: result.Content, Diff: " the files or units differ"})
+	}
+	a.drift = a.drift || len(f.Causes) > 0
+	a.lack("the files and units of "+diff.Bootstrap+", which bootstrapconfigdiff does not show", fetchServed(f.Nodes))
+	return err
 }
 
 // clusterSide falls back on the pool's newest config if the pool itself is missing.
@@ -212,9 +235,9 @@ func (a *analysis) compare(f *Finding, first, second diagnose.Side) error {
 	whole := true
 	for i, config := range []*mcfgv1.MachineConfig{first.Rendered, second.Rendered} {
 		other := []*mcfgv1.MachineConfig{second.Rendered, first.Rendered}[i]
-		fetch := []string{fetchServed(f.Nodes), fetchRendered(f.Pool, config.Name)}[i]
+		fetch := []string{fetchServed(f.Nodes), a.fetchRendered(f.Pool, config.Name)}[i]
 		if len(config.OwnerReferences) > 0 {
-			fetch = fetchRendered(f.Pool, config.Name)
+			fetch = a.fetchRendered(f.Pool, config.Name)
 		}
 		if a.found.EndsEarly[config] && other.Spec.OSImageURL != "" {
 			a.lack(config.Name+" is cut short: its file ends before kernelArguments and osImageURL", fetch)
@@ -230,7 +253,7 @@ func (a *analysis) compare(f *Finding, first, second diagnose.Side) error {
 		}
 	}
 	causes, err := diagnose.Compare(first, second)
-	f.Causes = causes
+	f.Causes, f.Compared = causes, [2]*mcfgv1.MachineConfig{first.Rendered, second.Rendered}
 	a.drift = a.drift || whole && len(causes) > 0
 	if whole && len(causes) == 0 && first.Rendered.Name != second.Rendered.Name {
 		a.explainEqualSpecs(f, first.Rendered)
@@ -263,7 +286,10 @@ func fetchServed(nodes []string) string {
 	return fmt.Sprintf("%s from %s (4.4 and later), or /etc/mcs/bootstrap/machine-configs/ from the bootstrap host", mco.ServedConfigPath, node)
 }
 
-func fetchRendered(pool, name string) string {
+func (a *analysis) fetchRendered(pool, name string) string {
+	if len(a.found.Removed) > 0 {
+		return "machineconfigs.json from the artifacts of the job's gather-extra step"
+	}
 	if name == "" {
 		return fmt.Sprintf("the MachineConfig that spec.configuration.name of pool %s names: oc get machineconfig NAME -o yaml", cmp.Or(pool, mco.Master))
 	}

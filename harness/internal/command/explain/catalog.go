@@ -1,51 +1,67 @@
 package explain
 
 import (
-	"cmp"
-	"regexp"
+	"context"
+	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // Signatures returns what the `bug` variant of each scenario expects at its end,
 // on each of its platforms.
-func Signatures(scenarios []*scenario.Scenario) []Signature {
+func Signatures(ctx context.Context, scenarios []*scenario.Scenario) []Signature {
 	var signatures []Signature
 	for _, s := range scenarios {
-		bug := s.Case(scenario.BugVariant, "")
-		for _, platform := range bug.Platforms {
-			signatures = append(signatures, signatureOf(bug, platform))
+		for _, platform := range s.Case(scenario.BugVariant, "").Platforms {
+			bug := s.Case(scenario.BugVariant, platform)
+			signature := signatureOf(bug)
+			signature.In = func(release string) bool { return showsIn(ctx, bug, release) }
+			signatures = append(signatures, signature)
 		}
 	}
 	return signatures
 }
 
-func signatureOf(c scenario.Case, platform string) Signature {
-	signature := Signature{Scenario: c.Scenario}
+func signatureOf(c scenario.Case) Signature {
+	signature := Signature{Scenario: c.Scenario, Platform: c.Platform}
 	for _, e := range c.Expect {
 		switch {
-		case !e.AppliesOn(platform):
+		case !e.AppliesOn(c.Platform):
 		case e.Drift != nil:
-			if e.Drift.Path != "" {
-				signature.Paths = append(signature.Paths, e.Drift.Path)
-			}
-			if e.Drift.Input != "" {
-				signature.Inputs = append(signature.Inputs, e.Drift.Input)
-			}
-			signature.Pools = append(signature.Pools, cmp.Or(e.Drift.Pool, mco.Master))
-			signature.Diffs = appendPattern(signature.Diffs, e.Drift.Diff)
+			signature.Drifts = append(signature.Drifts, *e.Drift)
 		case e.Nodes != nil:
-			signature.Reasons = appendPattern(signature.Reasons, e.Nodes.Reason)
-			signature.Logs = appendPattern(signature.Logs, e.Nodes.Log)
+			signature.Reasons = appendGiven(signature.Reasons, e.Nodes.Reason, e.Nodes.Diverged)
+			signature.Logs = appendGiven(signature.Logs, e.Nodes.Log)
 		}
 	}
 	return signature
 }
 
-func appendPattern(patterns []*regexp.Regexp, pattern scenario.Pattern) []*regexp.Regexp {
-	if compiled, err := regexp.Compile(string(pattern)); err == nil && pattern != "" {
-		return append(patterns, compiled)
+func appendGiven(patterns []scenario.Pattern, more ...scenario.Pattern) []scenario.Pattern {
+	return append(patterns, slices.DeleteFunc(more, func(p scenario.Pattern) bool { return p == "" })...)
+}
+
+// showsIn plays a bug in another release. One that rests on a particular build or upgrade fits no other.
+func showsIn(ctx context.Context, bug scenario.Case, release string) bool {
+	upgrades := slices.DeleteFunc(slices.Clone(bug.Steps), func(step scenario.Step) bool { return step.Upgrade == nil })
+	if bug.Release == release || slices.ContainsFunc(upgrades, func(step scenario.Step) bool { return step.Upgrade.Release == release }) {
+		return true
 	}
-	return patterns
+	hasValues := slices.ContainsFunc(bug.Values, func(values scenario.Raw) bool { return len(values) > 0 })
+	if hasValues || len(upgrades)+len(bug.Extras.Templates)+len(bug.Extras.Producers) > 0 || bug.Install.Bootstrap != nil || bug.Install.Cluster != nil {
+		return false
+	}
+	// The nodes' messages for one drift change from release to release.
+	if drifts := slices.DeleteFunc(slices.Clone(bug.Expect), func(e scenario.Expectation) bool { return e.Drift == nil }); len(drifts) > 0 {
+		bug.Expect = drifts
+	}
+	bug.Release = release
+	plan, err := run.PlanOf(bug)
+	if err != nil {
+		return false
+	}
+	played, err := run.Run(ctx, plan, run.InMemory())
+	return err == nil && len(expect.Judge(bug, played)) == 0
 }

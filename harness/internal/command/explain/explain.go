@@ -1,13 +1,19 @@
 // Package explain turns evidence from a broken cluster into a verdict and its
-// causes. It never says that configs match unless it has seen all of both.
+// causes. Two configs match only if it has seen all of both, and a cluster only
+// if it has seen the masters and nothing is degraded, stuck or unjoined.
 package explain
 
 import (
+	"fmt"
+	"path"
 	"slices"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // Explanation is the outcome in the shape of `mcosim explain -o json`. It is masked.
@@ -20,7 +26,7 @@ type Explanation struct {
 	// Needed says what to fetch to get a verdict.
 	Needed   []string  `json:"needed,omitempty"`
 	Findings []Finding `json:"findings"`
-	// Scenarios names those with the same signature.
+	// Scenarios names those that fit the release and the lines.
 	Scenarios []string `json:"scenarios,omitempty"`
 	Notes     []string `json:"notes,omitempty"`
 	Release   string   `json:"release,omitempty"`
@@ -40,7 +46,7 @@ const (
 	DeletedConfig Kind = "deleted config"
 	// DiskDrift means that a node's files or OS differ from its config.
 	DiskDrift Kind = "disk drift"
-	// KargsFailure means that a node lacks kernel arguments of its config.
+	// KargsFailure means that a node lacks kernel arguments of its config, or cannot delete them.
 	KargsFailure Kind = "kernel arguments"
 	// Unreconcilable means that an update changes what a node cannot change.
 	Unreconcilable Kind = "unreconcilable"
@@ -59,6 +65,10 @@ type Finding struct {
 	// Reason is what the first of the nodes reports.
 	Reason string         `json:"reason,omitempty"`
 	Causes []result.Cause `json:"-"`
+	// Disagreements say how a node that claims to be Done differs from its config.
+	Disagreements []string `json:"-"`
+	// Compared has the two sides, where both were seen. They are not masked.
+	Compared [2]*mcfgv1.MachineConfig `json:"-"`
 
 	// complaints are lines of that node's log. They are not masked.
 	complaints []string
@@ -88,6 +98,9 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	}
 	e := &a.Explanation
 	e.Release, e.Platform = found.Release(), found.Platform()
+	if removed := found.Removed; len(removed) > 0 {
+		e.Notes = append(e.Notes, fmt.Sprintf("OpenShift's CI has removed the contents of %s, such as %s", prose.Count(len(removed), "file"), path.Base(removed[0])))
+	}
 	e.NotModelled = maskDistinct(slices.Concat(e.NotModelled, found.Unreadable))
 	e.Needed, e.Notes = maskDistinct(e.Needed), maskDistinct(slices.Concat(e.Notes, found.Notes))
 	e.Causes = []result.Cause{}

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -19,6 +20,9 @@ import (
 // What the daemons of all releases say.
 var (
 	missingConfig   = regexp.MustCompile(`machineconfig\S* \\*"(rendered-[^"\\]+)\\*" not found|missing MachineConfig (\S+)|bootstrap generated MC (\S+)`)
+	inCluster       = regexp.MustCompile(`in-cluster generated MC (\S+)`)
+	validated       = regexp.MustCompile(`validating against ([\w.-]+)`)
+	irreconcilable  = regexp.MustCompile(`can't reconcile config (\S+) with ([\w.-]+)`)
 	duringBootstrap = regexp.MustCompile(`bootstrap generated MC|during bootstrap`)
 	fileMismatch    = regexp.MustCompile(`(content|mode) mismatch for file:? \\*"?([^\s";\\]+)`)
 	wrongOS         = regexp.MustCompile(`expected target osImageURL \\*"([^"\\]*)\\*", have \\*"([^"\\]*)`)
@@ -27,6 +31,29 @@ var (
 	// vague reasons leave the details to the log.
 	vague = regexp.MustCompile(`^exit status \d+$|^unexpected on-disk state|rpm-ostree`)
 )
+
+// reportingNodes stands in for the nodes that only a message tells of.
+func (a *analysis) reportingNodes(seen []*corev1.Node) []*corev1.Node {
+	known := map[string]bool{}
+	for _, node := range seen {
+		known[node.Name] = true
+	}
+	var nodes []*corev1.Node
+	for _, report := range a.found.Reports {
+		if known[report.Node] {
+			continue
+		}
+		node := &corev1.Node{}
+		node.Name, node.Annotations = report.Node, map[string]string{mco.State: mco.StateDegraded, mco.Reason: report.Reason}
+		if match := irreconcilable.FindStringSubmatch(report.Reason); match != nil {
+			node.Annotations[mco.CurrentConfig], node.Annotations[mco.DesiredConfig] = match[1], match[2]
+		} else if match := validated.FindStringSubmatch(report.Reason); match != nil {
+			node.Annotations[mco.CurrentConfig] = match[1]
+		}
+		nodes, known[report.Node] = append(nodes, node), true
+	}
+	return nodes
+}
 
 // examineNodes adds a finding for each set of nodes with the same trouble.
 func (a *analysis) examineNodes(nodes []*corev1.Node) {
@@ -56,10 +83,9 @@ func (a *analysis) examineNodes(nodes []*corev1.Node) {
 			i, index[key] = len(a.Findings), len(a.Findings)
 			a.Findings = append(a.Findings, finding)
 		}
-		a.Findings[i].Nodes = append(a.Findings[i].Nodes, node.Name)
-	}
-	if len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n *corev1.Node) bool { return n.Annotations[mco.CurrentConfig] != "" }) {
-		a.lack("no daemon has reported on its node yet", fetchServed([]string{nodes[0].Name}))
+		if node.Name != "" {
+			a.Findings[i].Nodes = append(a.Findings[i].Nodes, node.Name)
+		}
 	}
 }
 
@@ -73,6 +99,9 @@ func (a *analysis) examineNode(node *corev1.Node, logs []evidence.DaemonLog) (f 
 		f.Kind, f.Pool, f.First = DeletedConfig, evidence.PoolOf(missing), Side{"missing", missing}
 		if a.neverJoined(node, missing, logs) {
 			f.Kind, f.First.From = InstallDrift, "bootstrap"
+			if match := inCluster.FindStringSubmatch(reason); match != nil {
+				f.Second.Config = match[1]
+			}
 			return f, true
 		}
 	case state == mco.StateUnreconcilable || failed && strings.Contains(reason, "can't reconcile config"):
@@ -85,9 +114,15 @@ func (a *analysis) examineNode(node *corev1.Node, logs []evidence.DaemonLog) (f 
 		}
 	default:
 		if current != "" && a.configs[current] == nil {
-			a.lack(current+", which nodes run, is not in this evidence", fetchRendered(f.Pool, current))
+			a.lack(current+", which nodes run, is not in this evidence", a.fetchRendered(f.Pool, current))
 		}
-		return f, false
+		i := slices.IndexFunc(a.found.Audit.Machines, func(m artifacts.MachineAudit) bool { return m.Name == node.Name && len(m.Causes) > 0 })
+		if i < 0 {
+			return f, false
+		}
+		audit := a.found.Audit.Machines[i]
+		f.Kind, f.First, f.Second, f.Causes = DiskDrift, Side{"config", current}, Side{From: "node"}, audit.Causes
+		f.Reason, f.Disagreements = "it says Done, but "+strings.Join(audit.Disagreements, "; "), audit.Disagreements
 	}
 	a.drift = true
 	return f, true
@@ -119,7 +154,14 @@ func (a *analysis) neverJoined(node *corev1.Node, missing string, logs []evidenc
 	if pool != nil && (pool.Status.Configuration.Name == "" || pool.Status.Configuration.Name == missing) {
 		return pool.Status.Configuration.Name == ""
 	}
-	return pool == nil && len(logs) == 0 || slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Bootstrapping })
+	if slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Bootstrapping }) {
+		return true
+	}
+	if pool != nil || slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Started }) {
+		return false
+	}
+	a.Notes = append(a.Notes, "if the pool's status has ever named "+missing+", that config was deleted instead")
+	return true
 }
 
 // classify reads a node's reason and, if that is vague, its log from the end.
@@ -142,6 +184,10 @@ func classify(reason string, logs []evidence.DaemonLog) (Kind, []result.Cause) {
 			return DiskDrift, []result.Cause{{Path: "osImageURL", Change: result.Content, Diff: "-" + match[1] + "\n+" + match[2]}}
 		}
 		if match := missingKargs.FindStringSubmatch(line); match != nil && (i == 0 || !validating) {
+			if strings.Contains(match[2], " ") {
+				diff := fmt.Sprintf(" '%s' holds a space, so it cannot be deleted as one argument", match[2])
+				return KargsFailure, []result.Cause{{Path: "kernelArguments", Change: result.Content, Diff: diff}}
+			}
 			return KargsFailure, lacksArguments(strings.Fields(match[1] + match[2]))
 		}
 	}

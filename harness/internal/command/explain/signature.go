@@ -1,76 +1,60 @@
 package explain
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// Signature is what a scenario's bug looks like from outside.
+// Signature is what a scenario's bug looks like from outside, on one platform.
 type Signature struct {
-	Scenario string
-	// Paths and Inputs are the drift that it expects. An input is "Kind",
-	// "Kind/name" or "Kind/namespace/name".
-	Paths, Inputs []string
-	// Pools are those that drift.
-	Pools []string
-	// Diffs match the lines that differ, Reasons what its nodes report and Logs what they log.
-	Diffs, Reasons, Logs []*regexp.Regexp
+	Scenario, Platform string
+	// Drifts are the differences of an install drift.
+	Drifts []scenario.DriftCheck
+	// Reasons match what the nodes of any other failure report, and Logs what they log.
+	Reasons, Logs []scenario.Pattern
+	// In reports whether a release has the bug.
+	In func(release string) bool
 }
 
-// matching names, for each finding, the scenarios that match it down to the lines,
-// or if there are none, those that match it at all.
+// matching names the scenarios that fit a finding's lines, and the release and platform where those are known.
 func (e *Explanation) matching(signatures []Signature) []string {
 	var names []string
-	for _, f := range e.Findings {
-		matches := slices.DeleteFunc(slices.Clone(signatures), func(s Signature) bool { return !s.matches(f) })
-		differs := func(s Signature) bool { return len(f.Causes) > 0 && !s.sameLines(f) || !s.sameSetting(f) }
-		if exact := slices.DeleteFunc(slices.Clone(matches), differs); len(exact) > 0 {
-			matches = exact
+	tried := map[string]bool{}
+	for _, s := range signatures {
+		if tried[s.Scenario] || cmp.Or(e.Platform, s.Platform) != s.Platform || !slices.ContainsFunc(e.Findings, s.matches) {
+			continue
 		}
-		for _, signature := range matches {
-			names = append(names, signature.Scenario)
+		if tried[s.Scenario] = true; e.Release == "" || s.In(e.Release) {
+			names = append(names, s.Scenario)
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
-// sameSetting compares the pool of an install drift, and the log of any other failure.
-func (s Signature) sameSetting(f Finding) bool {
-	if f.Kind == InstallDrift || f.Kind == Comparison {
-		return len(s.Pools) == 0 || slices.Contains(s.Pools, f.Pool)
-	}
-	return !slices.ContainsFunc(s.Logs, func(log *regexp.Regexp) bool { return !slices.ContainsFunc(f.complaints, log.MatchString) })
-}
-
-func (s Signature) sameLines(f Finding) bool {
-	return all(s.Paths, f.Causes, func(c result.Cause, path string) bool { return c.Path == path }) &&
-		all(s.Diffs, f.Causes, func(c result.Cause, diff *regexp.Regexp) bool { return diff.MatchString(c.Diff) })
-}
-
-// matches goes by inputs where both have some, since a setting's path changes
-// between releases; then by paths and lines; and only then by the nodes' reason, which is
-// the same for every install drift.
+// matches never goes by the reason of an install drift, which is the same for them all.
 func (s Signature) matches(f Finding) bool {
-	traced := slices.ContainsFunc(f.Causes, func(c result.Cause) bool { return c.Input != nil })
-	switch {
-	case len(s.Inputs) > 0 && traced:
-		return all(s.Inputs, f.Causes, hasInput)
-	case len(s.Paths)+len(s.Diffs) > 0 && len(f.Causes) > 0:
-		return s.sameLines(f)
-	case f.Kind == InstallDrift && len(f.Causes) > 0, f.Kind != InstallDrift && len(s.Inputs)+len(s.Paths)+len(s.Diffs) > 0:
-		return false
+	if f.Kind == InstallDrift || f.Kind == Comparison {
+		ofPool := slices.DeleteFunc(slices.Clone(s.Drifts), func(d scenario.DriftCheck) bool { return cmp.Or(d.Pool, mco.Master) != f.Pool })
+		return len(ofPool) > 0 && !slices.ContainsFunc(ofPool, func(d scenario.DriftCheck) bool {
+			return !slices.ContainsFunc(f.Causes, func(c result.Cause) bool { return fits(d, c) })
+		})
 	}
-	return f.Reason != "" && slices.ContainsFunc(s.Reasons, func(r *regexp.Regexp) bool { return r.MatchString(f.Reason) })
+	said := append(slices.Clone(f.complaints), f.Reason)
+	return len(s.Drifts) == 0 &&
+		slices.ContainsFunc(s.Reasons, func(reason scenario.Pattern) bool { return reason.Match(f.Reason) }) &&
+		!slices.ContainsFunc(s.Logs, func(log scenario.Pattern) bool { return !slices.ContainsFunc(said, log.Match) })
 }
 
-func all[T any](wanted []T, causes []result.Cause, has func(result.Cause, T) bool) bool {
-	return !slices.ContainsFunc(wanted, func(want T) bool {
-		return !slices.ContainsFunc(causes, func(c result.Cause) bool { return has(c, want) })
-	})
+// fits does without the input only where the check has lines to go by.
+func fits(d scenario.DriftCheck, c result.Cause) bool {
+	sameInput := d.Input == "" || hasInput(c, d.Input) || c.Input == nil && d.Diff != ""
+	return sameInput && cmp.Or(d.Path, c.Path) == c.Path && cmp.Or(d.Change, c.Change) == c.Change && d.Diff.Match(c.Diff)
 }
 
 // hasInput ignores the names of the kinds whose objects their authors name.

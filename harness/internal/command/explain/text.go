@@ -17,7 +17,7 @@ var headlines = map[Kind]string{
 	InstallDrift:   "install drift: the cluster never rendered the config that these nodes were served",
 	DeletedConfig:  "deleted config: nodes need a rendered config that has been deleted",
 	DiskDrift:      "disk drift: a node differs from the config that it should have",
-	KargsFailure:   "kernel arguments: a node lacks arguments that its config says it has",
+	KargsFailure:   "kernel arguments: a node cannot bring its arguments into line with its config",
 	Unreconcilable: "unreconcilable: the update changes what a node cannot change",
 	OtherFailure:   "a node is degraded, but not by drift that mcosim knows",
 }
@@ -58,7 +58,7 @@ func (e *Explanation) verdict() term.Span {
 	case len(e.Findings) > 0:
 		return term.Green("match")
 	}
-	return term.Green("match: the cluster has the config of every node in this evidence, and none is degraded")
+	return term.Green("match: the cluster has the config of every node, and nothing is degraded, stuck or unjoined")
 }
 
 func (f Finding) print(out *term.Printer) {
@@ -75,10 +75,10 @@ func (f Finding) print(out *term.Printer) {
 		out.Labelled("  ", "reason  ", f.Reason)
 	}
 	width := max(len(f.First.From), len(f.Second.From))
-	if f.First.From != "" {
+	if f.First.Config != "" {
 		out.Line("  ", term.Red(fmt.Sprintf("- %-*s  ", width, f.First.From)), term.Plain(f.First.Config))
 	}
-	if f.Second.From != "" {
+	if f.Second.Config != "" || f.Second.From == "node" {
 		out.Line("  ", term.Green(fmt.Sprintf("+ %-*s  ", width, f.Second.From)), term.Plain(f.Second.Config))
 	}
 }

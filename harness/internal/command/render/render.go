@@ -25,7 +25,7 @@ import (
 type Request struct {
 	Profile *release.Profile
 	Pool    string
-	// The images default to those of a ControllerConfig among the files, if there is one.
+	// The images default to those of a ControllerConfig among the files, or else of a rendered config.
 	OSImage, ExtensionsImage string
 }
 
@@ -36,6 +36,8 @@ type Result struct {
 	Sources []string
 	// Unmerged describes the objects that would make MachineConfigs in a cluster.
 	Unmerged []string
+	// Doubts say why the name cannot be the one that a cluster gives.
+	Doubts []string
 }
 
 // Files renders the MachineConfigs in files and folders. Its errors are bad input.
@@ -61,7 +63,9 @@ func Files(request Request, paths ...string) (*Result, error) {
 	}
 	// The annotations name the model's build, which means nothing beside real files.
 	config.Annotations = nil
-	return &Result{Config: config, Sources: sources, Unmerged: in.unmerged}, nil
+	merged := &Result{Config: config, Sources: sources, Unmerged: in.unmerged}
+	merged.Doubts = in.doubts(request, merged)
+	return merged, nil
 }
 
 type inputs struct {
@@ -163,6 +167,9 @@ func (in *inputs) controllerConfig(request Request) *mcfgv1.ControllerConfig {
 	var spec mcfgv1.ControllerConfigSpec
 	if given := mco.All[*mcfgv1.ControllerConfig](in.objects); len(given) > 0 {
 		spec = given[0].Spec
+	} else if rendered := in.rendered(request.Pool); rendered != nil {
+		spec.OSImageURL, spec.BaseOSContainerImage = rendered.Spec.OSImageURL, rendered.Spec.OSImageURL
+		spec.BaseOSExtensionsContainerImage = rendered.Spec.BaseOSExtensionsContainerImage
 	}
 	spec.OSImageURL = cmp.Or(request.OSImage, spec.OSImageURL)
 	spec.BaseOSContainerImage = cmp.Or(request.OSImage, spec.BaseOSContainerImage)

@@ -16,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/suggest"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -70,7 +71,7 @@ func (d *Draft) verify(ctx context.Context, file string) error {
 	}
 	d.Variants = s.VariantNames()
 	for _, variant := range d.Variants {
-		t, err := try(ctx, s.Case(variant, ""))
+		t, err := try(ctx, s.Case(variant, ""), mco.Master)
 		if err != nil {
 			return err
 		}

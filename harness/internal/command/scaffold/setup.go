@@ -3,7 +3,6 @@ package scaffold
 import (
 	"context"
 	"encoding/json"
-	"path"
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -47,15 +46,30 @@ func configPatch(config installer.Config) (scenario.Raw, error) {
 	return mask.JSON(patch), nil
 }
 
-// publishable leaves Secrets to the sample, and masks the rest.
-func publishable(manifests []installer.Manifest) []installer.Manifest {
+// publishable leaves Secrets to the sample, and masks the rest. An edit of one of
+// the installer's objects goes into the installer's file.
+func publishable(manifests, generated []installer.Manifest) []installer.Manifest {
 	var kept []installer.Manifest
 	for _, m := range manifests {
-		if _, secret := m.Object.(*corev1.Secret); !secret {
-			kept = append(kept, installer.Manifest{File: m.File, Object: asManifest(m.Object).Object})
+		if _, secret := m.Object.(*corev1.Secret); secret {
+			continue
 		}
+		if i := slices.IndexFunc(generated, sameObject(m.Object)); i >= 0 && !m.Beside {
+			m.File, m.Later = generated[i].File, false
+		}
+		if m.Later && !slices.ContainsFunc(kept, func(earlier installer.Manifest) bool { return earlier.File == m.File }) {
+			// It stands in for the file's first document, whose kind the model lacks.
+			first := &corev1.ConfigMap{}
+			first.Namespace, first.Name = mco.ConfigNamespace, "before-"+m.Object.GetName()
+			kept = append(kept, installer.Manifest{File: m.File, Object: first})
+		}
+		kept = append(kept, installer.Manifest{File: m.File, Object: asManifest(m.Object).Object})
 	}
 	return kept
+}
+
+func sameObject(object client.Object) func(installer.Manifest) bool {
+	return func(m installer.Manifest) bool { return mco.RefOf(m.Object) == mco.RefOf(object) }
 }
 
 // asManifest masks an object, and drops what it picked up by living in a cluster.
@@ -73,12 +87,7 @@ func inFiles(s scenario.Scenario, manifests []installer.Manifest) scenario.Scena
 		if s.Install.Files == nil {
 			s.Install.Files = map[string][]scenario.Object{}
 		}
-		// A loose manifest would be put into the installer's folder before an install.
-		file := m.File
-		if path.Dir(file) != "openshift" && file != installer.FixedFile(m.Object) {
-			file = "manifests/" + path.Base(file)
-		}
-		s.Install.Files[file] = append(s.Install.Files[file], scenario.Object{Object: m.Object})
+		s.Install.Files[m.File] = append(s.Install.Files[m.File], scenario.Object{Object: m.Object})
 	}
 	return s
 }
@@ -95,10 +104,10 @@ func inList(s scenario.Scenario, manifests []installer.Manifest) scenario.Scenar
 // as the outcome stays the same.
 func simplify(ctx context.Context, s scenario.Scenario, manifests []installer.Manifest, want trial) scenario.Scenario {
 	same := func(candidate scenario.Scenario) bool {
-		got, err := try(ctx, bugOf(candidate))
+		got, err := try(ctx, bugOf(candidate), want.pool)
 		return err == nil && got.sameAs(want)
 	}
-	generated := generatedObjects(bugOf(s))
+	generated := generatedManifests(bugOf(s))
 	isStock := func(m installer.Manifest) bool { return isInstallers(m.Object, generated) }
 	if own := slices.DeleteFunc(slices.Clone(manifests), isStock); same(inFiles(s, own)) {
 		manifests = own
@@ -116,18 +125,18 @@ func simplify(ctx context.Context, s scenario.Scenario, manifests []installer.Ma
 
 // isInstallers tells the installer's objects from a user's. A real installer writes
 // many ConfigMaps that the model's does not.
-func isInstallers(object client.Object, generated mco.Objects) bool {
+func isInstallers(object client.Object, generated []installer.Manifest) bool {
 	switch object.(type) {
 	case *corev1.ConfigMap:
 		return true
 	case *configv1.FeatureGate:
 		return hasEmptySpec(object)
 	}
-	return generated.Get(mco.RefOf(object)) != nil
+	return slices.ContainsFunc(generated, sameObject(object))
 }
 
-// generatedObjects returns what the installer writes from the install-config alone.
-func generatedObjects(c scenario.Case) mco.Objects {
+// generatedManifests returns what the installer writes from the install-config alone.
+func generatedManifests(c scenario.Case) []installer.Manifest {
 	profile, err := c.Profile()
 	if err != nil {
 		return nil
@@ -137,9 +146,5 @@ func generatedObjects(c scenario.Case) mco.Objects {
 		return nil
 	}
 	assets, _ := installer.Generate(profile, config, nil) // on failure there are none
-	var objects mco.Objects
-	for _, m := range assets.Bootstrap {
-		objects = append(objects, m.Object)
-	}
-	return objects
+	return assets.Bootstrap
 }

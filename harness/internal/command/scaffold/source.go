@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"context"
 	"errors"
 	"path"
 	"reflect"
@@ -9,6 +10,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,12 +28,14 @@ type source struct {
 	// evidence and seen are nil for an installer directory.
 	evidence *evidence.Evidence
 	seen     *explain.Explanation
+	// guessed says that the cluster's objects stand in for the manifests.
+	guessed bool
 }
 
-func read(request Request) (*source, error) {
+func read(ctx context.Context, request Request) (*source, error) {
 	found, err := evidence.Read(request.From...)
 	if err == nil && showsAnInstall(found) {
-		return fromEvidence(found, explain.Signatures(request.Known))
+		return fromEvidence(found, explain.Signatures(ctx, request.Known))
 	}
 	first := request.From[0]
 	if len(request.From) > 1 || isArchive(first) || errors.Is(err, evidence.ErrMixed) {
@@ -50,7 +54,8 @@ func isArchive(name string) bool {
 
 func showsAnInstall(found *evidence.Evidence) bool {
 	isRendered := func(config *mcfgv1.MachineConfig) bool { return evidence.PoolOf(config.Name) != "" }
-	return len(found.Bootstrap.Inputs) > 0 || len(mco.All[*corev1.Node](found.Cluster)) > 0 ||
+	return len(found.Bootstrap.Inputs)+len(mco.All[*corev1.Node](found.Cluster))+len(found.Diffs)+len(found.Reports) > 0 ||
+		slices.ContainsFunc(found.Configs, func(config evidence.Config) bool { return isRendered(config.MachineConfig) }) ||
 		slices.ContainsFunc(mco.All[*mcfgv1.MachineConfig](found.Cluster), isRendered)
 }
 
@@ -78,19 +83,23 @@ func fromEvidence(found *evidence.Evidence, signatures []explain.Signature) (*so
 			install.Config.Proxy = &installer.Proxy{HTTPProxy: proxy.Spec.HTTPProxy, HTTPSProxy: proxy.Spec.HTTPSProxy, NoProxy: proxy.Spec.NoProxy}
 		}
 	}
-	return &source{install, found, seen}, nil
+	return &source{install, found, seen, guessed}, nil
 }
 
 // bootstrapManifests leaves out what the operator made on the bootstrap host.
 func bootstrapManifests(found *evidence.Evidence) []installer.Manifest {
 	var manifests []installer.Manifest
-	for _, object := range found.Bootstrap.Inputs {
-		file := found.Bootstrap.Files[mco.RefOf(object)]
-		if folder := path.Dir(file); folder != "manifests" && folder != "openshift" {
-			file = installer.FixedFile(object)
+	for _, m := range found.Manifests {
+		if folder := path.Dir(m.File); folder != "manifests" && folder != "openshift" {
+			m.File = installer.FixedFile(m.Object)
 		}
-		if file != "" {
-			manifests = append(manifests, installer.Manifest{File: file, Object: object})
+		// A run's artifacts have the built-in pool in the file of the user's.
+		_, isPool := m.Object.(*mcfgv1.MachineConfigPool)
+		repeats := isPool && slices.ContainsFunc(manifests, func(earlier installer.Manifest) bool {
+			return earlier.File == m.File && mco.RefOf(earlier.Object) == mco.RefOf(m.Object)
+		})
+		if m.File != "" && !repeats {
+			manifests = append(manifests, m)
 		}
 	}
 	return manifests
@@ -111,6 +120,9 @@ func clusterManifests(cluster mco.Objects) []installer.Manifest {
 				status.SetZero()
 			}
 		}
+		if _, isGate := object.(*configv1.FeatureGate); isGate {
+			file = "openshift/99_feature-gate.yaml"
+		}
 		manifests = append(manifests, installer.Manifest{File: file, Object: object})
 	}
 	return manifests
@@ -128,7 +140,7 @@ func isAuthored(object client.Object) bool {
 		return stored
 	case *configv1.Infrastructure:
 		return true
-	case *mcfgv1.ControllerConfig, *configv1.ClusterOperator, *configv1.ClusterVersion, *configv1.Proxy:
+	case *mcfgv1.ControllerConfig, *configv1.ClusterOperator, *configv1.ClusterVersion, *configv1.Proxy, *operatorv1.MachineConfiguration:
 		return false
 	}
 	// The payload creates empty objects, in the cluster only.

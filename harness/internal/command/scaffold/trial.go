@@ -20,15 +20,16 @@ import (
 // A trial is one run of a case in memory.
 type trial struct {
 	scenario.Case
-	record   *record.Record
-	mismatch *result.Mismatch
-	causes   []result.Cause
+	record *record.Record
+	// causes are those of the drift of pool.
+	pool   string
+	causes []result.Cause
 }
 
 func bugOf(s scenario.Scenario) scenario.Case { return s.Case(scenario.BugVariant, "") }
 
-func try(ctx context.Context, c scenario.Case) (trial, error) {
-	t := trial{Case: c}
+func try(ctx context.Context, c scenario.Case, pool string) (trial, error) {
+	t := trial{Case: c, pool: pool}
 	plan, err := run.PlanOf(c)
 	if err != nil {
 		return t, err
@@ -36,7 +37,7 @@ func try(ctx context.Context, c scenario.Case) (trial, error) {
 	if t.record, err = run.Run(ctx, plan, run.InMemory()); err != nil {
 		return t, err
 	}
-	t.mismatch, t.causes, err = diagnose.Install(t.record, t.record.Final, mco.Master)
+	_, t.causes, err = diagnose.Install(t.record, t.record.Final, pool)
 	return t, err
 }
 
@@ -68,13 +69,13 @@ func (t trial) outcome() []scenario.Expectation {
 	case t.record.Bootstrap.Error != "":
 		return []scenario.Expectation{{BootstrapFails: literal(t.record.Bootstrap.Error)}}
 	case len(t.causes) > 0:
-		return append([]scenario.Expectation{degraded(mco.Master, "")}, t.drifts(t.causes)...)
+		return t.drifted(t.causes)
 	}
 	return []scenario.Expectation{{Not: &scenario.Expectation{Healthy: true}}}
 }
 
-// observed describes what the evidence shows, in the model's terms where it has
-// any. It is nil if the evidence shows neither health nor a failure.
+// observed describes evidence that has no lines of an install drift. It is nil if
+// the evidence shows neither health nor a failure.
 func (t trial) observed(seen *explain.Explanation) []scenario.Expectation {
 	if len(seen.Findings) == 0 {
 		if seen.Verdict == result.Match {
@@ -85,33 +86,59 @@ func (t trial) observed(seen *explain.Explanation) []scenario.Expectation {
 	switch f := seen.Findings[0]; {
 	case f.Kind == explain.Unreconcilable:
 		return []scenario.Expectation{{Nodes: &scenario.NodesCheck{AtLeast: new(1), State: mco.StateUnreconcilable}}}
-	case f.Kind != explain.InstallDrift && f.Kind != explain.Comparison:
+	case f.Kind == explain.DiskDrift && len(f.Disagreements) > 0:
+		return []scenario.Expectation{{Nodes: &scenario.NodesCheck{AtLeast: new(1), State: mco.StateDone, Diverged: literal(f.Disagreements[0])}}}
+	case !isDrift(f):
 		return []scenario.Expectation{degraded("", literal(f.Reason))}
-	case len(f.Causes) > 0:
-		return append([]scenario.Expectation{degraded(mco.Master, "")}, t.drifts(f.Causes)...)
 	case len(f.Nodes) > 0:
-		return append([]scenario.Expectation{degraded(mco.Master, "")}, t.drifts(t.causes)...)
+		return t.drifted(t.causes)
 	}
 	return nil
 }
 
-// drifts expects each cause. The model has fewer files than a real release, so one
-// that it lacks is left out if the model shows the same input at work elsewhere.
-func (t trial) drifts(causes []result.Cause) []scenario.Expectation {
+// shows reports whether the trial differs in the lines of the causes, and in no others. The
+// model has fewer files than a real release, so it may have the same lines in fewer places.
+func (t trial) shows(causes []result.Cause) bool {
+	covers := func(some, others []result.Cause) bool {
+		return !slices.ContainsFunc(some, func(c result.Cause) bool { return !slices.ContainsFunc(others, sameLines(c)) })
+	}
+	return covers(causes, t.causes) && covers(t.causes, causes) && slices.ContainsFunc(causes, func(c result.Cause) bool { return t.twin(c) != nil })
+}
+
+func sameLines(a result.Cause) func(result.Cause) bool {
+	return func(b result.Cause) bool {
+		lines := changedLines(a)
+		return slices.Equal(lines, changedLines(b)) && (len(lines) > 0 || a.Path == b.Path && a.Change == b.Change)
+	}
+}
+
+// twin returns the trial's cause with the same path and lines, or nil.
+func (t trial) twin(cause result.Cause) *result.Cause {
+	if i := slices.IndexFunc(t.causes, func(c result.Cause) bool { return c.Path == cause.Path && sameLines(cause)(c) }); i >= 0 {
+		return &t.causes[i]
+	}
+	return nil
+}
+
+// drifted expects the causes with their lines, but for those that the trial has only at other paths.
+func (t trial) drifted(causes []result.Cause) []scenario.Expectation {
 	var expectations []scenario.Expectation
+	pool := ""
+	if t.pool != mco.Master {
+		pool = t.pool
+	}
+	// Only some releases let a worker boot from the bootstrap server.
+	if stuck := []scenario.Expectation{degraded(t.pool, "")}; pool == "" || t.record != nil && t.meets(stuck) {
+		expectations = stuck
+	}
 	for _, cause := range causes {
-		check := &scenario.DriftCheck{Path: cause.Path, Input: inputOf(cause)}
-		twin := slices.IndexFunc(t.causes, func(c result.Cause) bool { return c.Path == cause.Path })
-		switch {
-		case twin >= 0:
-			check.Diff = sharedLine(cause.Diff, t.causes[twin].Diff)
-		case check.Input != "" && slices.ContainsFunc(t.causes, func(c result.Cause) bool { return inputOf(c) == check.Input }):
+		check := &scenario.DriftCheck{Pool: pool, Path: cause.Path, Change: cause.Change, Diff: linesPattern(cause)}
+		if twin := t.twin(cause); twin != nil && inputOf(*twin) == inputOf(cause) {
+			check.Input = inputOf(cause)
+		} else if twin == nil && slices.ContainsFunc(t.causes, sameLines(cause)) {
 			continue
 		}
 		expectations = append(expectations, scenario.Expectation{Drift: check})
-	}
-	if len(expectations) == 0 {
-		return []scenario.Expectation{{Drift: &scenario.DriftCheck{Pool: mco.Master, Input: firstInput(causes)}}}
 	}
 	return expectations
 }
@@ -123,22 +150,29 @@ func inputOf(cause result.Cause) string {
 	return cause.Input.Kind + "/" + cause.Input.Name
 }
 
-func firstInput(causes []result.Cause) string {
-	if len(causes) == 0 {
-		return ""
-	}
-	return inputOf(causes[0])
-}
+var masked = regexp.MustCompile(`MASKED-[0-9a-f]{2}`)
 
-// sharedLine returns a pattern for the first changed line that both diffs have.
-func sharedLine(first, second string) scenario.Pattern {
-	others := strings.Split(second, "\n")
-	for line := range strings.SplitSeq(first, "\n") {
-		if len(line) > 1 && (line[0] == '+' || line[0] == '-') && slices.Contains(others, line) && !mask.Holds(line) {
-			return literal(line)
+// changedLines returns a pattern for each line that one side alone has. A secret may be any other.
+func changedLines(cause result.Cause) []string {
+	var lines []string
+	for line := range strings.SplitSeq(cause.Diff, "\n") {
+		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+			lines = append(lines, masked.ReplaceAllLiteralString(regexp.QuoteMeta(line), `\S+`))
 		}
 	}
-	return ""
+	return lines
+}
+
+// maxExpectedLines keeps the expectation of a long file readable.
+const maxExpectedLines = 10
+
+// linesPattern matches a diff that has a cause's lines, whole and in order.
+func linesPattern(cause result.Cause) scenario.Pattern {
+	lines := changedLines(cause)
+	if len(lines) == 0 {
+		return ""
+	}
+	return scenario.Pattern("(?ms)^" + strings.Join(lines[:min(len(lines), maxExpectedLines)], "$.*^") + "$")
 }
 
 // Hashes differ in the model, and secrets are masked.

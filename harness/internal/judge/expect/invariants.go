@@ -118,7 +118,7 @@ func (m *moment) divergedNodes() (violations []Violation, expectations []scenari
 			Detail:    n.name + " says Done, but " + prose.Abridge(machine.Texts(found), shown),
 		}
 		for _, disagreement := range found {
-			v.Causes = append(v.Causes, causeOf(disagreement))
+			v.Causes = append(v.Causes, diagnose.OnDisk(disagreement))
 		}
 		violations = append(violations, v)
 		check := &scenario.NodesCheck{Name: n.name, State: mco.StateDone, Diverged: literally(found[0].Text)}
@@ -142,23 +142,6 @@ func symptomOf(d machine.Disagreement) string {
 }
 
 // causeOf returns a cause whose first side is the config and whose second is the machine.
-func causeOf(d machine.Disagreement) result.Cause {
-	name := mask.Text(d.Name)
-	field := map[machine.Part]string{machine.PartArg: "kernelArguments", machine.PartOSImage: "osImageURL", machine.PartConfig: "config"}
-	cause := result.Cause{Path: cmp.Or(field[d.Part], name), Change: result.Content, Diff: mask.Text(d.Text)}
-	switch d.Fault {
-	case machine.Missing:
-		cause.Change, cause.Diff = result.Removed, "-"+name
-	case machine.Extra, machine.Doubled:
-		cause.Change, cause.Diff = result.Added, "+"+name
-	case machine.Reordered:
-		cause.Change = result.Order
-	case machine.OtherMode:
-		cause.Change = result.Mode
-	}
-	return cause
-}
-
 func (m *moment) stalledPools() []Violation {
 	if settled := m.settled(); !settled.holds {
 		return []Violation{{Invariant: PoolsConverge, Symptom: "the cluster never comes to rest", Detail: settled.got}}

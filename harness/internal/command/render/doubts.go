@@ -1,0 +1,85 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
+	"github.com/mcosim/mcosim/harness/internal/command/evidence"
+	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/internal/mask"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// target returns the name of the config that the pool among the inputs has, or "".
+func (in *inputs) target(name string) string {
+	if pool := mco.Find[*mcfgv1.MachineConfigPool](in.objects, name); pool != nil {
+		return cmp.Or(pool.Spec.Configuration.Name, pool.Status.Configuration.Name)
+	}
+	return ""
+}
+
+// rendered returns the pool's target, or else its newest config, or else the newest of any pool, or nil.
+func (in *inputs) rendered(pool string) *mcfgv1.MachineConfig {
+	configs := slices.DeleteFunc(mco.All[*mcfgv1.MachineConfig](in.objects), func(c *mcfgv1.MachineConfig) bool { return evidence.PoolOf(c.Name) == "" })
+	if len(configs) == 0 {
+		return nil
+	}
+	rank := func(c *mcfgv1.MachineConfig) int {
+		return slices.Index([]bool{c.Name == in.target(pool), evidence.PoolOf(c.Name) == pool, true}, true)
+	}
+	return slices.MinFunc(configs, func(a, b *mcfgv1.MachineConfig) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), b.CreationTimestamp.Compare(a.CreationTimestamp.Time))
+	})
+}
+
+func (in *inputs) doubts(request Request, merged *Result) []string {
+	target := in.target(request.Pool)
+	if merged.Config.Name == target || mco.Find[*mcfgv1.MachineConfig](in.objects, merged.Config.Name) != nil {
+		return nil // a cluster has given this very name
+	}
+	var doubts []string
+	if spec := merged.Config.Spec; spec.OSImageURL == "" {
+		doubts = append(doubts, "there is no OS image; pass --os-image, or add the ControllerConfig or a rendered config")
+	} else if spec.BaseOSExtensionsContainerImage == "" && slices.Contains(request.Profile.Render.Merge.Fields, release.FieldExtensionsImage) {
+		doubts = append(doubts, "there is no extensions image; pass --extensions-image")
+	}
+	if missing := in.missingSources(request.Pool, merged.Sources); len(missing) > 0 {
+		doubts = append(doubts, "the inputs lack "+strings.Join(missing, ", "))
+	}
+	for _, name := range merged.Sources {
+		source := mco.Find[*mcfgv1.MachineConfig](in.objects, name)
+		if parts, _ := diagnose.Redacted(source); len(parts) > 0 || mask.Holds(string(source.Spec.Config.Raw)) {
+			doubts = append(doubts, name+" is masked or redacted")
+		}
+	}
+	if rendered := in.rendered(request.Pool); rendered != nil {
+		if own := mco.MinorRelease(rendered.Annotations[mco.ReleaseImageVersion]); own != "" && own != request.Profile.Name {
+			doubts = append(doubts, fmt.Sprintf("%s is of release %s", rendered.Name, own))
+		}
+	}
+	if target != "" {
+		doubts = append(doubts, fmt.Sprintf("pool %s has %s", request.Pool, target))
+	}
+	return doubts
+}
+
+// missingSources returns the configs that the pool lists, or that every cluster has, and that were not merged.
+func (in *inputs) missingSources(name string, merged []string) []string {
+	base := "00-" + mco.Worker
+	if name == mco.Master || slices.Contains(merged, "00-"+name) {
+		base = "00-" + name
+	}
+	wanted := []string{base}
+	if pool := mco.Find[*mcfgv1.MachineConfigPool](in.objects, name); pool != nil {
+		for _, source := range pool.Spec.Configuration.Source {
+			wanted = append(wanted, source.Name)
+		}
+	}
+	slices.Sort(wanted)
+	return slices.DeleteFunc(slices.Compact(wanted), func(source string) bool { return slices.Contains(merged, source) })
+}
