@@ -130,7 +130,7 @@ func inventory(e *Evidence) []string {
 func TestEveryPackagingGivesTheSameEvidence(t *testing.T) {
 	want := []string{
 		"ClusterVersion/version", "Infrastructure/cluster", "MachineConfig/rendered-master-c", "Node/master-0", "Proxy/cluster",
-		"bootstrap openshift/mine.yaml", "rendered-master-b given=false", "log of master-0 bootstrapping=true", "4.10 on aws",
+		"bootstrap manifests/mine.yaml", "rendered-master-b given=false", "log of master-0 bootstrapping=true", "4.10 on aws",
 	}
 	files := mustGather()
 	for name, path := range map[string]string{
@@ -149,9 +149,10 @@ func TestOtherLayouts(t *testing.T) {
 		files map[string]string
 		want  string
 	}{
-		"log bundle": {map[string]string{"b/resources/nodes.json": `{"kind":"List","items":[{"apiVersion":"v1","kind":"Node","metadata":{"name":"m"}}]}`}, "Node/m"},
-		"Insights":   {map[string]string{"config/node/m.json": `{"metadata":{"name":"m"}}`}, "Node/m"},
-		"saved":      {map[string]string{"A.YML": machineConfig("rendered-master-a"), "notes.txt": "{", "list.json": "[1]"}, "rendered-master-a given=true"},
+		"log bundle":           {map[string]string{"b/resources/nodes.json": `{"kind":"List","items":[{"apiVersion":"v1","kind":"Node","metadata":{"name":"m"}}]}`}, "Node/m"},
+		"an untrusted kubelet": {map[string]string{podDir + "machine-config-daemon/machine-config-daemon/logs/current.insecure.log": "a"}, "log of  bootstrapping=false"},
+		"Insights":             {map[string]string{"config/node/m.json": `{"metadata":{"name":"m"}}`}, "Node/m"},
+		"saved":                {map[string]string{"A.YML": machineConfig("rendered-master-a"), "notes.txt": "{", "list.json": "[1]"}, "rendered-master-a given=true"},
 		"sanitised": {
 			map[string]string{mcfgDir + "controllerconfigs/c.yaml": document("machineconfiguration.openshift.io/v1", "ControllerConfig", "c", "spec: {rootCAData: {_REDACTED: gone, length: 3}}\n")},
 			"ControllerConfig/c",
@@ -161,6 +162,28 @@ func TestOtherLayouts(t *testing.T) {
 		if err != nil || inventory(found)[0] != test.want || len(found.Unreadable) > 0 {
 			t.Errorf("%s: got %+v, %v", name, found, err)
 		}
+	}
+}
+
+func TestGatherExtra(t *testing.T) {
+	list := func(items ...string) string { return `{"kind":"List","items":[` + strings.Join(items, ",") + `]}` }
+	pod := func(name string) string {
+		return `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"` + name + `"},"spec":{"nodeName":"m"}}`
+	}
+	const logs = "artifacts/pods/openshift-machine-config-operator_machine-config-daemon-x_machine-config-daemon"
+	found, err := Read(asFolder(t, map[string]string{
+		"artifacts/nodes.json":          list(`{"apiVersion":"v1","kind":"Node","metadata":{"name":"m"}}`),
+		"artifacts/machineconfigs.json": string(gzipOf(t, []byte(machineConfig("rendered-master-c")))),
+		"artifacts/pods.json":           list(pod("etcd"), pod("machine-config-daemon-x")),
+		"artifacts/events.json":         "{ never parsed",
+		logs + ".log.gz":                string(gzipOf(t, []byte("In bootstrap mode\n"))),
+		logs + "_previous.log":          "Validated on-disk state\n",
+		"artifacts/inspect/cluster-scoped-resources/config.openshift.io/proxies.yaml": document("config.openshift.io/v1", "Proxy", "cluster", ""),
+	}))
+	check(t, err)
+	want := []string{"MachineConfig/rendered-master-c", "Node/m", "Proxy/cluster", "log of m bootstrapping=true", " on "}
+	if diff := cmp.Diff(want, inventory(found)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
@@ -196,15 +219,16 @@ func TestRefusals(t *testing.T) {
 		return save(t, out.Bytes())
 	}
 	for want, path := range map[string]string{
-		`the kind is "Machine"`:   save(t, []byte("kind: Machine\n")),
-		"no such file":            filepath.Join(t.TempDir(), "absent"),
-		"found no MachineConfig":  t.TempDir(),
-		":2: not valid YAML":      save(t, []byte("a: 1\nb: c: d\n")),
-		"is not a tar archive":    save(t, gzipOf(t, []byte("kind: MachineConfig"))),
-		"is the download":         save(t, zipOf(t, mustGather())[:100]),
-		"cannot read xz":          save(t, []byte("\xfd7zXZ\x00")),
-		"the limit of 128 MiB":    header(mcfgDir+"machineconfigs/a.yaml", manifest.MaxSize+1),
-		"than the limit of 64 Gi": header("audit.log", MaxUnpacked+1),
+		`the kind is "Machine"`:    save(t, []byte("kind: Machine\n")),
+		"no message of a degraded": save(t, []byte("NAME CONFIG\nmaster rendered-master-a\n")),
+		"no such file":             filepath.Join(t.TempDir(), "absent"),
+		"found no MachineConfig":   t.TempDir(),
+		":2: not valid YAML":       save(t, []byte("a: 1\nb: c: d\n")),
+		"is not a tar archive":     save(t, gzipOf(t, tarOf(t, mustGather()))[:30]),
+		"is the download":          save(t, zipOf(t, mustGather())[:100]),
+		"cannot read xz":           save(t, []byte("\xfd7zXZ\x00")),
+		"the limit of 128 MiB":     header(mcfgDir+"machineconfigs/a.yaml", manifest.MaxSize+1),
+		"than the limit of 64 Gi":  header("audit.log", MaxUnpacked+1),
 	} {
 		if _, err := Read(path); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)

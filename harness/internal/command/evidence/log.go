@@ -12,6 +12,7 @@ const (
 	maxLogSize   = 2 << 30
 	maxLineSize  = 16 << 10
 	maxComplaint = 16
+	maxTail      = 100
 )
 
 // DaemonLog is what one machine-config-daemon's log says of its present state.
@@ -22,6 +23,8 @@ type DaemonLog struct {
 	Bootstrapping, Started bool
 	// Complaints is the last lines that can tell what failed, oldest first.
 	Complaints []string
+	// Tail is the last lines of any sort, in no order.
+	Tail []string
 
 	file, pod string
 }
@@ -35,11 +38,16 @@ func readLog(file, pod string, log io.Reader) DaemonLog {
 	found := DaemonLog{file: file, pod: pod}
 	// A long line comes in pieces, and a read error ends the log.
 	reader := bufio.NewReaderSize(io.LimitReader(log, maxLogSize), maxLineSize)
-	for {
+	var tail [maxTail][]byte
+	for n := 0; ; n++ {
 		line, _, err := reader.ReadLine()
 		if err != nil {
+			for _, kept := range tail[:min(n, maxTail)] {
+				found.Tail = append(found.Tail, string(kept))
+			}
 			return found
 		}
+		tail[n%maxTail] = append(tail[n%maxTail][:0], line...)
 		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
 		switch {
 		case has("In bootstrap mode"):

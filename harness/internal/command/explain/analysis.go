@@ -70,7 +70,7 @@ func (a *analysis) run() error {
 			return err
 		}
 	}
-	if len(a.Findings) == 0 {
+	if len(a.Findings) == 0 || !a.drift && len(a.NotModelled) == 0 {
 		a.examineHealth(nodes)
 	}
 	return nil
@@ -110,6 +110,9 @@ func (a *analysis) comparePair(first, second evidence.Config) error {
 	}
 	err := a.compare(&finding, sides[0], sides[1])
 	a.Findings = append(a.Findings, finding)
+	if len(a.found.Reports) > 0 && !a.drift {
+		a.lack("these configs do not explain what a node reports: "+a.found.Reports[0].Reason, "")
+	}
 	return err
 }
 

@@ -70,8 +70,8 @@ type Finding struct {
 	// Compared has the two sides, where both were seen. They are not masked.
 	Compared [2]*mcfgv1.MachineConfig `json:"-"`
 
-	// complaints are lines of that node's log. They are not masked.
-	complaints []string
+	// logged has lines of that node's log. They are not masked.
+	logged []string
 }
 
 // Side is one of two things that were compared.

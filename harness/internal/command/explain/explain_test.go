@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
@@ -70,11 +71,13 @@ func explain(t *testing.T, all files) (*Explanation, error) {
 		}
 	}
 	paths, _ := filepath.Glob("*")
-	reasons := []*regexp.Regexp{regexp.MustCompile(`not found`)}
+	anywhere := func(string) bool { return true }
+	reasons := []scenario.Pattern{"not found"}
 	return Paths(paths, []Signature{
-		{Scenario: "proxy", Paths: []string{"crio.service"}, Inputs: []string{"Proxy/cluster"}, Reasons: reasons},
-		{Scenario: "gate", Inputs: []string{"FeatureGate/cluster"}, Reasons: reasons},
-		{Scenario: "kargs", Reasons: []*regexp.Regexp{regexp.MustCompile(`exit status 1`)}},
+		{Scenario: "proxy", Drifts: []scenario.DriftCheck{{Diff: `\+NO_PROXY: \.svc`, Input: "Proxy/cluster"}}, Reasons: reasons, In: anywhere},
+		{Scenario: "other-lines", Drifts: []scenario.DriftCheck{{Diff: `169\.254`, Input: "Proxy/cluster"}}, Reasons: reasons, In: anywhere},
+		{Scenario: "gate", Drifts: []scenario.DriftCheck{{Input: "FeatureGate/cluster"}}, Reasons: reasons, In: anywhere},
+		{Scenario: "kargs", Reasons: []scenario.Pattern{"exit status 1"}, Logs: []scenario.Pattern{"delete=demo"}, In: anywhere},
 	})
 }
 
@@ -113,24 +116,25 @@ func TestVerdicts(t *testing.T) {
 
 		"install drift":           {installDrift(files{nodeFile: served}), traced, ""},
 		"with the node file":      {installDrift(files{"node.json": served}), traced, ""},
-		"without the node file":   {installDrift(nil), "unknown; install drift; gate; proxy", fromNode},
-		"another node's file":     {installDrift(files{nodeFile: strings.Replace(served, "master-b", "master-d", 1)}), "unknown; install drift; gate; proxy", fromNode},
-		"sanitised":               {installDrift(files{nodeFile: served, configs + "rendered-master-c.yaml": redacted}), "unknown; install drift; gate; proxy", fromCluster},
-		"cut short":               {installDrift(files{nodeFile: served, configs + "rendered-master-c.yaml": typeAndName + "rendered-master-c" + withoutFiles}), "unknown; install drift; gate; proxy", fromCluster},
+		"without the node file":   {installDrift(nil), "unknown; install drift", fromNode},
+		"another node's file":     {installDrift(files{nodeFile: strings.Replace(served, "master-b", "master-d", 1)}), "unknown; install drift", fromNode},
+		"sanitised":               {installDrift(files{nodeFile: served, configs + "rendered-master-c.yaml": redacted}), "unknown; install drift", fromCluster},
+		"cut short":               {installDrift(files{nodeFile: served, configs + "rendered-master-c.yaml": typeAndName + "rendered-master-c" + withoutFiles}), "unknown; install drift", fromCluster},
 		"served by bootstrap":     {gather("rendered-master-c", "rendered-master-b", "Degraded", notFound, "In bootstrap mode\n", files{nodeFile: served}), traced, ""},
 		"healthy":                 {gather("rendered-master-c", "rendered-master-c", "Done", "", "", nil), "match", ""},
 		"healthy, but unreadable": {gather("rendered-master-c", "rendered-master-c", "Done", "", "", files{configs + "x.yaml": "{"}), "unknown", ""},
 		"done, config unseen":     {gather("rendered-master-b", "rendered-master-b", "Done", "", "", nil), "unknown", "oc get machineconfig rendered-master-b"},
 
-		"deleted":         {gather("rendered-master-b", "rendered-master-b", "Degraded", notFound, "In bootstrap mode\nValidated on-disk state\n", nil), "drift; deleted config", ""},
-		"file edited":     {degraded(unvalidated+`: content mismatch for file "/etc/mco/proxy.env"`, ""), "drift; disk drift; /etc/mco/proxy.env content 00-master", ""},
-		"mode in the log": {degraded(unvalidated, `E0101 mode mismatch for file: "/etc/a"; expected: 0644`), "drift; disk drift; /etc/a mode", ""},
-		"kargs lost":      {degraded(unvalidated+": Missing expected kernel arguments: [demo]", ""), "drift; kernel arguments; kernelArguments removed 00-master", ""},
-		"kargs in a log":  {degraded("exit status 1", "Running rpm-ostree [kargs --delete=demo]\n"), "drift; kernel arguments; kernelArguments removed 00-master; kargs", ""},
-		"something else":  {degraded("failed to drain node", "Running rpm-ostree [kargs --delete=demo]\n"), "unknown; other failure", ""},
+		"deleted":           {gather("rendered-master-b", "rendered-master-b", "Degraded", notFound, "In bootstrap mode\nValidated on-disk state\n", nil), "drift; deleted config", ""},
+		"file edited":       {degraded(unvalidated+`: content mismatch for file "/etc/mco/proxy.env"`, ""), "drift; disk drift; /etc/mco/proxy.env content 00-master", ""},
+		"mode in the log":   {degraded(unvalidated, `E0101 mode mismatch for file: "/etc/a"; expected: 0644`), "drift; disk drift; /etc/a mode", ""},
+		"kargs lost":        {degraded(unvalidated+": Missing expected kernel arguments: [demo]", ""), "drift; kernel arguments; kernelArguments removed 00-master", ""},
+		"kargs in a log":    {degraded("exit status 1", "Running rpm-ostree [kargs --delete=demo]\n"), "drift; kernel arguments; kernelArguments removed 00-master; kargs", ""},
+		"two in one string": {degraded("rpm-ostree: No karg 'a=1 b=2' found", ""), "drift; kernel arguments; kernelArguments content", ""},
+		"something else":    {degraded("failed to drain node", "Running rpm-ostree [kargs --delete=demo]\n"), "unknown; other failure", ""},
 		"unreconcilable": {
 			gather("rendered-master-b", "rendered-master-b", "Unreconcilable", "", "", files{configs + "b.yaml": served}),
-			"drift; unreconcilable; /etc/mco/proxy.env content 00-master; proxy", "",
+			"drift; unreconcilable; /etc/mco/proxy.env content 00-master", "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -144,6 +148,58 @@ func TestVerdicts(t *testing.T) {
 			}
 			if data, _ := json.Marshal(e); strings.Contains(string(data), "null") {
 				t.Errorf("a list is null: %s", data)
+			}
+		})
+	}
+}
+
+func TestAMatchNeedsAClusterAtRest(t *testing.T) {
+	const (
+		pool   = configs + "../machineconfigpools/master.yaml"
+		master = configs + "../../core/nodes/master-0.yaml"
+		worker = configs + "../../core/nodes/worker-0.yaml"
+	)
+	healthy := gather("rendered-master-c", "rendered-master-c", "Done", "", "", nil)
+	edited := func(file, from, to string) files { return files{file: strings.Replace(healthy[file], from, to, 1)} }
+	for want, changes := range map[string]files{
+		"no master's Node":           {master: "", worker: strings.ReplaceAll(healthy[master], "master", "worker")},
+		"is Working":                 edited(master, "Done", "Working"),
+		"has yet to reach rendered-": edited(master, "desiredConfig: rendered-master-c", "desiredConfig: rendered-master-d"),
+		"is cordoned":                edited(master, "metadata:", "spec: {unschedulable: true}, metadata:"),
+		"is not Ready":               edited(master, "metadata:", "status: {conditions: [{type: Ready, status: Unknown}]}, metadata:"),
+		"no report from its daemon":  {worker: "{apiVersion: v1, kind: Node, metadata: {name: worker-0}}"},
+		"has 3 nodes":                edited(pool, "status: {", "status: {machineCount: 3, updatedMachineCount: 3, "),
+		"pool master has yet to":     edited(pool, "status: {", "status: {machineCount: 1, "),
+		"is NodeDegraded":            edited(pool, "status: {", "status: {conditions: [{type: NodeDegraded, status: 'True'}], "),
+		"have no Node: w":            {"gather/namespaces/openshift-machine-api/machine.openshift.io/machines/w.yaml": "{apiVersion: machine.openshift.io/v1beta1, kind: Machine, metadata: {name: w}}"},
+		"CI has removed":             {worker + ".redacted": "REDACTED"},
+		"Available=False": {
+			"co.yaml": "{apiVersion: config.openshift.io/v1, kind: ClusterOperator, metadata: {name: machine-config}, status: {conditions: [{type: Available, status: 'False'}]}}",
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			e, err := explain(t, gather("rendered-master-c", "rendered-master-c", "Done", "", "", changes))
+			if err != nil || e.Verdict != result.Unknown || !strings.Contains(strings.Join(e.NotModelled, "\n"), want) {
+				t.Errorf("got %+v, %v", e, err)
+			}
+		})
+	}
+}
+
+func TestWhatCIRemovedIsNamed(t *testing.T) {
+	const file = configs + "rendered-master-c.yaml"
+	for name, changes := range map[string]files{
+		"renamed":  {file: "", file + ".redacted": "REDACTED", nodeFile: served},
+		"filtered": {file: "This file contained potentially sensitive information and has been removed.\n", nodeFile: served},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e, err := explain(t, installDrift(changes))
+			if err != nil || e.Verdict != result.Unknown || !strings.Contains(e.Notes[0], "CI has removed") || !strings.Contains(e.Needed[0], "gather-extra") {
+				t.Fatalf("got %+v, %v", e, err)
+			}
+			changes["extra/machineconfigs.json"] = `{"kind":"List","items":[` + rendered + `]}`
+			if e, err = explain(t, installDrift(changes)); err != nil || e.Verdict != result.Drift || len(e.NotModelled) > 0 {
+				t.Errorf("with gather-extra: got %+v, %v", e, err)
 			}
 		})
 	}

@@ -18,8 +18,10 @@ import (
 // unless its masters were seen and nothing is degraded, stuck or unjoined.
 func (a *analysis) examineHealth(nodes []*corev1.Node) {
 	const fetchNodes = "the nodes and their pools: oc get nodes,machineconfigpools -o yaml"
-	if !slices.ContainsFunc(nodes, isMaster) {
-		a.lack("the evidence has no master's Node, nor a config that was served to one", fetchNodes)
+	if failure := a.found.Audit.BootstrapError; failure != "" {
+		a.lack("bootstrap rendered nothing: "+failure, "")
+	} else if !slices.ContainsFunc(nodes, isMaster) {
+		a.lack("the evidence has no master's Node", fetchNodes)
 	}
 	a.examineJoining(nodes)
 	for _, node := range nodes {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // What the daemons of all releases say.
@@ -72,7 +73,7 @@ func (a *analysis) examineNodes(nodes []*corev1.Node) {
 			continue
 		}
 		for _, log := range own {
-			finding.complaints = append(finding.complaints, log.Complaints...)
+			finding.logged = slices.Concat(finding.logged, log.Complaints, log.Tail)
 		}
 		key := fmt.Sprint(finding.Kind, finding.Pool, finding.First, finding.Second, finding.Causes)
 		if finding.Kind == OtherFailure {
@@ -122,7 +123,7 @@ func (a *analysis) examineNode(node *corev1.Node, logs []evidence.DaemonLog) (f 
 		}
 		audit := a.found.Audit.Machines[i]
 		f.Kind, f.First, f.Second, f.Causes = DiskDrift, Side{"config", current}, Side{From: "node"}, audit.Causes
-		f.Reason, f.Disagreements = "it says Done, but "+strings.Join(audit.Disagreements, "; "), audit.Disagreements
+		f.Reason, f.Disagreements = "it says Done, but "+prose.Abridge(audit.Disagreements, shownItems), audit.Disagreements
 	}
 	a.drift = true
 	return f, true

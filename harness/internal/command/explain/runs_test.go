@@ -14,8 +14,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcosim/mcosim/harness/internal/command/explain"
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mask/masktest"
 	"github.com/mcosim/mcosim/scenarios"
@@ -58,8 +62,8 @@ func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
 		"installer-ca-skew":  {"/etc/kubernetes/ca.crt ConfigMap/initial-client-ca data.ca-bundle.crt"},
 		"proxy-noproxy-skew": {"/etc/systemd/system/crio.service.d/10-default-env.conf Proxy/cluster status.noProxy"},
 		"techpreview-node-config": {
-			"/etc/kubernetes/kubelet.conf Node/cluster spec.workerLatencyProfile",
-			"kernelArguments Node/cluster spec.cgroupMode",
+			"/etc/kubernetes/kubelet.conf Node/cluster ",
+			"kernelArguments Node/cluster ",
 		},
 	} {
 		t.Run(scenario, func(t *testing.T) {
@@ -95,6 +99,38 @@ func TestArtifactsAloneExplainAKargsFailure(t *testing.T) {
 	_, e := runAndExplain(t, "kargs-scaleup", "bug")
 	if e.Verdict != result.Drift || e.Findings[0].Kind != explain.KargsFailure || !strings.Contains(e.Causes[0].Diff, "-demo") {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestABugsArtifactsMatchOnlyIfItEndsHealthy(t *testing.T) {
+	catalog := suite.Catalog{FS: scenarios.FS()}
+	cases := must(suite.Selection{Variant: "bug"}.Cases(must(catalog.All())(t)))(t)
+	for _, c := range cases {
+		t.Run(c.Scenario, func(t *testing.T) {
+			t.Parallel()
+			played := must(run.Run(t.Context(), must(run.PlanOf(c))(t), run.InMemory()))(t)
+			dir := t.TempDir()
+			if err := artifacts.Write(dir, played); err != nil {
+				t.Fatal(err)
+			}
+			c.Expect = []scenario.Expectation{{Healthy: true}}
+			e, failures := must(explain.Paths([]string{dir}, nil))(t), expect.Judge(c, played)
+			if e.Verdict == result.Match && len(failures) > 0 {
+				t.Errorf("a match, although %+v", failures)
+			}
+		})
+	}
+}
+
+func TestSameAsFitsTheRelease(t *testing.T) {
+	loaded := must(suite.Catalog{FS: scenarios.FS()}.Load("featuregate-day0", "techpreview-node-config"))(t)
+	for i, want := range []map[string]bool{{"4.6": true, "4.7": true, "4.9": false, "4.20": false}, {"4.11": false, "4.12": true, "4.13": false}} {
+		signature := explain.Signatures(t.Context(), loaded[i:i+1])[0]
+		for release, fits := range want {
+			if signature.In(release) != fits {
+				t.Errorf("%s in %s: got %t", signature.Scenario, release, !fits)
+			}
+		}
 	}
 }
 

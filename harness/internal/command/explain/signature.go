@@ -45,9 +45,10 @@ func (s Signature) matches(f Finding) bool {
 			return !slices.ContainsFunc(f.Causes, func(c result.Cause) bool { return fits(d, c) })
 		})
 	}
-	said := append(slices.Clone(f.complaints), f.Reason)
+	reason := cmp.Or(strings.Join(f.Disagreements, "; "), f.Reason)
+	said := append(slices.Clone(f.logged), reason)
 	return len(s.Drifts) == 0 &&
-		slices.ContainsFunc(s.Reasons, func(reason scenario.Pattern) bool { return reason.Match(f.Reason) }) &&
+		slices.ContainsFunc(s.Reasons, func(p scenario.Pattern) bool { return p.Match(reason) }) &&
 		!slices.ContainsFunc(s.Logs, func(log scenario.Pattern) bool { return !slices.ContainsFunc(said, log.Match) })
 }
 

@@ -69,6 +69,9 @@ func (d *Draft) fitDrift(ctx context.Context, s scenario.Scenario, src *source, 
 			if g.note != "" {
 				d.note("Release %s as shipped does not show these lines, so %s.", d.Release, g.note)
 			}
+			if g.Install.Bootstrap != nil || g.Install.Cluster != nil {
+				d.note("That is the observed difference, and not yet its cause.")
+			}
 			return g, played, nil
 		}
 	}
@@ -122,7 +125,7 @@ func inputViews(src *source, finding explain.Finding, plain guess) []guess {
 				g.manifests = slices.DeleteFunc(g.manifests, sameObject(object))
 			}
 		}
-		g.note = "in bug the cluster starts with its own copy of " + strings.Join(names, ", ") + ". " + notTheCause
+		g.note = "in bug the cluster starts with its own copy of " + strings.Join(names, ", ")
 		guesses = append(guesses, g)
 	}
 	return guesses

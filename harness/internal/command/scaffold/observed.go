@@ -15,8 +15,6 @@ import (
 	"github.com/mcosim/mcosim/sim/render"
 )
 
-const notTheCause = "This is the observed difference, and not yet its cause"
-
 // observedViews gives each side the part of its config in which the two differ. The later
 // guesses leave out ever more of the install, which may drift in the model for reasons of its own.
 func observedViews(finding explain.Finding, pool string, g guess) ([]guess, error) {
@@ -26,7 +24,7 @@ func observedViews(finding explain.Finding, pool string, g guess) ([]guess, erro
 	}
 	g.Install.Bootstrap = viewOf(excerpts[0], pool, finding.Compared[0], finding.Causes)
 	g.Install.Cluster = viewOf(excerpts[1], pool, finding.Compared[1], finding.Causes)
-	g.note = "in bug each side is given the part of its config that differs. " + notTheCause
+	g.note = "in bug each side is given the part of its config that differs"
 
 	// The model's own copy of a file would be on the side that lacked it too.
 	unwritten := g
@@ -38,9 +36,9 @@ func observedViews(finding explain.Finding, pool string, g guess) ([]guess, erro
 	var guesses []guess
 	for _, g := range []guess{g, unwritten} {
 		guesses = append(guesses, g)
-		g.manifests, g.note = nil, g.note+". The manifests are left out"
+		g.manifests, g.note = nil, g.note+", without the manifests"
 		guesses = append(guesses, g)
-		g.config, g.note = nil, g.note+", and the install-config too"
+		g.config, g.note = nil, g.note+" or the install-config"
 		guesses = append(guesses, g)
 	}
 	return guesses, nil

@@ -40,7 +40,7 @@ func (t tree) printf(name, format string, args ...any) {
 // Write saves r in dir, in the place of any record that was saved there before.
 func Write(dir string, r *record.Record) error {
 	files := tree{timelineFile: nil}
-	if err := errors.Join(files.addCluster(r.Final.Objects), files.addBootstrap(r.Bootstrap), files.addMachines(r.Final), files.addAudit(r.Final)); err != nil {
+	if err := errors.Join(files.addCluster(r.Final.Objects), files.addBootstrap(r.Bootstrap), files.addMachines(r.Final), files.addAudit(r)); err != nil {
 		return err
 	}
 	files.addTimeline(r)

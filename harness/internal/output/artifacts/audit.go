@@ -21,6 +21,8 @@ const AuditFile = onDisk + "/audit.json"
 // place, since a masked disk could no longer be held against its config.
 type Audit struct {
 	Machines []MachineAudit `json:"machines"`
+	// BootstrapError is why the bootstrap host rendered nothing.
+	BootstrapError string `json:"bootstrapError,omitempty"`
 	// Busy says what kept changing, if the cluster never settled.
 	Busy []string `json:"busy,omitempty"`
 }
@@ -33,8 +35,9 @@ type MachineAudit struct {
 	Causes        []result.Cause `json:"causes,omitempty"`
 }
 
-func (t tree) addAudit(state record.State) (err error) {
-	audit := Audit{Busy: mask.Each(state.Busy)}
+func (t tree) addAudit(r *record.Record) (err error) {
+	state := r.Final
+	audit := Audit{BootstrapError: mask.Text(r.Bootstrap.Error), Busy: mask.Each(state.Busy)}
 	for _, m := range state.Machines {
 		entry := MachineAudit{Name: m.Name}
 		if config := claimedConfig(state.Objects, m.Name); config != nil {

@@ -1,0 +1,95 @@
+package scaffold
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
+	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/scenarios"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantReplayed wants the scenario that is written from evidence to pass, with the same paths and lines.
+func wantReplayed(t *testing.T, request Request, pool string, want []result.Cause) {
+	t.Helper()
+	request.Name = "replay"
+	draft, err := New(t.Context(), request)
+	must(t, err)
+	s, err := scenario.Parse("replay.yaml", draft.YAML)
+	must(t, err)
+	got, err := try(t.Context(), bugOf(*s), pool)
+	must(t, err)
+	same := func(a, b result.Cause) bool { return a.Path == b.Path && a.Diff == b.Diff }
+	if len(want) == 0 || len(draft.Failures) > 0 || !slices.EqualFunc(got.causes, want, same) {
+		t.Errorf("got %+v, failing with %+v\nwant %+v\n%s", got.causes, draft.Failures, want, draft.YAML)
+	}
+}
+
+func TestEveryShippedDriftIsReplayed(t *testing.T) {
+	known, err := suite.Catalog{FS: scenarios.FS()}.All()
+	must(t, err)
+	for _, s := range known {
+		bug := bugOf(*s)
+		i := slices.IndexFunc(bug.Expect, func(e scenario.Expectation) bool { return e.Drift != nil })
+		if i < 0 {
+			continue
+		}
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			original, err := try(t.Context(), bug, cmp.Or(bug.Expect[i].Drift.Pool, mco.Master))
+			must(t, err)
+			dir := t.TempDir()
+			must(t, artifacts.Write(dir, original.record))
+			wantReplayed(t, Request{From: []string{dir}, Known: known}, original.pool, original.causes)
+		})
+	}
+}
+
+func TestAnyTwoConfigsAreReplayed(t *testing.T) {
+	file := func(path, contents string, mode int) string {
+		return fmt.Sprintf(`{"path":%q,"mode":%d,"overwrite":true,"contents":{"source":%q}}`, path, mode, contents)
+	}
+	spec := func(files, units, rest string) string {
+		return `{"config":{"ignition":{"version":"3.2.0"},"storage":{"files":[` + files + `]},"systemd":{"units":[` + units + `]},"passwd":{"users":[]}}` + rest + `}`
+	}
+	const image = `,"osImageURL":"os"`
+	for name, specs := range map[string][2]string{
+		"a mode":                    {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:,a", 0o755), "", image)},
+		"an encoding":               {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:;base64,YQ==", 0o644), "", image)},
+		"a file that the model has": {spec("", "", image), spec(file("/etc/mco/proxy.env", "data:,A=b", 0o644), "", image)},
+		"a unit":                    {spec("", `{"name":"a.service","contents":"[Unit]"}`, image), spec("", "", image)},
+		"the order of arguments":    {spec("", "", image+`,"kernelArguments":["a","b","c"]`), spec("", "", image+`,"kernelArguments":["a","c","b"]`)},
+		"the OS image and FIPS":     {spec("", "", image), spec("", "", `,"osImageURL":"other","fips":true`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			request := Request{Release: "4.10"}
+			var sides [2]diagnose.Side
+			for i, spec := range specs {
+				text := fmt.Appendf(nil, `{"apiVersion":"machineconfiguration.openshift.io/v1","kind":"MachineConfig","metadata":{"name":"rendered-master-%d"},"spec":%s}`, i, spec)
+				request.From = append(request.From, filepath.Join(t.TempDir(), "config.json"))
+				must(t, os.WriteFile(request.From[i], text, 0o600))
+				must(t, json.Unmarshal(text, &sides[i].Rendered))
+			}
+			want, err := diagnose.Compare(sides[0], sides[1])
+			must(t, err)
+			wantReplayed(t, request, mco.Master, want)
+		})
+	}
+}
