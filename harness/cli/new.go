@@ -37,8 +37,9 @@ func (a *app) newCommand() *cobra.Command {
 scenario which passes as it stands.
 
 With --from it replays an installer directory, a must-gather, a log bundle or a run's
-artifacts. Secrets are replaced, and what was observed is what is expected. If a later
-release is healthy, that is the fixed variant.
+artifacts. Secrets are replaced, and the evidence's own lines are what is expected. Where
+no release value explains them, each side is given what it was seen to have. The first
+release that is healthy as shipped is the fixed variant.
 
 It exits 1 if it wrote a scenario in which the model does not reproduce the evidence.`,
 		Example: `  mcosim new my-bug
