@@ -23,6 +23,7 @@ var (
 	failureLine = regexp.MustCompile(`^Error syncing [a-zA-Z ]+ (\S+): `)
 	// unservedLine is an informer's complaint that its kind has no CRD.
 	unservedLine = regexp.MustCompile(`[Ff]ailed to list \*?([\w.]+): the server could not find`)
+	listedLine   = regexp.MustCompile(`^"?Caches populated"? (?:for |type=")\*([\w.]+)`)
 )
 
 // subControllers are those that every release has. Each says that it is
@@ -55,6 +56,8 @@ type activity struct {
 	unserved map[string]bool
 	// missing are the unserved kinds that mcosim can serve, until they are taken.
 	missing []*mco.Kind
+	// awaited names those of them that the program has yet to list.
+	awaited map[string]bool
 	items   map[string]*workItem
 	// lastSync is when any sync last began or ended.
 	lastSync time.Time
@@ -76,7 +79,7 @@ func (w workItem) completedSince(at time.Time) int {
 func newActivity() *activity {
 	return &activity{
 		arrived: make(chan struct{}, 1),
-		started: map[string]bool{}, unserved: map[string]bool{}, items: map[string]*workItem{},
+		started: map[string]bool{}, unserved: map[string]bool{}, awaited: map[string]bool{}, items: map[string]*workItem{},
 	}
 }
 
@@ -107,7 +110,7 @@ func (a *activity) note(line string, now time.Time) {
 		} else {
 			item.running, item.ended, item.completed = max(item.running-1, 0), now, append(item.completed, item.began)
 		}
-		a.lastSync = now
+		a.lastSync = later(a.lastSync, now)
 		return
 	}
 	a.unread = append(a.unread, message)
@@ -120,9 +123,13 @@ func (a *activity) note(line string, now time.Time) {
 		a.started[found[1]] = true
 	} else if found := unservedLine.FindStringSubmatch(message); found != nil {
 		if kind := missingKind(message); kind != nil && !a.unserved[found[1]] {
-			a.missing = append(a.missing, kind)
+			a.missing, a.awaited[found[1]] = append(a.missing, kind), true
 		}
 		a.unserved[found[1]] = true
+	} else if found := listedLine.FindStringSubmatch(message); found != nil && a.awaited[found[1]] {
+		delete(a.awaited, found[1])
+		delete(a.unserved, found[1])
+		a.lastSync = now.Add(quietPeriod) // whatever waited for the kind starts only now
 	}
 }
 
@@ -173,6 +180,9 @@ func (a *activity) pending(inputsChanged time.Time) (pending []string, lastSync 
 		if !a.started[name] {
 			pending = append(pending, "its "+name+" has not started")
 		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(a.awaited)) {
+		pending = append(pending, "it has not listed "+kind)
 	}
 	if len(pending) > 0 && len(a.unserved) > 0 {
 		pending = append(pending, "it watches kinds that have no CRD here: "+strings.Join(slices.Sorted(maps.Keys(a.unserved)), ", "))

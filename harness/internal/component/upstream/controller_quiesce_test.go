@@ -117,3 +117,22 @@ func TestWhatTheLogTells(t *testing.T) {
 		t.Errorf("a missing CRD is not named in %q", pending)
 	}
 }
+
+// A kind that is newer than mcosim holds up a sub-controller that mcosim does not know either.
+func TestNewKindIsServedAndAwaited(t *testing.T) {
+	a, now := newActivity(), time.Now()
+	for _, name := range subControllers {
+		a.note("Starting MachineConfigController-"+name, now)
+	}
+	a.note(`"Failed to watch" err="failed to list *v1.Widget: the server could not find the requested resource (get widgets.config.openshift.io)"`, now)
+	if kinds := a.takeMissingKinds(); len(kinds) != 1 || kinds[0].Resource().String() != "widgets.config.openshift.io" {
+		t.Errorf("the kinds to serve are %+v", kinds)
+	}
+	if pending, _ := a.pending(now); len(pending) == 0 {
+		t.Error("the controller counts as finished before it has listed the kind")
+	}
+	a.note(`"Caches populated" type="*v1.Widget" reflector="factory.go:1"`, now)
+	if pending, until := a.pending(now); len(pending) > 0 || until.Before(now.Add(quietPeriod)) {
+		t.Errorf("want nothing pending, and a quiet period; got %q until %s", pending, until)
+	}
+}

@@ -48,6 +48,15 @@ func Gate(w io.Writer, report result.Report, color bool) error {
 	return out.Flush(w)
 }
 
+// gateScreen is what Gate writes, for the other reports. It is empty unless the report is a gate's.
+func gateScreen(report result.Report) string {
+	var screen strings.Builder
+	if report.Bugs != nil {
+		_ = Gate(&screen, report, false) // a Builder takes everything
+	}
+	return strings.TrimLeft(screen.String(), "\n")
+}
+
 func styled(verdict result.BugVerdict) term.Span {
 	switch verdict {
 	case result.Regressed:

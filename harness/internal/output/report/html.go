@@ -27,7 +27,7 @@ var (
 func HTML(w io.Writer, report result.Report) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"status": statusOf, "outcome": describeOutcome, "groups": diagnose.Groups, "lines": diffLines,
-		"change": diagnose.DescribeChange, "input": diagnose.DescribeInput,
+		"gate": gateScreen, "change": diagnose.DescribeChange, "input": diagnose.DescribeInput,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

@@ -20,6 +20,9 @@ func Markdown(w io.Writer, report result.Report) error {
 	var table, out strings.Builder
 	writeTable(&table, newMatrix(report))
 	fmt.Fprintf(&out, "## mcosim: %s\n\n", totalsOf(report))
+	if screen := gateScreen(report); screen != "" && len(screen) < maxSummary/2 {
+		out.WriteString(fenced(screen) + "\n")
+	}
 	omitted := 0
 	for _, r := range report.Results {
 		if r.Passed {
