@@ -82,6 +82,8 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, workloads boo
 	}
 	if workloads {
 		groups = append(groups, "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1", "batch/v1")
+		// Such a case lasts minutes, over which the quick heartbeat costs more than it saves.
+		etcd.Configure().Set("heartbeat-interval", "100").Set("election-timeout", "500")
 	}
 	apiServer.Configure().
 		Set("allow-privileged", "true").
@@ -99,6 +101,7 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, workloads boo
 		Set("enable-priority-and-fairness", "false").
 		Set("max-requests-inflight", "0").
 		Set("max-mutating-requests-inflight", "0").
+		Set("feature-gates", "APIResponseCompression=false").
 		Set("profiling", "false").
 		Set("etcd-count-metric-poll-period", "0").
 		Set("etcd-db-metric-poll-interval", "0")
