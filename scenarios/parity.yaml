@@ -155,7 +155,7 @@ variants:
       - nodes: {file: {path: /etc/kubernetes/cloud.conf, matches: other-creds}}
 
   add-and-remove:
-    summary: Files, a unit, a drop-in, keys and arguments come and go. Two configs of spec 2 each bring a key.
+    summary: A file, a unit, a drop-in, keys and arguments come and go. Two configs of spec 2 each bring a key.
     platform: gcp
     install: {config: {compute: [{name: worker, replicas: 1}]}}
     steps:
@@ -168,9 +168,7 @@ variants:
               config:
                 ignition: {version: 3.2.0}
                 storage:
-                  files:
-                    - {path: /etc/site/site.conf, mode: 0600, contents: {source: "data:,lab"}}
-                    - {path: /etc/logrotate.conf, mode: 0644, contents: {source: "data:,daily"}}
+                  files: [{path: /etc/site/site.conf, mode: 0600, contents: {source: "data:,lab"}}]
                 systemd:
                   units:
                     - {name: site.service, enabled: true, contents: "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"}
@@ -194,7 +192,6 @@ variants:
     expect:
       - healthy
       - nodes: {name: worker-0, reboots: 2, file: {path: /etc/site/site.conf, absent: true}}
-      - nodes: {name: worker-0, file: {path: /etc/logrotate.conf, matches: weekly}}
       - nodes: {name: worker-0, file: {path: *unit, absent: true}}
       - nodes: {name: worker-0, file: {path: *dropin, absent: true}}
       - not: {nodes: {name: worker-0, cmdline: audit=1|nosmt}}

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
@@ -105,7 +107,12 @@ func playAll(ctx context.Context, trials []trial, options Options, report *resul
 	fmt.Fprintf(progress, "Playing %s, %d at a time\n", prose.Count(len(trials), "case"), jobs)
 	var mu sync.Mutex
 	err = harness.Each(ctx, jobs, len(trials), func(h *suite.Harness, i int) error {
-		r, bug, err := trials[i].play(ctx, h)
+		r, bug, err := trials[i].play(ctx, h, func(failed result.Result) {
+			mu.Lock()
+			defer mu.Unlock()
+			got, _, _ := strings.Cut(failed.Failures[0].Got, "\n")
+			fmt.Fprintf(progress, "        %s failed, and is played again: %.200s\n", failed.ID, term.Escape(got))
+		})
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -125,12 +132,13 @@ func playAll(ctx context.Context, trials []trial, options Options, report *resul
 }
 
 // play gives a case a second run if the first fails.
-func (t trial) play(ctx context.Context, h *suite.Harness) (result.Result, result.Bug, error) {
+func (t trial) play(ctx context.Context, h *suite.Harness, again func(failed result.Result)) (result.Result, result.Bug, error) {
 	r, bug, err := t.attempt(ctx, h)
 	if r.Passed || ctx.Err() != nil {
 		return r, bug, err
 	}
 	first := r
+	again(first)
 	r, bug, err = t.attempt(ctx, h)
 	r.Seconds += first.Seconds
 	if r.Passed {

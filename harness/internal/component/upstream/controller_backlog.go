@@ -76,9 +76,7 @@ func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 		sources = append(sources, source.Name)
 	}
 	slices.Sort(sources)
-	refused := slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
-		return c.Type == mcfgv1.MachineConfigPoolRenderDegraded && c.Status == corev1.ConditionTrue
-	})
+	refused := isTrue(pool, mcfgv1.MachineConfigPoolRenderDegraded)
 	switch {
 	case refused || len(selected) == 0:
 	case pool.Spec.Configuration.Name == "":
@@ -89,6 +87,12 @@ func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 	case mco.Find[*mcfgv1.MachineConfig](b.objects, pool.Spec.Configuration.Name) == nil:
 		b.likely = true
 	}
+}
+
+func isTrue(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType) bool {
+	return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
+		return c.Type == kind && c.Status == corev1.ConditionTrue
+	})
 }
 
 // tally is a pool's nodes, counted as its status counts them.
@@ -113,6 +117,8 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 		b.add("the status of pool %s does not count its %d nodes, %d updated and %d degraded", pool.Name, t.machines, t.updated, t.degraded)
 	case !agrees, status.ReadyMachineCount != t.ready, status.UnavailableMachineCount != t.unavailable:
 		b.likely = true
+	case isTrue(pool, mcfgv1.MachineConfigPoolDegraded) != (t.degraded > 0 || isTrue(pool, mcfgv1.MachineConfigPoolRenderDegraded)):
+		b.likely = true // the node controller sums up what the render controller has found
 	case t.waiting > 0 && t.unavailable+t.degraded == 0 && !pool.Spec.Paused:
 		b.likely = true // the next node's turn, unless etcd's quorum forbids it
 	}

@@ -15,13 +15,12 @@ import (
 // controllerProcess is `machine-config-controller start` in one cluster.
 type controllerProcess struct {
 	program
-	from *folder
 
 	inputs, anything change
 }
 
 func (c *controller) Deploy(ctx context.Context, cluster *component.Cluster) error {
-	p := &controllerProcess{from: c.from}
+	p := &controllerProcess{}
 	cluster.Track(p)
 	return errors.Join(p.deploy(c.from, c.cluster, cluster, c.from.registry != nil), model.DeployOutsideProducers(ctx, cluster))
 }

@@ -37,7 +37,7 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 		c.observe(objects, time.Now())
 		pending, until := c.outstanding(objects)
 		if len(pending) > 0 {
-			until = c.anything.at.Add(c.patience)
+			until = c.anything.at.Add(c.from.patience())
 		}
 		switch waited := !time.Now().Before(until); {
 		case waited && len(pending) > 0:

@@ -1,10 +1,17 @@
 package upstream
 
 import (
+	"io/fs"
+	"os"
 	"regexp"
+	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -18,11 +25,18 @@ var watchedKinds = []*mco.Kind{
 	{GVK: mcfgv1.GroupVersion.WithKind("PinnedImageSet"), Plural: "pinnedimagesets", HasStatus: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("OSImageStream"), Plural: "osimagestreams", HasStatus: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("InternalReleaseImage"), Plural: "internalreleaseimages", HasStatus: true},
+	{GVK: configv1.GroupVersion.WithKind("CRIOCredentialProviderConfig"), Plural: "criocredentialproviderconfigs", HasStatus: true},
+	{GVK: machineKind("v1beta1", "MachineSet"), Plural: "machinesets", Namespaced: true, HasStatus: true},
+	{GVK: machineKind("v1", "ControlPlaneMachineSet"), Plural: "controlplanemachinesets", Namespaced: true, HasStatus: true},
 }
 
-// missingKindLine is an informer's complaint about a kind of the groups that configure machines.
+func machineKind(version, kind string) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: "machine.openshift.io", Version: version, Kind: kind}
+}
+
+// missingKindLine is an informer's complaint about a custom kind.
 var missingKindLine = regexp.MustCompile(`[Ff]ailed to list \*?(v\w+)\.(\w+): the server could not find the requested resource ` +
-	`\(get (\w+)\.((?:machineconfiguration|config|operator)\.openshift\.io)\)`)
+	`\(get (\w+)\.([\w.-]+\.(?:openshift|x-k8s)\.io)\)`)
 
 // missingKind returns the kind that a log message asks for, or nil. This is how
 // a build gets a kind that is newer than mcosim.
@@ -31,5 +45,22 @@ func missingKind(message string) *mco.Kind {
 	if found == nil {
 		return nil
 	}
-	return &mco.Kind{GVK: schema.GroupVersionKind{Group: found[4], Version: found[1], Kind: found[2]}, Plural: found[3], HasStatus: true}
+	return &mco.Kind{
+		GVK: schema.GroupVersionKind{Group: found[4], Version: found[1], Kind: found[2]}, Plural: found[3], HasStatus: true,
+		// The log does not tell the scope. A namespaced kind can be listed either way, so that is the safer guess.
+		Namespaced: !slices.Contains([]string{mcfgv1.GroupName, configv1.GroupName, operatorv1.GroupName}, found[4]),
+	}
+}
+
+// takeScope corrects a kind's scope by its CRD, if the folder is a checkout that has that.
+func (f *folder) takeScope(kind *mco.Kind) {
+	tree := os.DirFS(f.Path)
+	names, _ := fs.Glob(tree, "vendor/github.com/openshift/api/*/*/zz_generated.crd-manifests/*_"+kind.Plural+"*.yaml")
+	for _, name := range names {
+		var crd apiextv1.CustomResourceDefinition
+		if data, err := fs.ReadFile(tree, name); err == nil && yaml.Unmarshal(data, &crd) == nil && crd.Name == kind.Resource().String() {
+			kind.Namespaced = crd.Spec.Scope == apiextv1.NamespaceScoped
+			return
+		}
+	}
 }

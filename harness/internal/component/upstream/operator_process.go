@@ -27,14 +27,13 @@ const passesToRecover = 3
 // only until the operator has read new inputs, and until its status fits the pools.
 type operatorProcess struct {
 	program
-	from    *folder
 	version string
 
 	inputs, pools change
 }
 
 func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
-	p := &operatorProcess{from: o.from, version: cluster.Profile.Payload.Version}
+	p := &operatorProcess{version: cluster.Profile.Payload.Version}
 	cluster.Track(p)
 	if err := p.deploy(o.from, o.build, cluster, o.from.registry != nil); err != nil {
 		return err
@@ -84,7 +83,7 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 		if pending == "" {
 			return false, nil
 		}
-		if time.Since(began) > o.patience {
+		if time.Since(began) > o.from.patience() {
 			return false, o.stalled(pending)
 		}
 		if news, err := o.await(ctx, cache, time.Now().Add(watchLag/2)); news || err != nil {
@@ -149,15 +148,10 @@ const (
 func poolStateOf(objects mco.Objects) poolState {
 	state := poolsDone
 	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](objects) {
-		is := func(kind mcfgv1.MachineConfigPoolConditionType) bool {
-			return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
-				return c.Type == kind && c.Status == corev1.ConditionTrue
-			})
-		}
-		if is(mcfgv1.MachineConfigPoolDegraded) {
+		if isTrue(pool, mcfgv1.MachineConfigPoolDegraded) {
 			return poolsDegraded
 		}
-		if _, required := pool.Labels[mco.RequiredForUpgradeLabel]; required && !is(mcfgv1.MachineConfigPoolUpdated) {
+		if _, required := pool.Labels[mco.RequiredForUpgradeLabel]; required && !isTrue(pool, mcfgv1.MachineConfigPoolUpdated) {
 			state = poolsUpdating
 		}
 	}

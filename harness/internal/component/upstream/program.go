@@ -29,11 +29,11 @@ import (
 // program is the `start` of a real operator, controller or server in one cluster.
 type program struct {
 	*workspace
-	build    *build
-	patience time.Duration
-	config   *rest.Config
-	api      kubernetes.Interface
-	logf     component.Logf
+	from   *folder
+	build  *build
+	config *rest.Config
+	api    kubernetes.Interface
+	logf   component.Logf
 
 	// process is nil until the first launch.
 	process  *owner.Process
@@ -45,7 +45,7 @@ type program struct {
 
 // deploy prepares a program for a cluster. Stop it, even after an error.
 func (p *program) deploy(from *folder, b *build, cluster *component.Cluster, isolated bool) (err error) {
-	p.build, p.patience, p.logf, p.activity = b, from.patience(), cluster.Logger(b.name), newActivity()
+	p.from, p.build, p.logf, p.activity = from, b, cluster.Logger(b.name), newActivity()
 	if p.workspace, err = newWorkspace(cluster.Profile, isolated); err != nil {
 		return err
 	}
@@ -107,6 +107,7 @@ func (p *program) breakLock(ctx context.Context, name string) error {
 // serveMissingKinds adds a CRD for each kind that the program has tried in vain to watch.
 func (p *program) serveMissingKinds(ctx context.Context) error {
 	for _, kind := range p.activity.takeMissingKinds() {
+		p.from.takeScope(kind)
 		if err := controlplane.Serve(ctx, p.config, kind); err != nil {
 			return err
 		}
@@ -129,7 +130,7 @@ func (p *program) await(ctx context.Context, cache component.Watch, until time.T
 
 func (p *program) stalled(pending ...string) error {
 	return component.Crashed("the %s has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
-		p.build.name, p.patience, strings.Join(pending, "\n    "), endOfLog(&p.activity.tail))
+		p.build.name, p.from.patience(), strings.Join(pending, "\n    "), endOfLog(&p.activity.tail))
 }
 
 // flushLog records the log on the scheduler's goroutine, which owns the clock.

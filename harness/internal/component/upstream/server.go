@@ -64,7 +64,7 @@ func (s *server) Describe() component.Description {
 
 func (s *server) Bootstrap(ctx context.Context, host *component.BootstrapHost) (err error) {
 	p := &serverProcess{}
-	p.build, p.patience, p.logf, p.activity = s.build, s.from.patience(), host.Logger(record.ActorServer), newActivity()
+	p.from, p.build, p.logf, p.activity = s.from, s.build, host.Logger(record.ActorServer), newActivity()
 	host.Defer(p.Stop)
 	if p.workspace, err = newWorkspace(host.Profile, true); err != nil {
 		return err
@@ -161,7 +161,7 @@ func (s *serverProcess) awaitHealth(ctx context.Context) error {
 		response, err := s.transport().RoundTrip(request)
 		return err == nil && response.Body.Close() == nil, s.serveMissingKinds(ctx)
 	}
-	err := wait.PollUntilContextTimeout(ctx, probeInterval, s.patience, false, healthy)
+	err := wait.PollUntilContextTimeout(ctx, probeInterval, s.from.patience(), false, healthy)
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		return s.stalled("it does not answer /healthz")
 	}
