@@ -130,6 +130,10 @@ func proxySettings(proxy *configv1.ProxyStatus, carrier release.ProxyCarrier) (v
 
 func (r *run) pullSecret() (string, error) {
 	ref := r.cc.Spec.PullSecret
+	if ref == nil && r.side == Bootstrap && mco.FindIn[*corev1.Secret](r.inputs, mco.ConfigNamespace, mco.PullSecretName) != nil {
+		// A real operator leaves the reference out there, and the controller is given the file.
+		ref = &corev1.ObjectReference{Namespace: mco.ConfigNamespace, Name: mco.PullSecretName}
+	}
 	if ref == nil {
 		return "", nil
 	}
