@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/mcosim/mcosim/fakenode/internal/upstream"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -30,10 +31,27 @@ func Main(args []string) int {
 		return int(exit.BadInput)
 	}
 	err := serveOneBoot(context.Background(), args[0], args[1])
+	if asked, ok := errors.AsType[*reset](err); ok {
+		err = startAfresh(args[1], asked.EmptyDisk)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcosim-node:", err)
 	}
 	return int(exit.CodeOf(err))
+}
+
+// startAfresh returns only if it fails.
+func startAfresh(disk string, emptyDisk bool) error {
+	if emptyDisk {
+		entries, err := os.ReadDir(disk)
+		for _, entry := range entries {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(disk, entry.Name())))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return syscall.Exec(os.Args[0], os.Args, os.Environ())
 }
 
 func serveOneBoot(ctx context.Context, address, dir string) error {
@@ -104,6 +122,9 @@ func serveControl(ctx context.Context, conn io.ReadWriter, hardware Host, root *
 		}
 	}()
 	for call := range calls {
+		if call.Reset != nil {
+			return call.Reset
+		}
 		if err := send(call.answer(ctx, control)); err != nil {
 			return err
 		}

@@ -13,12 +13,20 @@ import (
 )
 
 // On the wire, the channel is a stream of JSON values: the Spec, and then a
-// reply for each call. A call that neither steps nor edits inspects. The machine
-// may also send a signal at any time.
+// reply for each call. An empty call inspects, and a reset gets no reply. The
+// machine may also send a signal at any time.
 type remoteCall struct {
-	Step *StepRequest `json:"step,omitempty"`
-	Edit *Edit        `json:"edit,omitempty"`
+	Step  *StepRequest `json:"step,omitempty"`
+	Edit  *Edit        `json:"edit,omitempty"`
+	Reset *reset       `json:"reset,omitempty"`
 }
+
+// reset ends a boot, and has the process replace itself with a new one, which calls in again.
+type reset struct {
+	EmptyDisk bool `json:"emptyDisk,omitempty"`
+}
+
+func (*reset) Error() string { return "the machine was reset" }
 
 type remoteReply struct {
 	Signal   bool       `json:"signal,omitempty"`
@@ -65,6 +73,13 @@ type remoteControl struct {
 
 // OnSignal names the function to call, on another goroutine, when a step that is underway has more to tell.
 func (r *remoteControl) OnSignal(do func()) { r.onSignal.Store(&do) }
+
+// Reset cuts the power without the help of a container engine, which is much slower. It ends no child process.
+func (r *remoteControl) Reset(emptyDisk bool) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.out.Encode(remoteCall{Reset: &reset{emptyDisk}})
+}
 
 func (r *remoteControl) read(in *json.Decoder) {
 	defer close(r.replies)

@@ -35,14 +35,13 @@ func standInDaemon([]string) int {
 	var orders [][]string
 	data, _ := os.ReadFile(ordersFile)
 	_ = json.Unmarshal(data, &orders)
-	var report []byte
+	report, _ := os.Create(reportFile)
 	for _, order := range orders {
 		output, err := obey(order[0], order[1:])
 		if err != nil {
 			fmt.Println(err)
 		}
-		report = fmt.Appendf(report, "%s %t %s\n", order[0], err == nil, strings.Join(strings.Fields(output), " "))
-		_ = os.WriteFile(reportFile, report, 0o644)
+		fmt.Fprintf(report, "%s %t %s\n", order[0], err == nil, strings.Join(strings.Fields(output), " "))
 	}
 	return 0
 }

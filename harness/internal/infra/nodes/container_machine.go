@@ -18,8 +18,6 @@ import (
 type containerMachine struct {
 	runtime *containerRuntime
 	spec    machine.Spec
-	name    string
-	port    *port
 	signal  func()
 	closed  atomic.Bool
 
@@ -27,10 +25,19 @@ type containerMachine struct {
 	// owns the fields below.
 	idle      chan struct{}
 	err       error
+	name      string
+	port      *port
 	container engine.Container
 	relays    []io.Closer
 	conn      net.Conn
-	control   machine.Control
+	control   remoteControl
+}
+
+// remoteControl is what fakenode.Remote returns.
+type remoteControl interface {
+	machine.Control
+	OnSignal(do func())
+	Reset(emptyDisk bool) error
 }
 
 func (m *containerMachine) relayDir() string {
@@ -65,6 +72,35 @@ func (m *containerMachine) then(work func(context.Context) error) {
 	})
 }
 
+// powerOn makes the machine's container, unless it has inherited one.
+func (m *containerMachine) powerOn(ctx context.Context, servers []string) (err error) {
+	if m.container != nil {
+		return m.boot(ctx, func(context.Context) error { return nil })
+	}
+	r := m.runtime
+	m.name = fmt.Sprintf("mcosim-%s-%d-%s", r.owner.ID(), r.serial.Add(1), plainName(m.spec.Name))
+	if m.port, err = listen(); err != nil {
+		return err
+	}
+	address := m.port.listener.Addr().String()
+	container := engine.Spec{
+		Name:    m.name,
+		Image:   r.image,
+		Command: []string{entryPoint, address, diskDir},
+		Env:     map[string]string{fakenode.TokenVariable: m.port.token, "LD_LIBRARY_PATH": libraryDir},
+		Disk:    diskDir,
+	}
+	if r.confinement != nil {
+		if m.relays, err = r.confinement.apply(&container, m.relayDir(), append([]string{address}, servers...)); err != nil {
+			return err
+		}
+	}
+	if m.container, err = r.engine.Create(ctx, container); err != nil {
+		return err
+	}
+	return m.boot(ctx, m.container.Start)
+}
+
 // boot starts a new process in the container and waits for it to call in.
 func (m *containerMachine) boot(ctx context.Context, start func(context.Context) error) error {
 	if m.conn != nil {
@@ -79,11 +115,10 @@ func (m *containerMachine) boot(ctx context.Context, start func(context.Context)
 	for {
 		select {
 		case conn := <-m.port.boots:
-			var err error
+			control, err := fakenode.Remote(conn, m.spec)
 			m.conn = conn
-			m.control, err = fakenode.Remote(conn, m.spec)
-			if remote, ok := m.control.(interface{ OnSignal(func()) }); ok && m.signal != nil {
-				remote.OnSignal(m.signal)
+			if m.control, _ = control.(remoteControl); m.signal != nil {
+				m.control.OnSignal(m.signal)
 			}
 			return err
 		case <-ctx.Done():
@@ -154,8 +189,16 @@ func (m *containerMachine) Inspect(ctx context.Context) (machine.Snapshot, error
 }
 
 func (m *containerMachine) PowerCycle(context.Context) error {
-	m.then(func(ctx context.Context) error { return m.boot(ctx, m.container.Restart) })
+	m.then(func(ctx context.Context) error { return m.boot(ctx, m.restart) })
 	return nil
+}
+
+// restart leaves it to the engine to end a real daemon and all that it has started.
+func (m *containerMachine) restart(ctx context.Context) error {
+	if m.runtime.confinement == nil && m.control.Reset(false) == nil {
+		return nil
+	}
+	return m.container.Restart(ctx)
 }
 
 func (m *containerMachine) Location() string {
@@ -165,24 +208,40 @@ func (m *containerMachine) Location() string {
 	return m.container.VolumeDir()
 }
 
+// Close keeps the container of a model machine, with an empty disk, for the next one of its name.
 func (m *containerMachine) Close() error {
 	if m.closed.Swap(true) {
 		return nil
 	}
 	m.after(func() {
-		m.err = errClosed
-		if m.container != nil {
-			// The runtime's Close tries again, and reports a failure.
-			_ = m.runtime.call(m.container.Remove)
+		if m.err != nil || m.runtime.confinement != nil || m.control.Reset(true) != nil {
+			m.remove()
 		}
-		if m.conn != nil {
-			_ = m.conn.Close()
-		}
-		for _, relay := range m.relays {
-			_ = relay.Close()
-		}
-		_ = os.RemoveAll(m.relayDir())
-		m.port.close()
 	})
+	m.runtime.park(m)
 	return nil
+}
+
+// inherit takes over the container of a closed machine, if that still has one.
+func (m *containerMachine) inherit(spare *containerMachine) {
+	m.idle = spare.idle
+	m.after(func() { m.name, m.port, m.container, m.conn = spare.name, spare.port, spare.container, spare.conn })
+}
+
+func (m *containerMachine) remove() {
+	if m.container != nil {
+		// The runtime's Close tries again, and reports a failure.
+		_ = m.runtime.call(m.container.Remove)
+	}
+	if m.conn != nil {
+		_ = m.conn.Close()
+	}
+	for _, relay := range m.relays {
+		_ = relay.Close()
+	}
+	_ = os.RemoveAll(m.relayDir())
+	if m.port != nil {
+		m.port.close()
+	}
+	m.err, m.container, m.port, m.conn = errClosed, nil, nil, nil
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/mcosim/mcosim/fakenode"
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/machine"
@@ -37,6 +37,10 @@ type containerRuntime struct {
 	background sync.WaitGroup
 	// probe stays until Close, so that no other run prunes the image.
 	probe *containerMachine
+
+	mu sync.Mutex
+	// spares are closed machines. To make a container takes longer than a whole case.
+	spares []*containerMachine
 }
 
 func openContainers(ctx context.Context, name, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
@@ -79,9 +83,7 @@ func (r *containerRuntime) prepare(ctx context.Context, daemon string, progress 
 			return fmt.Errorf("build the node image: %w", err)
 		}
 	}
-	if r.probe, err = r.create(machine.Spec{Name: "probe"}, Wiring{}); err != nil {
-		return err
-	}
+	r.probe = r.create(machine.Spec{Name: "probe"}, Wiring{})
 	return r.probe.up(ctx)
 }
 
@@ -89,40 +91,25 @@ func (r *containerRuntime) Name() string { return r.name }
 func (r *containerRuntime) Remote() bool { return true }
 
 func (r *containerRuntime) Create(_ context.Context, spec machine.Spec, wiring Wiring) (Machine, error) {
-	m, err := r.create(spec, wiring)
-	if err != nil {
-		return nil, err
-	}
-	return m, nil
+	return r.create(spec, wiring), nil
 }
 
-func (r *containerRuntime) create(spec machine.Spec, wiring Wiring) (*containerMachine, error) {
-	port, err := listen()
-	if err != nil {
-		return nil, err
+func (r *containerRuntime) create(spec machine.Spec, wiring Wiring) *containerMachine {
+	m := &containerMachine{runtime: r, spec: spec, signal: wiring.Signal}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.spares, func(spare *containerMachine) bool { return spare.spec.Name == spec.Name }); i >= 0 {
+		m.inherit(r.spares[i])
+		r.spares = slices.Delete(r.spares, i, i+1)
 	}
-	name := fmt.Sprintf("mcosim-%s-%d-%s", r.owner.ID(), r.serial.Add(1), plainName(spec.Name))
-	m := &containerMachine{runtime: r, spec: spec, name: name, port: port, signal: wiring.Signal}
-	m.then(func(ctx context.Context) (err error) {
-		container := engine.Spec{
-			Name:    name,
-			Image:   r.image,
-			Command: []string{entryPoint, port.listener.Addr().String(), diskDir},
-			Env:     map[string]string{fakenode.TokenVariable: port.token, "LD_LIBRARY_PATH": libraryDir},
-			Disk:    diskDir,
-		}
-		if r.confinement != nil {
-			addresses := append([]string{port.listener.Addr().String()}, wiring.Servers...)
-			if m.relays, err = r.confinement.apply(&container, m.relayDir(), addresses); err != nil {
-				return err
-			}
-		}
-		if m.container, err = r.engine.Create(ctx, container); err != nil {
-			return err
-		}
-		return m.boot(ctx, m.container.Start)
-	})
-	return m, nil
+	m.then(func(ctx context.Context) error { return m.powerOn(ctx, wiring.Servers) })
+	return m
+}
+
+func (r *containerRuntime) park(m *containerMachine) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.spares = append(r.spares, m)
 }
 
 // call runs work against the engine. No caller can cancel it: an engine that is
@@ -139,6 +126,10 @@ func (r *containerRuntime) Close() error {
 	if r.probe != nil {
 		_ = r.probe.Close()
 	}
+	for _, spare := range r.spares {
+		spare.after(spare.remove)
+	}
+	r.spares = nil
 	r.background.Wait()
 	return r.call(r.engine.Close)
 }

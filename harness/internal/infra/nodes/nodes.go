@@ -72,7 +72,7 @@ type Machine interface {
 	PowerCycle(ctx context.Context) error
 	// Location tells a person where the disk is.
 	Location() string
-	// Close removes the machine and its disk, perhaps in the background.
+	// Close ends the machine and discards its disk, perhaps in the background.
 	Close() error
 }
 

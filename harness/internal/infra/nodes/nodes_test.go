@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,15 +150,17 @@ func TestDynamicExecutableRunsAndItsEndIsExplained(t *testing.T) {
 	})
 }
 
-func TestCloseRemovesTheVolume(t *testing.T) {
+func TestTheNextMachineOfANameGetsTheContainerWithAnEmptyDisk(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, r *containerRuntime) {
-		m := create(t, r, files("/etc/motd"))
-		ignite(t, m)
-		disk := m.Location()
-		must(t, m.Close())
-		r.background.Wait()
-		if _, err := os.Stat(disk); !filepath.IsAbs(disk) || err == nil {
-			t.Errorf("the disk %q is still there", disk)
+		first := create(t, r, files("/etc/first"))
+		ignite(t, first)
+		disk := first.Location()
+		must(t, first.Close())
+
+		second := create(t, r, files("/etc/second"))
+		ignite(t, second)
+		if got := inspect(t, second).Files; second.Location() != disk || got["/etc/first"].Contents != nil || got["/etc/second"].Contents == nil {
+			t.Errorf("after %s, the disk is %s and holds %v", disk, second.Location(), slices.Collect(maps.Keys(got)))
 		}
 	})
 }
