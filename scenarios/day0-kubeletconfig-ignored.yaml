@@ -56,8 +56,8 @@ variants:
 
   repair-repoint:
     summary: >-
-      Point the annotations at the cluster's config. Validation fails once, then the stub that first boot left in
-      currentconfig overrides them and an update runs. This converges, with one reboot per master.
+      Point the annotations at the cluster's config. This does not converge from 4.3 to 4.13: first boot left a pending
+      record of the missing config, which the daemon fetches before all else.
     steps:
       - expect: [*mastersStuck]
       - &repoint0
@@ -70,28 +70,42 @@ variants:
                 machineconfiguration.openshift.io/desiredConfig: $(pool.master.target)
       - &repoint1 {patch: {object: Node/master-1, merge: *toTarget}}
       - &repoint2 {patch: {object: Node/master-2, merge: *toTarget}}
+    expect: [*mastersStuck, nodes: {pool: master, reboots: 0}]
+
+  repair-repoint-forced:
+    summary: Also remove currentconfig and create the force file, as is often advised. The pending record still stands in the way.
+    steps:
+      - edit:
+          node: master-*
+          remove: [&currentConfig /etc/machine-config-daemon/currentconfig]
+          write: &force {/run/machine-config-daemon-force: {}}
+      - *repoint0
+      - *repoint1
+      - *repoint2
+    expect: [*mastersStuck, nodes: {pool: master, reboots: 0}]
+
+  repair-repoint-no-record:
+    summary: >-
+      Repoint with no pending record, as from 4.14 or after emptying the journal. Validation fails once, then the stub that
+      first boot left in currentconfig overrides the annotations and an update runs. This converges, with one reboot per master.
+    values: &noRecord {node: {firstBoot: {steps: [store-config, os-image, kernel-args, tuning-file]}}}
+    steps: [expect: [*mastersStuck], *repoint0, *repoint1, *repoint2]
     expect:
       - healthy
       - once: {nodes: {pool: master, reason: &invalid ^unexpected on-disk state validating against}}
       - nodes: {pool: master, log: Disk currentConfig .* overrides, reboots: 1, file: *has500}
 
   repair-repoint-unforced:
-    summary: Remove currentconfig as well, as is often advised. This does not converge, and nothing reboots.
-    steps:
-      - edit: {node: master-*, remove: &currentConfig [/etc/machine-config-daemon/currentconfig]}
-      - *repoint0
-      - *repoint1
-      - *repoint2
+    summary: With no pending record, remove currentconfig as well. This does not converge, and nothing reboots.
+    values: *noRecord
+    steps: [edit: {node: master-*, remove: [*currentConfig]}, *repoint0, *repoint1, *repoint2]
     expect:
       - nodes: {pool: master, count: 3, state: Degraded, reason: *invalid, reboots: 0}
 
-  repair-repoint-forced:
-    summary: Also create the force file. This converges, with one reboot per master.
-    steps:
-      - edit: {node: master-*, remove: *currentConfig, write: {/run/machine-config-daemon-force: {}}}
-      - *repoint0
-      - *repoint1
-      - *repoint2
+  repair-repoint-no-record-forced:
+    summary: With no pending record, remove currentconfig and create the force file. This converges, with one reboot per master.
+    values: *noRecord
+    steps: [edit: {node: master-*, remove: [*currentConfig], write: *force}, *repoint0, *repoint1, *repoint2]
     expect:
       - healthy
       - nodes: {pool: master, log: Skipping on-disk validation, reboots: 1, file: *has500}

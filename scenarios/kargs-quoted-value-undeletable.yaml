@@ -4,8 +4,8 @@ name: kargs-quoted-value-undeletable
 summary: A kernel argument whose quoted value holds a space is applied, but cannot be removed.
 mechanism: Kernel argument list handling
 components: [outside]
-cause: The host stores the argument with its quotes and looks it up without them.
-fix: The daemon got none; ostree 2024.5 keeps the quotes in what it is given.
+cause: ostree splits the stored command line at every space, so it finds two halves and never the whole argument.
+fix: The daemon got none; ostree 2024.5 does not split inside quotes.
 sources:
   - https://github.com/openshift/machine-config-operator/pull/1912
   - https://github.com/coreos/rpm-ostree/issues/2159
@@ -27,7 +27,7 @@ variants:
           count: 1
           state: Degraded
           reason: ^exit status 1$
-          log: "error: No karg 'bar=hello world' found"
+          log: No karg 'bar="hello world"' found
       - *applied
 
   fixed:

@@ -3,6 +3,8 @@ package machine
 import (
 	"io/fs"
 	"strings"
+
+	"github.com/mcosim/mcosim/sim/release"
 )
 
 // Files that both a host and its daemon know.
@@ -12,6 +14,14 @@ const (
 	// SSHKeysFragmentPath is where RHCOS 9 keeps the keys instead.
 	SSHKeysFragmentPath = "/home/core/.ssh/authorized_keys.d/ignition"
 )
+
+// SSHKeysPathOn returns where an OS keeps the core user's keys.
+func SSHKeysPathOn(os release.OS) string {
+	if os.SSHKeyFragments {
+		return SSHKeysFragmentPath
+	}
+	return SSHKeysPath
+}
 
 // File is a file on a machine's disk.
 type File struct {

@@ -47,9 +47,12 @@ type OS struct {
 	// DeletesIfPresent knows --delete-if-present.
 	DeletesIfPresent bool `json:"deletesIfPresent"`
 	// UnderstandsQuotes splits its input at unquoted spaces, and can delete a quoted value that holds one.
+	// It crashes on an unclosed quote. Otherwise the stored arguments are split at every space.
 	UnderstandsQuotes bool `json:"understandsQuotes"`
 	// BootsContainers can take its next OS straight from a container image.
 	BootsContainers bool `json:"bootsContainers"`
+	// SSHKeyFragments keeps the core user's keys in .ssh/authorized_keys.d/ignition, not in .ssh/authorized_keys.
+	SSHKeyFragments bool `json:"sshKeyFragments"`
 }
 
 //go:embed bootimages/*.yaml

@@ -157,7 +157,8 @@ type Server struct {
 	// Encapsulated is the Ignition spec stated in
 	// /etc/ignition-machine-config-encapsulated.json: "rendered" is the spec
 	// that the release renders, even around an older config, and "requested" the
-	// one that the machine asked for. With "omitted" there is no such file.
+	// one that the machine asked for, which the bootstrap server never goes by.
+	// With "omitted" there is no such file.
 	Encapsulated EncapsulatedSpec `json:"encapsulated" jsonschema:"enum=omitted,enum=rendered,enum=requested"`
 	// PivotFile adds /etc/pivot/image-pullspec and the unit that asks for a reboot after it.
 	PivotFile bool `json:"pivotFile"`

@@ -127,11 +127,12 @@ type NodeUpdate struct {
 	// WritesUnits is which units an update writes. "all": every one. "changed": those that differ between the
 	// two configs. "changed-unless-forced": those, or with the force file every one.
 	WritesUnits UnitWrites `json:"writesUnits" jsonschema:"enum=all,enum=changed,enum=changed-unless-forced"`
-	// ClearsSSHKeys empties the file of keys for a config that has none. Otherwise the old keys stay.
-	ClearsSSHKeys bool `json:"clearsSSHKeys"`
 	// DiscardsStaged starts a change of OS image or kernel arguments from the booted deployment.
 	// Otherwise it builds on whatever is staged already, by hand or by an interrupted attempt.
 	DiscardsStaged bool `json:"discardsStaged"`
+	// ClearsSSHKeys writes the SSH keys whenever they change, even to none. Otherwise every update writes
+	// them, unless there are none.
+	ClearsSSHKeys bool `json:"clearsSSHKeys"`
 	// SyncsWhileRebooting lets one more sync run between the reboot request and the end of shutdown.
 	SyncsWhileRebooting bool `json:"syncsWhileRebooting"`
 }

@@ -26,6 +26,10 @@ const rememberedResponses = 32
 
 // Bootstrap returns the server on the bootstrap host.
 func Bootstrap(p *release.Profile, out bootstrap.Output, kubeconfig []byte, logf func(string, ...any)) http.Handler {
+	if p.Server.Encapsulated == release.EncapsulatedRequested {
+		own := *p
+		own.Server.Encapsulated, p = release.EncapsulatedRendered, &own
+	}
 	return newHandler(p, kubeconfig, logf, func(_ context.Context, name string) (source, error) {
 		if p.Server.BootstrapMastersOnly && name != mco.Master {
 			return source{}, fmt.Errorf("refusing to serve bootstrap configuration to pool %q", name)

@@ -14,6 +14,9 @@ import (
 // explainMismatch returns the error for a served config that the cluster never
 // rendered, and notes on disk how it differs from the one that the cluster did.
 func (d *Daemon) explainMismatch(ctx context.Context, name string) error {
+	if _, err := d.readConfig(mco.CurrentConfigPath); err != nil {
+		return fmt.Errorf("error fetching current config on disk during bootstrap: %w", err)
+	}
 	poolName := mco.Master
 	served, servedErr := d.readConfig(mco.ServedConfigPath)
 	if servedErr == nil && len(served.OwnerReferences) > 0 {

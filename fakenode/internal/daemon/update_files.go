@@ -53,14 +53,23 @@ func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func() error { return d.putSSHKeys(before.SSHKeys) }, d.putSSHKeys(after.SSHKeys)
+	return func() error { return d.replaceSSHKeys(after, before) }, d.replaceSSHKeys(before, after)
 }
 
-func (d *Daemon) putSSHKeys(keys []byte) error {
-	if len(keys) == 0 && !d.release.Node.Update.ClearsSSHKeys {
+// replaceSSHKeys also removes the keys that an older OS kept elsewhere.
+func (d *Daemon) replaceSSHKeys(before, after *layout.Layout) error {
+	skip := len(after.SSHKeys) == 0
+	if d.release.Node.Update.ClearsSSHKeys {
+		skip = bytes.Equal(before.SSHKeys, after.SSHKeys)
+	}
+	if skip {
 		return nil
 	}
-	return d.host.WriteFile(machine.SSHKeysPath, machine.File{Contents: keys, Mode: 0o600})
+	path := machine.SSHKeysPathOn(d.host.Booted().OS)
+	if path != machine.SSHKeysPath {
+		d.host.RemoveFile(machine.SSHKeysPath)
+	}
+	return d.host.WriteFile(path, machine.File{Contents: after.SSHKeys, Mode: 0o600})
 }
 
 func (d *Daemon) storeConfig(u *update) (undoFunc, error) {

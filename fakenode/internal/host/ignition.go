@@ -63,7 +63,7 @@ func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
 		}
 	}
 	if len(served.SSHKeys) > 0 {
-		if err := b.host.WriteFile(machine.SSHKeysPath, machine.File{Contents: served.SSHKeys, Mode: 0o600}); err != nil {
+		if err := b.host.WriteFile(machine.SSHKeysPathOn(b.host.spec.Image.OS), machine.File{Contents: served.SSHKeys, Mode: 0o600}); err != nil {
 			return machine.StepResult{}, err
 		}
 	}

@@ -21,8 +21,23 @@ type Deployment struct {
 // Finalized returns the deployment as it boots. Its arguments pass through the
 // boot loader as one line, so one that holds a space comes back as several.
 func (d Deployment) Finalized() Deployment {
-	d.Args = kargs.Split(strings.Join(d.Args, " "))
+	d.Args = kargs.Split(strings.Join(parse(d.OS, d.Args), " "))
 	return d
+}
+
+// parse reads stored arguments back as ostree does. An old one splits them at
+// every space, quoted or not, and an older one then groups them by key.
+func parse(tool release.OS, stored []string) []string {
+	line := strings.Join(stored, " ")
+	words := kargs.Split(line)
+	if !tool.UnderstandsQuotes {
+		words = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
+	}
+	var args []string
+	for _, word := range words {
+		args = slices.Insert(args, appendAt(tool, args, word), word)
+	}
+	return args
 }
 
 // Refusal is an error of rpm-ostree, in its own words.
@@ -39,8 +54,13 @@ func Edit(tool release.OS, args []string, change kargs.Change) ([]string, error)
 		return nil, Refusal("Cannot specify both --delete and --append")
 	}
 	if tool.UnderstandsQuotes {
+		// ostree fails an assertion on an unclosed quote, until 2026.2.
+		if slices.ContainsFunc(slices.Concat(change.Delete, change.Append), func(arg string) bool { return strings.Count(arg, `"`)%2 == 1 }) {
+			return nil, Refusal("Bus owner changed, aborting. This likely means the daemon crashed")
+		}
 		change.Delete, change.Append = kargs.Split(change.Delete...), kargs.Split(change.Append...)
 	}
+	args = parse(tool, args)
 	edited := slices.Clone(args)
 	var err error
 	for _, arg := range change.Delete {
@@ -86,9 +106,6 @@ func appendAt(tool release.OS, args []string, arg string) int {
 }
 
 func remove(tool release.OS, args []string, arg string) ([]string, error) {
-	if !tool.UnderstandsQuotes && strings.Contains(arg, " ") {
-		arg = strings.ReplaceAll(arg, `"`, "")
-	}
 	siblings, exact, bare := withKey(args, arg), slices.Index(args, arg), key(arg) == arg
 	switch {
 	case len(siblings) == 0:

@@ -30,7 +30,12 @@ func TestEdit(t *testing.T) {
 		{"delete and append", "4.5", "a=1", change{Delete: list("a=1"), Append: list("a=2")}, "a=2"},
 		{"two in one string", "4.5", "a=1 b=2", change{Delete: []string{"a=1 b=2"}}, "error: No karg 'a=1 b=2' found"},
 		{"new tool splits", "4.20", "a=1 b=2 c", change{Delete: []string{"a=1 b=2"}}, "c"},
-		{"quoted space", "4.6", `bar="hello world"`, change{Delete: list(`bar="hello world"`)}, "error: No karg 'bar=hello world' found"},
+		{"quoted space", "4.6", `bar="hello world"`, change{Delete: list(`bar="hello world"`)}, `error: No karg 'bar="hello world"' found`},
+		{"both halves", "4.6", `a bar="hello world"`, change{Delete: []string{`bar="hello`, `world"`}}, "a"},
+		{"the key takes one half", "4.6", `bar="hello world"`, change{Delete: list("bar")}, `world"`},
+		{"if-present skips a quoted space", "4.18", `bar="a b"`, change{DeleteIfPresent: list(`bar="a b"`)}, `bar="a b"`},
+		{"unclosed quote", "4.20", "a", change{Append: list(`bar="a`)}, "error: Bus owner changed, aborting. This likely means the daemon crashed"},
+		{"old tool takes an unclosed quote", "4.18", "a", change{Append: list(`bar="a`)}, `a bar="a`},
 		{"quoted word", "4.6", `a bar="all"`, change{Delete: list(`bar="all"`)}, "a"},
 		{"new tool finds quoted space", "4.20", `a bar="hello world"`, change{Delete: list(`bar="hello world"`)}, "a"},
 		{"old tool lacks if-present", "4.6", "a", change{DeleteIfPresent: list("a")}, "error: Unknown option --delete-if-present=a"},
@@ -56,5 +61,14 @@ func TestEdit(t *testing.T) {
 				t.Errorf("the input became %q", args)
 			}
 		})
+	}
+}
+
+func TestOldOSTreeRegroupsOneStringAtBoot(t *testing.T) {
+	for appendsLast, want := range map[bool]string{false: "size=1G size=2M pages=4 pages=512", true: "size=1G pages=4 size=2M pages=512"} {
+		staged := Deployment{OS: release.OS{AppendsLast: appendsLast}, Args: []string{"size=1G pages=4 size=2M pages=512"}}
+		if got := staged.Finalized().Args; !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("appendsLast is %t: got %q, want %s", appendsLast, got, want)
+		}
 	}
 }

@@ -5,6 +5,7 @@ os:
   deletesIfPresent: false
   understandsQuotes: false
   bootsContainers: false
+  sshKeyFragments: false
 kernelArgs: [console=tty0, "console=ttyS0,115200n8", rootflags=prjquota, rw, root=LABEL=root]
 files:
   /etc/logrotate.conf: "weekly\n"

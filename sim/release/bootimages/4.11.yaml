@@ -1,1 +1,1 @@
-os: {deletesIfPresent: true, bootsContainers: true}
+os: {deletesIfPresent: true}

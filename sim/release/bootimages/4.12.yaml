@@ -1,1 +1,1 @@
-# As 4.11.
+os: {bootsContainers: true}

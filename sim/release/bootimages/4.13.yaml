@@ -1,1 +1,2 @@
+os: {sshKeyFragments: true}
 ignition: {versions: [3.0.0, 3.1.0, 3.2.0, 3.3.0, 3.4.0]}

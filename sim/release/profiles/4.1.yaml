@@ -123,6 +123,7 @@ node:
     deletesIfPresent: false
     understandsQuotes: false
     bootsContainers: false
+    sshKeyFragments: false
   firstBoot:
     command: pivot
     steps: []
@@ -147,8 +148,8 @@ node:
     drain: five-tries
     withoutReboot: {}
     writesUnits: all
-    clearsSSHKeys: false
     discardsStaged: false
+    clearsSSHKeys: false
     syncsWhileRebooting: false
   kernelArgs:
     strategy: difference

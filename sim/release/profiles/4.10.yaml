@@ -36,7 +36,7 @@ operator:
 node:
   os: {kubelet: v1.23.0}
   firstBoot:
-    steps: [os-image, kernel-args, tuning-file, store-config]
+    steps: [os-image, kernel-args, tuning-file, store-config, record-pending]
   startup: {doneBeforeUncordon: false}
   validation: {driftMonitor: true, preflight: disk}
   update:

@@ -44,7 +44,7 @@ operator:
     orderByZone: true
 
 node:
-  os: {kubelet: v1.24.0, deletesIfPresent: true, bootsContainers: true}
+  os: {kubelet: v1.24.0, deletesIfPresent: true}
   validation: {kernelArgs: true}
   update: {drain: controller}
   messages: {transitions: true, unreconcilableSuffix: ""}

@@ -48,6 +48,6 @@ operator:
     refreshMessages: true
 
 node:
-  os: {kubelet: v1.25.0}
+  os: {kubelet: v1.25.0, bootsContainers: true}
   firstBoot: {replacesOldOS: true}
   messages: {osCommit: true}

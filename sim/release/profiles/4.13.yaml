@@ -35,7 +35,7 @@ render:
   reconcilable: {newestIgnition: 3.4.0, allowsPassword: true}
 
 node:
-  os: {kubelet: v1.26.0}
+  os: {kubelet: v1.26.0, sshKeyFragments: true}
   validation:
     exempt: [/etc/kubernetes/kubelet-ca.crt]
   update: {discardsStaged: true}

@@ -56,11 +56,13 @@ operator:
 
 node:
   os: {kubelet: v1.27.0}
+  firstBoot:
+    steps: [os-image, kernel-args, tuning-file, store-config]
   validation:
     exempt: [/etc/kubernetes/kubelet-ca.crt, /etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem]
   update:
-    clearsSSHKeys: true
     steps: [drain, write-files, ssh-keys, os-image, kernel-args, tuning-file, store-config]
+    clearsSSHKeys: true
   certificates: {cloudCA: true, finalNewline: true}
   messages:
     missingArgs: missing expected kernel arguments

@@ -21,4 +21,4 @@ node:
   os: {kubelet: v1.16.0}
   firstBoot:
     command: image-or-pivot
-    steps: [store-config, kernel-args, os-image, tuning-file]
+    steps: [store-config, kernel-args, os-image, tuning-file, record-pending]

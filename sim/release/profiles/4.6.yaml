@@ -61,7 +61,7 @@ node:
   os: {kubelet: v1.19.0}
   firstBoot:
     command: release
-    steps: [store-config, os-image, kernel-args, tuning-file]
+    steps: [store-config, os-image, kernel-args, tuning-file, record-pending]
   startup: {forceUpdates: true}
   update:
     steps: [drain, write-files, ssh-keys, store-config, os-image, kernel-args, tuning-file, record-pending]
