@@ -49,12 +49,13 @@ Exit codes: 0 match; 1 drift, or the install stops; 4 something that matters is 
 	addReleaseFlag(command, &c.release, "the release to be installed, such as 4.12 or 4.18.3 (default: the one that PATH names)")
 	c.mco = addMCOFlags(command)
 	c.output = addOutputFlag(command, formatText, formatJSON)
+	a.addShowSecretsFlag(command, secretsInDiffs)
 	return command
 }
 
 func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	c.mco.Release = c.release
-	components, err := upstream.Open(ctx, *c.mco)
+	components, err := c.openBuild(ctx, *c.mco)
 	if err != nil {
 		return err
 	}
@@ -83,6 +84,7 @@ func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	c.reveal(report.Causes)
 	c.code = report.Verdict.Code()
 	return show(c.app, c.output, report, report.Print)
 }

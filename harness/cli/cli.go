@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -17,13 +19,11 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 )
-
-// interrupted is the shell's code for an end by Ctrl-C.
-const interrupted = 130
 
 // Main runs one command and returns its exit code. catalog holds the scenarios
 // that are known by name.
@@ -36,25 +36,44 @@ func Main(catalog fs.FS, args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	a := &app{catalog: suite.Catalog{FS: catalog}, stdout: stdout, stderr: stderr}
+	a := &app{catalog: suite.Catalog{FS: catalog}, stdout: term.Guard(stdout), stderr: term.Guard(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetErr(a.stderr)
 
+	ended := make(chan int, 1)
+	go func() { ended <- a.execute(ctx, root) }()
+	select {
+	case code := <-ended:
+		return code
+	case <-ctx.Done():
+	}
+	if a.cleansUp.Load() {
+		return <-ended
+	}
+	return a.interrupted()
+}
+
+func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return int(a.code)
 	case !a.started:
-		fmt.Fprintf(stderr, "mcosim: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		fmt.Fprintf(a.stderr, "mcosim: %s\nSee '%s --help'.\n", mask.Text(err.Error()), command.CommandPath())
 		return int(exit.BadInput)
 	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, context.Canceled)):
-		fmt.Fprintln(stderr, "mcosim: interrupted")
-		return interrupted
+		return a.interrupted()
 	}
-	fmt.Fprintf(stderr, "mcosim: %s\n", mask.Text(err.Error()))
+	fmt.Fprintf(a.stderr, "mcosim: %s\n", mask.Text(err.Error()))
 	return int(exit.CodeOf(err))
+}
+
+// interrupted returns the shell's code for an end by Ctrl-C.
+func (a *app) interrupted() int {
+	a.farewell.Do(func() { fmt.Fprintln(a.stderr, "mcosim: interrupted") })
+	return 130
 }
 
 // app is what the commands share.
@@ -65,6 +84,11 @@ type app struct {
 	started bool
 	// code is the verdict of a command that ended without an error.
 	code exit.Code
+	// cleansUp says that the command has started programs, so Ctrl-C has to wait for it.
+	// Any other is left where it is, even if that is in reading a pipe.
+	cleansUp    atomic.Bool
+	farewell    sync.Once
+	showSecrets bool
 }
 
 // action makes a command's RunE.

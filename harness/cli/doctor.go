@@ -24,6 +24,7 @@ It exits 3 if a run with the default settings cannot work.`,
 	kindImage := command.Flags().String("kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
 	output := addOutputFlag(command, formatText, formatJSON)
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
+		a.cleansUp.Store(true)
 		report := doctor.Examine(ctx, *kindImage)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -29,6 +29,7 @@ is unwell for another reason.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	output := addOutputFlag(command, formatText, formatJSON)
+	a.addShowSecretsFlag(command, secretsInDiffs)
 	command.RunE = a.action(func(ctx context.Context, paths []string) error {
 		scenarios, err := a.catalog.All()
 		if err != nil {
@@ -37,6 +38,10 @@ is unwell for another reason.`,
 		explanation, err := explain.Paths(paths, explain.Signatures(ctx, scenarios))
 		if err != nil {
 			return err
+		}
+		a.reveal(explanation.Causes)
+		for _, finding := range explanation.Findings {
+			a.reveal(finding.Causes)
 		}
 		a.code = explanation.Verdict.Code()
 		return show(a, output, explanation, explanation.Text)

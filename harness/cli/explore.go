@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/command/explore"
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 )
@@ -70,7 +71,7 @@ func (a *app) concludeExplore(report explore.Report, out string, asJSON bool) er
 // exploreProgress keeps one line up to date on a terminal. A log gets a line for each tenth.
 func exploreProgress(w io.Writer) func(done, total, findings int) {
 	const eraseLine = "\r\x1b[K"
-	live := isTerminal(w)
+	live, w := isTerminal(w), term.Unguarded(w)
 	return func(done, total, findings int) {
 		line := fmt.Sprintf("Explored %d of %d, found %d", done, total, findings)
 		switch {

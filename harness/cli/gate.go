@@ -53,7 +53,7 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 		if build.Path == "" {
 			return exit.BadInput.Errorf("name the folder of the build to judge")
 		}
-		if options.Components, err = upstream.Open(ctx, build); err != nil {
+		if options.Components, err = a.openBuild(ctx, build); err != nil {
 			return err
 		}
 		build.Real = options.Components.Real()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,12 @@ func addMCOFlags(command *cobra.Command) *upstream.Options {
 	cobra.CheckErr(command.MarkFlagDirname("mco-bootstrap-templates"))
 	command.PreRunE = refuseEmptyBuild
 	return o
+}
+
+// openBuild is upstream.Open, which starts programs if there is a build.
+func (a *app) openBuild(ctx context.Context, build upstream.Options) (component.Set, error) {
+	a.cleansUp.Store(build.Path != "")
+	return upstream.Open(ctx, build)
 }
 
 // refuseEmptyBuild keeps a job whose variable is unset from testing the model in the build's place.

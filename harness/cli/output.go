@@ -58,6 +58,19 @@ func show[T any](a *app, output *format, value T, forPeople func(w io.Writer, co
 	return forPeople(a.stdout, colorful(a.stdout))
 }
 
+const secretsInDiffs = "show the lines that differ in private files, and leave secrets in diffs unmasked"
+
+func (a *app) addShowSecretsFlag(command *cobra.Command, usage string) {
+	command.Flags().BoolVar(&a.showSecrets, "show-secrets", false, usage)
+}
+
+// reveal unmasks causes, if the user asked for that.
+func (a *app) reveal(causes []result.Cause) {
+	if a.showSecrets {
+		result.ShowSecrets(causes)
+	}
+}
+
 // note tells the user something on stderr, out of the way of the data.
 func (a *app) note(format string, args ...any) {
 	fmt.Fprintln(a.stderr, term.Escape(mask.Text(fmt.Sprintf(format, args...))))
@@ -68,6 +81,6 @@ func colorful(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") 
 
 // isTerminal reports whether w is a terminal that obeys escape sequences.
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := term.Unguarded(w).(*os.File)
 	return ok && tty.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/harness/internal/command/render"
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
@@ -17,10 +18,9 @@ import (
 
 type renderCommand struct {
 	*app
-	release     string
-	request     render.Request
-	showSecrets bool
-	output      *format
+	release string
+	request render.Request
+	output  *format
 }
 
 func (a *app) renderCommand() *cobra.Command {
@@ -46,7 +46,7 @@ name cannot be a cluster's.`,
 	flags.StringVar(&r.request.Pool, "pool", "", "the `name` of the pool to render")
 	flags.StringVar(&r.request.OSImage, "os-image", "", "the release's OS image, as a `URL`")
 	flags.StringVar(&r.request.ExtensionsImage, "extensions-image", "", "the release's extensions image, as a `URL`")
-	flags.BoolVar(&r.showSecrets, "show-secrets", false, "do not mask secrets")
+	a.addShowSecretsFlag(command, "do not mask secrets")
 	r.output = addOutputFlag(command, formatYAML, formatJSON)
 	require(command, "release", "pool")
 	complete(command, "pool", []string{mco.Master, mco.Worker})
@@ -77,9 +77,14 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	if r.output.isJSON() {
 		return result.WriteJSON(r.stdout, document)
 	}
-	text, err := yaml.Marshal(document)
-	if err == nil {
-		_, err = r.stdout.Write(text)
+	text, err := manifest.YAML(document)
+	switch {
+	case err != nil:
+		return err
+	case term.EscapeLines(string(text)) != string(text):
+		// Escaping would change a block of text. JSON is YAML too, and has no blocks.
+		return result.WriteJSON(r.stdout, document)
 	}
+	_, err = r.stdout.Write(text)
 	return err
 }

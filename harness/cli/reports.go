@@ -50,7 +50,7 @@ func (f *reportFile) Set(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // there is nothing to lose
 	}
-	data, err := os.ReadFile(path)
+	data, err := result.ReadFile(path)
 	if err != nil {
 		return err
 	}

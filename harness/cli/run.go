@@ -64,6 +64,7 @@ func (a *app) runCommand() *cobra.Command {
 	addJobsFlag(command, &r.jobs)
 	r.mco = addMCOFlags(command)
 	r.reports = addReportFlags(command)
+	a.addShowSecretsFlag(command, secretsInDiffs)
 
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("variant", r.completeVariant))
 	complete(command, "platform", append(mco.Platforms(), suite.AllPlatforms))
@@ -89,7 +90,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
 	r.mco.Release, r.mco.Nodes, r.mco.OnKind = r.selection.Release, r.options.Nodes, r.options.Backend == suite.Kind
-	if r.options.Components, err = upstream.Open(ctx, *r.mco); err != nil {
+	if r.options.Components, err = r.openBuild(ctx, *r.mco); err != nil {
 		return err
 	}
 	cases, skipped, err := r.choose(names)
@@ -107,6 +108,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		return r.conclude(outcome, r.reports)
 	}
 
+	r.cleansUp.Store(r.options.Backend != suite.Memory)
 	harness, err := suite.Open(ctx, r.options)
 	if err != nil {
 		return err
@@ -130,6 +132,7 @@ func (r *runCommand) play(ctx context.Context, h *suite.Harness, cases []scenari
 		if results[i], err = h.Run(ctx, cases[i]); err != nil {
 			return err
 		}
+		r.reveal(results[i].Causes)
 		printing.Lock()
 		defer printing.Unlock()
 		return report.Text(lines, results[i], colorful(lines))

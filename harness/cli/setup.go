@@ -14,11 +14,13 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Get kube-apiserver and etcd, and print their folder",
 		Long: `Setup looks in KUBEBUILDER_ASSETS, mcosim's cache and PATH, and otherwise gets the
-binaries once. Run does the same by itself; setup is for doing it ahead of time.`,
+binaries once. Run does the same by itself; setup is for doing it ahead of time.
+It also replaces binaries in the cache that no longer run.`,
 		Example: `  export PATH="$(mcosim setup):$PATH"`,
 		Args:    cobra.NoArgs,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
-			dir, err := binaries.Ensure(ctx, a.stderr)
+			a.cleansUp.Store(true)
+			dir, err := binaries.Repair(ctx, a.stderr)
 			if err == nil {
 				_, err = fmt.Fprintln(a.stdout, dir)
 			}

@@ -62,44 +62,6 @@ func trimmedValue(secret string) string {
 	return strings.Replace(secret, core, value(core), 1)
 }
 
-// A shape is a pattern whose first group is a secret. The hint is a lower-case
-// part of every match, which spares most text the pattern.
-type shape struct {
-	hint    string
-	pattern *regexp.Regexp
-}
-
-var shapes = []shape{
-	{"private key", regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\\+n)?(.*?)(?:(?:\\+n)?-----END |\z)`)},
-	// A password in a URL may hold a slash, unless it starts like a port.
-	{"@", regexp.MustCompile(`://[^\s/:"\[]*:(\d*[^\d\s/"@,\]][^\s"@]*/[^\s"@]*)@`)},
-	{"@", regexp.MustCompile(`://[^\s/:"\[]*:([^\s/"]+)@`)},
-	{"@", regexp.MustCompile(`://([^\s/:"@]{16,})@`)},
-	{"@", regexp.MustCompile(`(?i)(?:proxy[\\"']*\s*[=:]\s*[\\"']*|iscsi:)[^\s/:@"]+:([^\s/"]+)@`)},
-	{"$", regexp.MustCompile(`(\$(?:1|2[abxy]|5|6|7|y|gy|apr1|argon2i?d?)\$[\w./$=,+]{8,})`)},
-	{"grub.pbkdf2", regexp.MustCompile(`(grub\.pbkdf2\.[\w.]+)`)},
-	{"eyj", regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
-	{"sha256~", regexp.MustCompile(`(sha256~[\w-]{16,})`)},
-	{"akia", regexp.MustCompile(`\b(AKIA[A-Z0-9]{16})\b`)},
-	{"_", regexp.MustCompile(`\b((?:gh[pousr]|github_pat)_\w{20,})`)},
-	{"bearer ", regexp.MustCompile(`\bBearer +([\w.~+/=-]{8,})`)},
-	{"basic ", regexp.MustCompile(`(?i)authorization\W+basic +([\w+/=-]+)`)},
-	{"--", regexp.MustCompile(`(?i)--[\w-]*(?:password|passphrase|token|creds|api-?key|activation-?key) +("[^"\n]*"|'[^'\n]*'|[^\s"'\\-][^\s"]*)`)},
-	{" -", regexp.MustCompile(`\b(?:curl|wget)\b[^\n]*? (?:-u|-U|--user|--proxy-user)[ =]["']?[^\s:]+:([^\s"']+)`)},
-	{" -p", regexp.MustCompile(`\b(?:login|sshpass)\b[^\n]*? -p +("[^"\n]*"|'[^'\n]*'|[^\s"]+)`)},
-	{"machine ", regexp.MustCompile(`\bmachine +\S+\s+login +\S+\s+password +(\S+)`)},
-}
-
-func byShape(s string) string {
-	lower := strings.ToLower(s)
-	for _, shape := range shapes {
-		if strings.Contains(lower, shape.hint) {
-			s = replaceGroup(s, shape.pattern, trimmedValue)
-		}
-	}
-	return s
-}
-
 // replaceGroup rewrites the first group of each match of pattern.
 func replaceGroup(s string, pattern *regexp.Regexp, rewrite func(string) string) string {
 	out := splicer{source: s}

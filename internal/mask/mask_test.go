@@ -53,6 +53,22 @@ var carriers = []string{
 	"Authorization: Bearer %s",
 	"sha256~%s0123456789",
 	"psk=%s",
+	"HTTP_PROXY=http://user:12/%s@proxy.example.com:3128",
+	"HTTP_PROXY=http://user:12?#%s@proxy.example.com:3128",
+	"docker://user:1/%s@registry.example.com:5000/os@sha256:4444",
+	"https://store.example.com/a.tar?sv=2022&sig=%s&se=2030",
+	"https://store.example.com/a.tar?X-Amz-Signature=%s",
+	"mysql -u root -p%s db",
+	"ipmitool -H bmc.example.com -U admin -P %s power on",
+	"redis-cli -a '%s' ping",
+	"echo 'core:%s' | chpasswd",
+	"echo -n %s | podman login -u me --password-stdin quay.io",
+	"htpasswd -cb /etc/users me %s",
+	"openssl pkcs12 -export -passout pass:%s",
+	"keytool -list -storepass %s",
+	"iscsiadm -m node -n node.session.auth.password -v %s",
+	"nmcli con mod a wifi-sec.psk %s",
+	"oc create secret generic a --from-literal=b=%s",
 }
 
 func gzipped(s string) []byte {
@@ -99,6 +115,7 @@ func TestTextLeavesOrdinaryTextAlone(t *testing.T) {
 		`cannot read the pull secret: secrets "pull-secret" not found`,
 		"error: No key 'demo' found",
 		"docker://registry.example.com:5000/os@sha256:4444444444444444",
+		"mkdir -p /etc/a && ssh -p 2222 host && echo done | tee /etc/a/b",
 		"docker://[fd00::1]:5000/os@sha256:4444444444444444",
 		"NO_PROXY=.svc,10.0.0.0/16,api-int.demo.example.com",
 		"featureGates:\n  BoundServiceAccountToken: true\nauthorization:\n  mode: Webhook\n",
@@ -144,6 +161,28 @@ func TestFileMasksByPlace(t *testing.T) {
 	}
 	if got := File("/var/lib/kubelet/config.json", `{"auths": {"quay.io": {"auth": "x"}}}`); got != `{"auths": {"quay.io": {"auth": "MASKED-2d"}}}` {
 		t.Errorf("a pull secret lost its layout: %s", got)
+	}
+}
+
+func TestAPrivateFileIsMaskedWhole(t *testing.T) {
+	for _, test := range []struct {
+		path, mode string
+		private    bool
+	}{
+		{"/etc/site.conf", `"mode":384,`, true},
+		{"/etc/site.conf", `"mode":416,`, true},
+		{"/etc/site.conf", `"mode":0,`, true},
+		{"/etc/site.conf", `"mode":420,`, false},
+		{"/etc/site.conf", "", false},
+		{"/etc/kubernetes/kubelet.conf", `"mode":384,`, false},
+		{"/etc/mco/proxy.env", `"mode":0,`, false},
+	} {
+		for _, member := range []string{`"contents":{"source":"data:,%s"}`, `"append":[{"source":"data:,%s"}]`} {
+			entry := fmt.Sprintf(`{%s"path":%q,`+member+`}`, test.mode, test.path, secret)
+			if masked := string(JSON([]byte(entry))); masktest.Leaks(masked) == test.private {
+				t.Errorf("%s became %s", entry, masked)
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"encoding/json"
+	"io/fs"
 	"regexp"
 	"strings"
 )
@@ -10,6 +11,26 @@ var secretPath = regexp.MustCompile(`(?i)(?:^|/)(?:kubelet/config\.json|\.docker
 	`|g?shadow-?|\.?htpasswd|\.netrc|\.pgpass|id_(?:rsa|dsa|ecdsa|ed25519)|ssh_host_\w+_key)$` +
 	`|(?:^|[-_./])(?:secrets?|token|password|passphrase|credentials|creds|keyfile)(?:\.txt|\.json)?$` +
 	`|\.(?:keys?|keytab|p12|pfx|jks)$|/(?:secrets|private|luks-keys)/`)
+
+// operatorsOwn are files that the Machine Config Operator writes, in some releases with a strict or
+// an unset mode. What is secret in them has a known shape or path.
+var operatorsOwn = regexp.MustCompile(`^/(?:var/lib/kubelet/config\.json|etc/(?:kubernetes/kubelet\.conf|mco/proxy\.env` +
+	`|kubernetes/[\w-]*ca\.crt|pki/ca-trust/source/anchors/openshift-config-user-ca-bundle\.crt` +
+	`|containers/(?:registries\.conf|storage\.conf|policy\.json)|crio/crio\.conf(?:\.d/(?:00-default|01-ctrcfg-\w+))?))$`)
+
+// Private reports whether a file is a user's own, and not for everyone on the machine to read.
+// Secrets have too many shapes to list, so all of such a file is taken for one.
+func Private(path string, mode fs.FileMode) bool {
+	return mode&0o004 == 0 && mode&fs.ModeSymlink == 0 && !operatorsOwn.MatchString(path)
+}
+
+// FileWithMode is File for a file whose mode is known. A Private one is masked whole.
+func FileWithMode(path string, mode fs.FileMode, contents string) string {
+	if Private(path, mode) {
+		return trimmedValue(contents)
+	}
+	return File(path, contents)
+}
 
 // File masks the contents of the file at path. A file whose place says that it
 // is a secret is masked whole, and so is one that is not text.
@@ -47,7 +68,7 @@ func JSON(raw []byte) []byte {
 		return []byte(Text(string(raw)))
 	}
 	var walker treeMasker
-	tree = walker.mask(tree, "", "")
+	tree = walker.mask(tree, "", place{mode: 0o644})
 	if !walker.changed {
 		return raw
 	}
@@ -57,28 +78,38 @@ func JSON(raw []byte) []byte {
 
 type treeMasker struct{ changed bool }
 
-// mask masks node, which is the value of key inside the entry for the file at path.
-func (m *treeMasker) mask(node any, key, path string) any {
+// A place is the file that an entry of an Ignition config describes.
+type place struct {
+	path string
+	mode fs.FileMode
+}
+
+// mask masks node, which is the value of key inside the entry for a file.
+func (m *treeMasker) mask(node any, key string, file place) any {
 	switch node := node.(type) {
 	case string:
-		masked := leaf(node, key, path)
+		masked := leaf(node, key, file)
 		m.changed = m.changed || masked != node
 		return masked
 	case []any:
 		for i, item := range node {
-			node[i] = m.mask(item, key, path)
+			node[i] = m.mask(item, key, file)
 		}
 	case map[string]any:
-		m.maskMembers(node, key, path)
+		m.maskMembers(node, key, file)
 	}
 	return node
 }
 
-func (m *treeMasker) maskMembers(node map[string]any, key, path string) {
-	if own, ok := node["path"].(string); ok {
-		path = own
+func (m *treeMasker) maskMembers(node map[string]any, key string, file place) {
+	if path, ok := node["path"].(string); ok {
+		file.path = path
 	} else if key == "keyFile" {
-		path = "keyfile"
+		file.path = "keyfile"
+	}
+	if number, ok := node["mode"].(json.Number); ok {
+		mode, _ := number.Int64() // one that cannot be read counts as 0
+		file.mode = fs.FileMode(mode) & fs.ModePerm
 	}
 	source, _ := node["source"].(string)
 	variable, _ := node["name"].(string)
@@ -87,7 +118,7 @@ func (m *treeMasker) maskMembers(node map[string]any, key, path string) {
 		if member == "value" && (key == "httpHeaders" || namesSecret(variable)) {
 			name = "secret"
 		}
-		node[member] = m.mask(child, name, path)
+		node[member] = m.mask(child, name, file)
 	}
 	// A full checksum would let a reader test guesses.
 	if verification, ok := node["verification"].(map[string]any); ok && source != "" && node["source"] != source {
@@ -95,12 +126,12 @@ func (m *treeMasker) maskMembers(node map[string]any, key, path string) {
 	}
 }
 
-func leaf(s, key, path string) string {
+func leaf(s, key string, file place) string {
 	switch {
 	case key == "source" && strings.HasPrefix(s, "data:") && strings.Contains(s, ","):
-		return inDataURL(s, func(contents string) string { return File(path, contents) })
+		return inDataURL(s, func(contents string) string { return FileWithMode(file.path, file.mode, contents) })
 	case key == "inline":
-		return File(path, s)
+		return FileWithMode(file.path, file.mode, s)
 	}
 	return named(key, s)
 }

@@ -3,6 +3,7 @@
 package result
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -160,6 +161,20 @@ type Cause struct {
 	Diff          string `json:"diff"`
 	MachineConfig string `json:"machineConfig,omitempty"`
 	Input         *Input `json:"input,omitempty"`
+	// Unmasked is Diff with its secrets, if it has any. It is never written.
+	Unmasked string `json:"-"`
+}
+
+// DiffMatches reports whether the diff matches, with its secrets or without.
+func (c Cause) DiffMatches(match func(string) bool) bool {
+	return match(c.Diff) || c.Unmasked != "" && match(c.Unmasked)
+}
+
+// ShowSecrets puts the secrets back in the diffs.
+func ShowSecrets(causes []Cause) {
+	for i, cause := range causes {
+		causes[i].Diff = cmp.Or(cause.Unmasked, cause.Diff)
+	}
 }
 
 // Change is the way in which a path differs.

@@ -2,11 +2,12 @@ package scenario
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 // inlineWidth is the most text that a flat mapping or list may hold to stand on one line.
@@ -49,7 +50,7 @@ func OneLine(e Expectation) string {
 
 // toYAML goes by way of JSON, which keeps the fields in the order of the types.
 func toYAML[T *Scenario | Expectation](value T) (*yaml.Node, error) {
-	data, err := json.Marshal(value)
+	data, err := manifest.FlowYAML(value)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 )
@@ -70,7 +71,7 @@ func (r *Report) absorb(other Report) {
 
 // Read reads a report from a JSON file.
 func Read(path string) (Report, error) {
-	data, err := os.ReadFile(path)
+	data, err := result.ReadFile(path)
 	if err != nil {
 		return Report{}, exit.BadInput.Wrap(err)
 	}

@@ -76,7 +76,52 @@ func complete(dir string) error {
 // Ensure returns the folder that holds the binaries, and gets them first if
 // Find finds none. Several processes may call it at once.
 func Ensure(ctx context.Context, progress io.Writer) (string, error) {
-	return ensure(ctx, progress, []source{fromPath(), fromConda(), fromEnvtest(""), fromGoModules()})
+	return ensure(ctx, progress, allSources())
+}
+
+func allSources() []source {
+	return []source{fromPath(), fromConda(), fromEnvtest(""), fromGoModules()}
+}
+
+// Repair is Ensure, and gets the cache's binaries again if they do not run.
+func Repair(ctx context.Context, progress io.Writer) (string, error) {
+	return repair(ctx, progress, allSources())
+}
+
+func repair(ctx context.Context, progress io.Writer, sources []source) (string, error) {
+	if dir, _ := Find(); inCache(dir) && tryOut(ctx, dir) != nil && ctx.Err() == nil {
+		fmt.Fprintf(progress, "The binaries in %s are damaged\n", dir)
+		if err := os.RemoveAll(dir); err != nil {
+			return "", unusableCache(err)
+		}
+	}
+	return ensure(ctx, progress, sources)
+}
+
+func inCache(dir string) bool {
+	cache, err := CacheDir()
+	return err == nil && dir == binDir(cache)
+}
+
+func tryOut(ctx context.Context, dir string) error {
+	for _, name := range []string{APIServer, Etcd} {
+		if _, err := Version(ctx, dir, name); err != nil {
+			return fmt.Errorf("%s does not run: %w", filepath.Join(dir, name), err)
+		}
+	}
+	return nil
+}
+
+// Blame returns the error, with its cure, if a binary in dir does not run at all. Otherwise it returns nil.
+func Blame(ctx context.Context, dir string) error {
+	switch err := tryOut(ctx, dir); {
+	case err == nil || ctx.Err() != nil:
+		return nil
+	case inCache(dir):
+		return exit.Environment.Errorf("%w\nThe cache is damaged; mcosim setup repairs it", err)
+	default:
+		return exit.Environment.Errorf("%w\n%s", err, cure)
+	}
 }
 
 // A source puts the binaries somewhere under an empty work folder, and says where.
@@ -178,10 +223,8 @@ func install(ctx context.Context, from source, cache string, progress io.Writer)
 			return err
 		}
 	}
-	for _, name := range []string{APIServer, Etcd} {
-		if _, err := Version(ctx, staged, name); err != nil {
-			return err
-		}
+	if err := tryOut(ctx, staged); err != nil {
+		return err
 	}
 	if err := os.RemoveAll(binDir(cache)); err != nil {
 		return err

@@ -95,6 +95,20 @@ func scripted(t *testing.T, name, text string, calls *atomic.Int32) source {
 	}}
 }
 
+func TestADamagedCacheIsNamedAndRepaired(t *testing.T) {
+	dir := putScripts(t, binDir(isolate(t)), script, Etcd)
+	putScripts(t, dir, "\x7fELF", APIServer)
+	wantFailure(t, Blame(t.Context(), dir), filepath.Join(dir, APIServer), "mcosim setup")
+	var calls atomic.Int32
+	for range 2 {
+		dir, err := repair(t.Context(), io.Discard, []source{scripted(t, "good", script, &calls)})
+		wantWorking(t, dir, err)
+	}
+	if err := Blame(t.Context(), dir); err != nil || calls.Load() != 1 {
+		t.Errorf("got %v after %d downloads", err, calls.Load())
+	}
+}
+
 func TestEnsureGetsWorkingBinariesOnce(t *testing.T) {
 	isolate(t)
 	var broken, good atomic.Int32

@@ -14,6 +14,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/mcosim/mcosim/harness/internal/infra/binaries/readonly"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 )
 
@@ -23,6 +24,8 @@ const (
 	// moduleVersion is the version of k8s.io/kubernetes in pins/go.mod.txt.
 	moduleVersion = "v1.37.2"
 )
+
+func init() { readonly.Undo() }
 
 // Version runs one of the binaries in dir, and returns the version it reports.
 func Version(ctx context.Context, dir, name string) (string, error) {

@@ -62,7 +62,7 @@ func StartEnvtest(ctx context.Context, options Options) (ControlPlane, error) {
 		_ = p.Close()
 		// Another process can take the port between our choosing and the server's binding it.
 		if attempt == 3 || !mentions(err, syscall.EADDRINUSE) {
-			return nil, failure("start the control plane", err)
+			return nil, cmp.Or(binaries.Blame(ctx, bin), failure("start the control plane", err))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -120,18 +121,26 @@ func compareFiles(path string, a, b object, crossSpec bool) delta {
 	case isRedacted(a) || isRedacted(b):
 		d = compareRedacted(a, b)
 	case inlineA && inlineB:
-		d = compareContents(path, textA, textB)
+		d = compareContents(path, textA, textB, isPrivate(path, a) || isPrivate(path, b))
 		if !d.differs() && a != nil && b != nil {
 			d = compareEncodings(a, b)
 		}
 	default:
-		d = compareAttributes(object{"path": path, "contents": a["contents"]}, object{"path": path, "contents": b["contents"]})
+		source := func(file object) object {
+			return object{"path": path, "mode": file["mode"], "contents": file["contents"]}
+		}
+		d = compareAttributes(source(a), source(b), "mode")
 	}
 	if modeA, modeB := describeMode(a), describeMode(b); a != nil && b != nil && modeA != modeB {
 		d.add(delta{change: result.Mode, lines: []string{"-mode: " + modeA, "+mode: " + modeB}})
 	}
 	d.add(compareAttributes(a, b, ignored...))
 	return d
+}
+
+func isPrivate(path string, file object) bool {
+	mode, set := file["mode"].(float64)
+	return set && mask.Private(path, fs.FileMode(mode)&fs.ModePerm)
 }
 
 // fileContents decodes a file, unless it is fetched from elsewhere or corrupt.
@@ -221,7 +230,7 @@ func compareUnitText(name string, a, b object) delta {
 	if isRedacted(a) || isRedacted(b) {
 		return compareRedacted(a, b)
 	}
-	return compareContents(name, lookupText(a, "contents"), lookupText(b, "contents"))
+	return compareContents(name, lookupText(a, "contents"), lookupText(b, "contents"), false)
 }
 
 // compareAttributes compares the members of two objects that are set.

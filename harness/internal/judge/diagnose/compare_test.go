@@ -61,6 +61,30 @@ func one(path string, change result.Change, diff ...string) []result.Cause {
 	return []result.Cause{{Path: path, Change: change, Diff: strings.Join(diff, "\n")}}
 }
 
+func TestLinesThatCannotBeShownAreNumbered(t *testing.T) {
+	const private, long = " the file is private, so only --show-secrets shows its lines", " the file is too long for its lines to be shown"
+	own := func(contents string) *mcfgv1.MachineConfig {
+		return withFiles(strings.Replace(entry("/f", contents), "420", "384", 1))
+	}
+	many := strings.Repeat("\n", maxComparedLines)
+	for name, test := range map[string]struct {
+		first, second *mcfgv1.MachineConfig
+		diff          []string
+		unmasked      string
+	}{
+		"changed":           {own("a\nb\nc\nd\n"), own("a\nx\nc\nd\ny\nz\n"), []string{"-line 2", "+line 2", "+lines 5 to 6", private}, "-b\n+x\n+y\n+z"},
+		"added":             {withFiles(), own("a\nb\n"), []string{"+lines 1 to 2", private}, "+a\n+b"},
+		"reordered":         {own("a\nb\nc\nd\n"), own("a\nc\nb\nd\n"), []string{"-lines 2 to 3", "+lines 2 to 3", private}, "-b\n-c\n+c\n+b"},
+		"private on a side": {own("a"), file("b"), []string{"-line 1", "+line 1", private, "-mode: 0600", "+mode: 0644"}, "-a\n+b\n-mode: 0600\n+mode: 0644"},
+		"long":              {gzipFile("a\nb\n" + many), gzipFile("a\nc\n" + many), []string{"-line 2", "+line 2", long}, ""},
+	} {
+		causes, err := Compare(Side{Rendered: test.first}, Side{Rendered: test.second})
+		if err != nil || len(causes) != 1 || causes[0].Diff != strings.Join(test.diff, "\n") || causes[0].Unmasked != test.unmasked {
+			t.Errorf("%s: got %+v, %v", name, causes, err)
+		}
+	}
+}
+
 func TestCompare(t *testing.T) {
 	unit := func(members string) *mcfgv1.MachineConfig {
 		return raw(`{"systemd":{"units":[{"name":"a.service",` + members + `}]}}`)

@@ -21,6 +21,8 @@ type delta struct {
 	change result.Change
 	// lines start with "-" or "+" for the two sides, and with a space for a remark.
 	lines []string
+	// masked is shown in place of lines, unless it is nil.
+	masked []string
 	// keys and values are the clues for tracing: the names of the settings that
 	// differ, and what one side alone holds. They are not masked.
 	keys, values []string
@@ -39,7 +41,7 @@ func (d *delta) mark(change result.Change) {
 }
 
 func (d *delta) remark(format string, args ...any) {
-	d.lines = append(d.lines, " "+fmt.Sprintf(format, args...))
+	d.add(delta{lines: []string{" " + fmt.Sprintf(format, args...)}})
 }
 
 // show notes a value that one side alone has, under key if it has a name.
@@ -54,6 +56,12 @@ func (d *delta) show(sign, key, value string) {
 
 func (d *delta) add(other delta) {
 	d.mark(other.change)
+	if d.masked == nil && other.masked != nil {
+		d.masked = append([]string{}, d.lines...)
+	}
+	if d.masked != nil {
+		d.masked = append(d.masked, other.shown()...)
+	}
 	d.lines = append(d.lines, other.lines...)
 	d.keys = append(d.keys, other.keys...)
 	d.values = append(d.values, other.values...)
@@ -67,23 +75,30 @@ func (d *delta) addUnder(heading string, other delta) {
 	}
 }
 
-// shownAs takes the lines from masked, the same comparison of the masked values.
+// shownAs shows the lines of masked, the same comparison of the masked values.
 func (d delta) shownAs(masked delta) delta {
-	d.lines = masked.lines
+	d.masked = append([]string{}, masked.lines...)
 	if d.differs() && (!masked.differs() || d.change == result.Content && masked.change != result.Content) {
-		d.remark("a masked value differs")
+		d.masked = append(d.masked, " a masked value differs")
 	}
 	return d
 }
 
-// text is the diff for people. Lines are masked before they are cut, since half
-// a secret has no shape.
-func (d *delta) text() string {
-	lines := slices.Clone(d.lines[:min(len(d.lines), maxDiffLines)])
-	for i, line := range lines {
-		lines[i] = line[:1] + shorten(mask.Text(line[1:]), maxLineWidth)
+func (d *delta) shown() []string {
+	if d.masked != nil {
+		return d.masked
 	}
-	if more := len(d.lines) - len(lines); more > 0 {
+	return d.lines
+}
+
+// diffText is the diff for people. Lines are masked before they are cut, since half
+// a secret has no shape.
+func diffText(all []string, masked func(string) string) string {
+	lines := slices.Clone(all[:min(len(all), maxDiffLines)])
+	for i, line := range lines {
+		lines[i] = line[:1] + shorten(masked(line[1:]), maxLineWidth)
+	}
+	if more := len(all) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf(" … and %d more lines", more))
 	}
 	return strings.Join(lines, "\n")
@@ -97,7 +112,11 @@ func shorten(s string, width int) string {
 }
 
 // An edit is an item that one side has more often than the other.
-type edit struct{ sign, item string }
+type edit struct {
+	sign, item string
+	// index is its place on that side.
+	index int
+}
 
 // diffItems compares two lists as multisets, which takes linear time. It also
 // reports whether the items that they share come in another order.
@@ -109,16 +128,17 @@ func diffItems(a, b []string) (edits []edit, reordered bool) {
 	for _, item := range b {
 		surplus[item]--
 	}
+	lengthA, lengthB := len(a), len(b)
 	for len(a) > 0 || len(b) > 0 {
 		switch {
 		case len(a) > 0 && len(b) > 0 && a[0] == b[0]:
 			a, b = a[1:], b[1:]
 		case len(a) > 0 && surplus[a[0]] > 0:
 			surplus[a[0]]--
-			edits, a = append(edits, edit{"-", a[0]}), a[1:]
+			edits, a = append(edits, edit{"-", a[0], lengthA - len(a)}), a[1:]
 		case len(b) > 0 && surplus[b[0]] < 0:
 			surplus[b[0]]++
-			edits, b = append(edits, edit{"+", b[0]}), b[1:]
+			edits, b = append(edits, edit{"+", b[0], lengthB - len(b)}), b[1:]
 		default:
 			reordered = true
 			a, b = a[min(1, len(a)):], b[min(1, len(b)):]

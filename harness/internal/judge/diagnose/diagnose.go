@@ -6,6 +6,7 @@ package diagnose
 
 import (
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,7 +47,10 @@ func Compare(first, second Side) ([]result.Cause, error) {
 	causes := []result.Cause{}
 	tracer := newTracer(first, second)
 	for _, difference := range compareSpecs(a, b) {
-		cause := result.Cause{Path: mask.Text(difference.path), Change: difference.change, Diff: difference.text()}
+		cause := result.Cause{Path: mask.Text(difference.path), Change: difference.change, Diff: diffText(difference.shown(), mask.Text)}
+		if unmasked := diffText(difference.lines, strings.Clone); unmasked != cause.Diff {
+			cause.Unmasked = unmasked
+		}
 		cause.MachineConfig, cause.Input = tracer.trace(difference)
 		causes = append(causes, cause)
 	}

@@ -17,16 +17,29 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// Limits on the two versions of a file together. Comparing takes many times their size in memory.
+const (
+	maxComparedBytes = 8 << 20
+	maxComparedLines = 400_000
+)
+
 // compareContents compares two versions of the file or unit at path. It judges
 // the real contents and shows the masked ones.
-func compareContents(path, a, b string) delta {
+func compareContents(path, a, b string, private bool) delta {
 	if a == b {
 		return delta{}
 	}
 	if isBinary(a) || isBinary(b) {
 		return delta{change: result.Content, lines: []string{"-" + describeBinary(a), "+" + describeBinary(b)}}
 	}
+	if len(a)+len(b) > maxComparedBytes || strings.Count(a, "\n")+strings.Count(b, "\n") > maxComparedLines {
+		return delta{change: result.Content, lines: append(differingSpan(a, b), " the file is too long for its lines to be shown")}
+	}
 	d := compareText(a, b)
+	if private {
+		d.masked = append(differingLines(a, b), " the file is private, so only --show-secrets shows its lines")
+		return d
+	}
 	if maskedA, maskedB := mask.File(path, a), mask.File(path, b); maskedA != a || maskedB != b {
 		return d.shownAs(compareText(maskedA, maskedB))
 	}
@@ -132,19 +145,20 @@ func pairLists(edits []edit) map[int]delta {
 		index int
 		value string
 	}
-	waiting, pairs := map[edit]half{}, map[int]delta{}
+	type setting struct{ sign, frame string }
+	waiting, pairs := map[setting]half{}, map[int]delta{}
 	for i, e := range edits {
 		match := assignment.FindStringSubmatch(e.item)
 		if match == nil {
 			continue
 		}
 		frame, opposite := match[1]+"\n"+match[4], map[string]string{"-": "+", "+": "-"}[e.sign]
-		other, found := waiting[edit{opposite, frame}]
+		other, found := waiting[setting{opposite, frame}]
 		if !found || !strings.Contains(other.value+match[3], ",") {
-			waiting[edit{e.sign, frame}] = half{i, match[3]}
+			waiting[setting{e.sign, frame}] = half{i, match[3]}
 			continue
 		}
-		delete(waiting, edit{opposite, frame})
+		delete(waiting, setting{opposite, frame})
 		a, b := other.value, match[3]
 		if e.sign == "-" {
 			a, b = b, a

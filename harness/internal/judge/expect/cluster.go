@@ -102,7 +102,7 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 		}
 		text := cause.Path + " (" + string(cause.Change) + ", from " + cause.MachineConfig + ", input " + cmp.Or(input, "unknown") + ")"
 		if cmp.Or(check.Path, cause.Path) == cause.Path && cmp.Or(check.Change, cause.Change) == cause.Change &&
-			cmp.Or(check.Input, input) == input && check.Diff.Match(cause.Diff) && check.MachineConfig.Match(cause.MachineConfig) {
+			cmp.Or(check.Input, input) == input && cause.DiffMatches(check.Diff.Match) && check.MachineConfig.Match(cause.MachineConfig) {
 			return verdict{holds: true, got: "drift in " + text}
 		}
 		if check.Diff != "" && check.Path == cause.Path {

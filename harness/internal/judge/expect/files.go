@@ -28,7 +28,7 @@ func (m *moment) checkFile(disk machine.Snapshot, check *scenario.FileCheck) ver
 	text := string(file.Contents)
 	holds := !check.Absent && check.Matches.Match(text) && (check.Lacks == "" || !check.Lacks.Match(text))
 	// Masking comes first: half a secret is not recognised as one.
-	return holdsIf(holds, "%s holds %.300q", check.Path, mask.File(check.Path, text))
+	return holdsIf(holds, "%s holds %.300q", check.Path, mask.FileWithMode(check.Path, file.Mode, text))
 }
 
 func isFolder(disk machine.Snapshot, path string) bool {

@@ -10,7 +10,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -95,7 +94,7 @@ func masked(object client.Object) client.Object {
 
 // addDocument appends to a YAML file.
 func (t tree) addDocument(name string, document any) error {
-	data, err := yaml.Marshal(document)
+	data, err := manifest.YAML(document)
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", name, err)
 	}

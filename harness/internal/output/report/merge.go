@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,7 +89,7 @@ func compareIDs(a, b result.ID) int {
 
 func readShard(path string) (result.Report, error) {
 	var shard result.Report
-	data, err := os.ReadFile(path)
+	data, err := result.ReadFile(path)
 	if err == nil {
 		data, err = manifest.Text(data)
 	}

@@ -1,12 +1,10 @@
 // Package term writes lines for a terminal. Text from users and clusters stays
-// text: it cannot move the cursor, change colours or start a line of its own.
+// text: it cannot move the cursor, change colours, or give a CI runner a command.
 package term
 
 import (
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 )
 
 // Span is text in one style.
@@ -39,15 +37,16 @@ type Printer struct {
 
 // Line adds one line.
 func (p *Printer) Line(indent string, spans ...Span) {
-	p.text.WriteString(indent)
+	var line strings.Builder
+	line.WriteString(indent)
 	for _, span := range spans {
 		text := Escape(span.text)
 		if p.Color && span.style != "" {
 			text = "\x1b[" + span.style + "m" + text + "\x1b[0m"
 		}
-		p.text.WriteString(text)
+		line.WriteString(text)
 	}
-	p.text.WriteByte('\n')
+	p.text.WriteString(withoutCommands(line.String()) + "\n")
 }
 
 // Labelled adds text of any number of lines, aligned behind a label.
@@ -62,24 +61,7 @@ func (p *Printer) String() string { return p.text.String() }
 
 // Flush writes the lines to w.
 func (p *Printer) Flush(w io.Writer) error {
-	_, err := io.WriteString(w, p.text.String())
+	_, err := io.WriteString(Unguarded(w), p.text.String())
 	p.text.Reset()
 	return err
-}
-
-// Escape spells out the characters that a terminal would obey.
-func Escape(text string) string {
-	obeyed := func(r rune) bool { return r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) }
-	if !strings.ContainsFunc(text, obeyed) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if obeyed(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

@@ -1,0 +1,37 @@
+// Package readonly lets mcosim start where neither the cache nor the temporary folder is writable.
+//
+// envtest makes a folder in one of the two when it is linked in, and panics if it cannot. Go
+// initialises packages in the order of their paths, so this one comes first, as long as it imports
+// nothing that envtest's own package does not.
+package readonly
+
+import (
+	"os"
+	"path/filepath"
+)
+
+const (
+	envtestFolder = "kubebuilder-envtest"
+	// sharedMemory is writable even in a container whose root is not.
+	sharedMemory = "/dev/shm"
+)
+
+var undo = func() {}
+
+func init() {
+	usable := func(dir string) bool { return os.MkdirAll(filepath.Join(dir, envtestFolder), 0o750) == nil }
+	if cache, err := os.UserCacheDir(); err == nil && usable(cache) || usable(os.TempDir()) {
+		return
+	}
+	own := os.TempDir()
+	for _, dir := range []string{sharedMemory, "/tmp", "/var/tmp"} {
+		if usable(dir) {
+			_ = os.Setenv("TMPDIR", dir) // the name and the value are valid
+			undo = func() { _ = os.Setenv("TMPDIR", own) }
+			return
+		}
+	}
+}
+
+// Undo gives TMPDIR its value back. It is for the init of a package that imports envtest.
+func Undo() { undo() }
