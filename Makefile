@@ -1,6 +1,9 @@
 # One cgo setting for everything, so that all targets share one build cache and
 # the binaries can serve as the node in a scratch container.
 export CGO_ENABLED := 0
+# OpenShift's CI images set -mod=vendor, and nothing is vendored here.
+override GOFLAGS := $(patsubst -mod=vendor,-mod=readonly,$(or $(GOFLAGS),$(shell go env GOFLAGS)))
+export GOFLAGS
 
 # Containers cost seconds for each case, so a run of all scenarios or all platforms keeps nodes in the process.
 NODES ?= $(if $(and $(SCENARIO),$(filter-out all,$(or $(PLATFORM),own))),auto,process)

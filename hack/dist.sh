@@ -22,7 +22,7 @@ for target in ${TARGETS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
   build "$os" "$arch" mcosim "dist/$name"
   # The node runs in a container, so it is a Linux program on every system.
   build linux "$arch" mcosim-node "dist/$name"
-  cp LICENSE README.md "dist/$name/"
+  cp LICENSE NOTICE README.md "dist/$name/"
   tar -C dist -czf "dist/$name.tar.gz" "$name"
   rm -r "dist/$name"
 done

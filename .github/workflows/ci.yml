@@ -13,7 +13,7 @@ env:
 
 jobs:
   lint:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
         with:
@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: golangci/golangci-lint-action@v8
+      - uses: golangci/golangci-lint-action@v9
         with:
           version: v2.12.2
       - run: go vet ./...
@@ -29,15 +29,19 @@ jobs:
       - run: go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
   test:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
+      # Ubuntu keeps user namespaces from programs that have no AppArmor profile. The sandbox's tests need them.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test
+        env:
+          MCOSIM_TEST_REQUIRE: chromium,sandbox
       - run: make race
 
   platform:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
@@ -48,13 +52,13 @@ jobs:
       - run: make e2e PLATFORM=${{ matrix.platform }} PROCS=2
       - name: Upload JUnit and the records of failures
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: e2e-${{ matrix.platform }}
           path: out/
 
   containers:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
@@ -68,13 +72,13 @@ jobs:
       - run: go test ./harness/internal/{infra/nodes,command/doctor,dev/hygiene}
       - run: make e2e NODES=${{ matrix.engine }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: e2e-${{ matrix.engine }}
           path: out/
 
   kind:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     env:
       MCOSIM_TEST_REQUIRE: kind
     steps:
@@ -83,7 +87,7 @@ jobs:
       - run: go test ./harness/internal/infra/controlplane
       - run: make e2e SCENARIO=featuregate-day0,kargs-scaleup,disruption-budget BACKEND=kind NODES=process
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: e2e-kind
           path: out/

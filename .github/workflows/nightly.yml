@@ -13,7 +13,7 @@ env:
 
 jobs:
   explore:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
@@ -28,20 +28,20 @@ jobs:
       - run: |
           bin/mcosim explore --release 4.20 --seed "$GITHUB_RUN_ID" --runs 40000 \
             --shard ${{ matrix.shard }}/4 -o json >shard-${{ matrix.shard }}.json || [ $? = 1 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard-*.json
 
   findings:
     needs: explore
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           merge-multiple: true
@@ -50,13 +50,13 @@ jobs:
       - run: |
           bin/mcosim merge shard-*.json --out findings >findings.txt || [ $? = 1 ]
           sed 's/^/    /' findings.txt >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: findings
           path: findings/
 
   soak:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup

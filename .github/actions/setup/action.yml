@@ -6,7 +6,7 @@ runs:
     - uses: actions/setup-go@v6
       with:
         go-version-file: go.mod
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: |
           ~/.cache/mcosim/*

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -106,11 +107,23 @@ func workingCLI(ctx context.Context, name string, o *owner.Owner) (cli engine.CL
 }
 
 func (h KindHost) check() error {
+	if err := checkCgroups(h.Image, "/sys/fs/cgroup"); err != nil {
+		return err
+	}
 	if h.Pull && strings.HasPrefix(h.Image, "localhost/") {
 		return fmt.Errorf("%s has no image %s\nBuild it with hack/kind-node-image.sh, or name another in MCOSIM_KIND_IMAGE", h.CLI.Name, h.Image)
 	}
 	if _, err := os.Stat("/lib/modules"); err != nil && runtime.GOOS == "linux" && h.CLI.Name == engine.Podman {
 		return errors.New("kind mounts /lib/modules, which is missing\nRun mkdir /lib/modules; an empty folder will do")
+	}
+	return nil
+}
+
+// checkCgroups refuses the stock image on cgroup v1, where each controller has a folder of its own under root.
+func checkCgroups(image, root string) error {
+	if _, err := os.Stat(filepath.Join(root, "memory", "tasks")); err == nil && image == defaults.Image {
+		return errors.New("this host has cgroup v1, on which the kubelet of kind's stock image does not start\n" +
+			"Boot with systemd.unified_cgroup_hierarchy=1, or build an image with hack/kind-node-image.sh and name it in MCOSIM_KIND_IMAGE")
 	}
 	return nil
 }

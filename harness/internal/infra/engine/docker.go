@@ -30,7 +30,8 @@ type docker struct {
 func DockerCLI() (cli CLI, socket string, err error) {
 	socket, err = findSocket("DOCKER_HOST", "/var/run/docker.sock",
 		filepath.Join("/", os.Getenv("XDG_RUNTIME_DIR"), "docker.sock"),
-		filepath.Join("/", os.Getenv("HOME"), ".docker", "run", "docker.sock"))
+		filepath.Join("/", os.Getenv("HOME"), ".docker", "run", "docker.sock"),
+		filepath.Join("/", os.Getenv("HOME"), ".docker", "desktop", "docker.sock"))
 	if err == nil && socket == "" {
 		err = fmt.Errorf("docker: socket %w, and DOCKER_HOST is not set", ErrAbsent)
 	}

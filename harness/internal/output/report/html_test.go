@@ -19,11 +19,15 @@ import (
 )
 
 func startChromium(t *testing.T) context.Context {
-	path, err := exec.LookPath("chromium")
+	// On GitHub's runners, chromium is a bare build that cannot start its sandbox.
+	path, err := exec.LookPath("google-chrome")
+	if err != nil {
+		path, err = exec.LookPath("chromium")
+	}
 	if err != nil && slices.Contains(strings.Split(os.Getenv("MCOSIM_TEST_REQUIRE"), ","), "chromium") {
 		t.Fatal(err)
 	} else if err != nil {
-		t.Skip("needs chromium on PATH")
+		t.Skip("needs google-chrome or chromium on PATH")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1280, 900))
