@@ -53,8 +53,22 @@ func TestConfigThatTheClusterNeverRendered(t *testing.T) {
 	}
 }
 
+func TestAPendingRecordOutlastsRepointing(t *testing.T) {
+	for _, name := range []string{"4.3", "4.6", "4.13"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, name)
+			_, c := joinWithUnknownConfig(r)
+			r.annotate(mco.CurrentConfig, c.Name)
+			r.rollOut(c)
+			r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}}, Remove: []string{mco.CurrentConfigPath}})
+			r.wantState(mco.StateDegraded, `machineconfig.machineconfiguration.openshift.io "b" not found`)
+			r.wantReboots(0)
+		})
+	}
+}
+
 func TestPointingAnnotationsAtAnotherConfigNeedsForce(t *testing.T) {
-	for _, name := range []string{"4.6", "4.12", "4.20"} {
+	for _, name := range []string{"4.14", "4.20"} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, name)
 			_, c := joinWithUnknownConfig(r)

@@ -31,9 +31,13 @@ func released(t *testing.T) releasedInterface {
 
 // corrected has the released variants that expect what the real programs do not do.
 var corrected = map[string]string{
-	"day0-multi-document-file/bug":           "cluster-bootstrap creates only a file's first document",
-	"day0-multi-document-file/masters-first": "cluster-bootstrap creates only a file's first document",
-	"day0-multi-document-file/fixed":         "cluster-bootstrap creates only a file's first document",
+	"day0-kubeletconfig-ignored/repair-repoint":          "first boot leaves a pending record",
+	"day0-kubeletconfig-ignored/repair-repoint-forced":   "first boot leaves a pending record",
+	"day0-kubeletconfig-ignored/repair-repoint-unforced": "first boot leaves a pending record",
+	"kargs-quoted-value-undeletable/bug":                 "ostree's error keeps the quotes",
+	"day0-multi-document-file/bug":                       "cluster-bootstrap creates only a file's first document",
+	"day0-multi-document-file/masters-first":             "cluster-bootstrap creates only a file's first document",
+	"day0-multi-document-file/fixed":                     "cluster-bootstrap creates only a file's first document",
 }
 
 func TestReleasedScenariosStillPass(t *testing.T) {

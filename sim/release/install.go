@@ -154,6 +154,8 @@ type Server struct {
 	// IgnitionVersions lists, oldest first, the specs that the Accept header can
 	// choose from. With none, a config is served in the spec that it has.
 	IgnitionVersions []string `json:"ignitionVersions"`
+	// RefusesNewerSpec answers 400 to a machine that asks for a newer spec 3 than these. Otherwise it gets the newest.
+	RefusesNewerSpec bool `json:"refusesNewerSpec"`
 	// Encapsulated is the Ignition spec stated in
 	// /etc/ignition-machine-config-encapsulated.json: "rendered" is the spec
 	// that the release renders, even around an older config, and "requested" the

@@ -124,7 +124,7 @@ func (h *handler) answer(request *http.Request) (status int, body []byte) {
 	if !ok || pool == "" || strings.Contains(pool, "/") {
 		return http.StatusNotFound, nil
 	}
-	spec, err := negotiate(h.profile.Server.IgnitionVersions, request.Header.Get("Accept"))
+	spec, err := negotiate(h.profile.Server, request.Header.Get("Accept"))
 	if err != nil {
 		h.logf("%v", err)
 		return http.StatusBadRequest, nil

@@ -99,11 +99,10 @@ func TestFilesAddedByEra(t *testing.T) {
 func TestSpecFollowsTheAcceptHeader(t *testing.T) {
 	for _, test := range []struct{ release, values, asked, outer, inner string }{
 		{"4.5", "", "3.1.0", "2.2.0", "2.2.0"},
-		{"4.6", "", "", "2.2.0", "2.2.0"},
-		{"4.6", "", "2.4.0", "2.2.0", "2.2.0"},
-		{"4.6", "server: {encapsulated: rendered}", "2.2.0", "2.2.0", "3.1.0"},
+		{"4.6", "", "", "2.2.0", "3.1.0"},
+		{"4.6", "", "2.4.0", "2.2.0", "3.1.0"},
 		{"4.6", "", "3.4.0", "3.1.0", "3.1.0"},
-		{"4.20", "", "3.2.0", "3.2.0", "3.2.0"},
+		{"4.20", "", "3.2.0", "3.2.0", "3.5.0"},
 		{"4.20", "", "3.5.0", "3.5.0", "3.5.0"},
 	} {
 		body := ask(bootstrapServer(t, test.release, test.values), "GET", "/config/master", test.asked).Body.Bytes()
@@ -132,6 +131,8 @@ func TestStatusCodes(t *testing.T) {
 		want                        int
 	}{
 		{"4.3", "GET", "/config/worker", "", http.StatusOK},
+		{"4.20", "GET", "/config/master", "3.6.0", http.StatusBadRequest},
+		{"4.21", "GET", "/config/master", "3.6.0", http.StatusOK},
 		{"4.3", "GET", "/config/infra", "", http.StatusNotFound},
 		{"4.4", "GET", "/config/worker", "", http.StatusInternalServerError},
 		{"4.6", "HEAD", "/config/master", "", http.StatusOK},

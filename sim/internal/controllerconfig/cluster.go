@@ -1,7 +1,9 @@
 package controllerconfig
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -21,7 +23,6 @@ func ClusterInputs() []*mco.Kind {
 		mco.KindOf(&configv1.Network{}),
 		mco.KindOf(&configv1.DNS{}),
 		mco.KindOf(&configv1.Proxy{}),
-		mco.KindOf(&configv1.ClusterVersion{}),
 		mco.KindOf(&corev1.ConfigMap{}),
 	}
 }
@@ -36,7 +37,7 @@ func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bring
 		Network:        required(ctx, r, cluster, &configv1.Network{}),
 		DNS:            required(ctx, r, cluster, &configv1.DNS{}),
 		Proxy:          optional(ctx, r, cluster, &configv1.Proxy{}),
-		Version:        optional(ctx, r, client.ObjectKey{Name: asset.ClusterVersionName}, &configv1.ClusterVersion{}),
+		PullSecret:     &corev1.ObjectReference{Namespace: mco.ConfigNamespace, Name: mco.PullSecretName},
 		RootCA:         r.configMap(ctx, asset.RootCA),
 		KubeCA:         r.configMap(ctx, r.kubeCA(ctx, p.Inputs.KubeCA, bringUp)),
 		Images:         r.configMap(ctx, asset.Images),
@@ -53,6 +54,12 @@ func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bring
 	}
 	if r.err != nil {
 		return nil, r.err
+	}
+	for _, bundle := range s.TrustBundles {
+		// The operator also parses the certificates. Scenarios are written with made-up ones.
+		if data := asset.Value(bundle, asset.BundleKey); len(data) > 0 && !bytes.Contains(data, []byte("-----BEGIN CERTIFICATE-----")) {
+			return nil, fmt.Errorf("configmap %s/%s doesn't have a valid PEM bundle", bundle.Namespace, bundle.Name)
+		}
 	}
 	return Build(p, s)
 }

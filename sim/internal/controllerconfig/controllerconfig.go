@@ -30,7 +30,8 @@ type Sources struct {
 	DNS                             *configv1.DNS
 	RootCA, KubeCA, Images, OSImage *corev1.ConfigMap
 
-	// The rest may be nil.
+	// The rest may be nil. Only bootstrap has a Version, and only the cluster a PullSecret.
+	PullSecret   *corev1.ObjectReference
 	Proxy        *configv1.Proxy
 	Version      *configv1.ClusterVersion
 	CloudConfig  *corev1.ConfigMap
@@ -49,7 +50,7 @@ func Build(p *release.Profile, s Sources) (*mcfgv1.ControllerConfig, error) {
 		NetworkType:  s.Network.Spec.NetworkType,
 		Infra:        infrastructure(s.Infrastructure),
 		DNS:          &configv1.DNS{TypeMeta: typeMeta("DNS"), ObjectMeta: singleton(), Spec: *s.DNS.Spec.DeepCopy()},
-		PullSecret:   &corev1.ObjectReference{Namespace: mco.ConfigNamespace, Name: mco.PullSecretName},
+		PullSecret:   s.PullSecret,
 
 		Platform:            asset.PlatformName(s.Infrastructure),
 		EtcdDiscoveryDomain: s.Infrastructure.Status.EtcdDiscoveryDomain,

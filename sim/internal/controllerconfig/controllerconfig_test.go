@@ -45,6 +45,10 @@ func skew(t *testing.T, p *release.Profile, assets installer.Assets, bringUp boo
 			t.Fatal(err)
 		}
 	}
+	if sides[0]["pullSecret"] != nil || sides[1]["pullSecret"] == nil || string(sides[0]["releaseImage"]) == `""` || string(sides[1]["releaseImage"]) != `""` {
+		t.Errorf("want the pull secret in the cluster alone, and the release image at bootstrap alone: %s", sides)
+	}
+	delete(sides[0], "releaseImage")
 	agree := func(field string) bool { return string(sides[0][field]) == string(sides[1][field]) }
 	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(sides[0])), agree), " ")
 }
@@ -52,7 +56,7 @@ func skew(t *testing.T, p *release.Profile, assets installer.Assets, bringUp boo
 func TestTheSidesAgreeOnEveryReleaseAndPlatform(t *testing.T) {
 	for _, name := range release.Names() {
 		for _, platform := range mco.Platforms() {
-			p, assets := install{Release: name, Platform: platform, Config: "{proxy: {httpProxy: p}, additionalTrustBundle: PEM}"}.Generate(t)
+			p, assets := install{Release: name, Platform: platform, Config: "{proxy: {httpProxy: p}, additionalTrustBundle: '-----BEGIN CERTIFICATE-----'}"}.Generate(t)
 			if got := skew(t, p, assets, true); got != "" {
 				t.Errorf("%s on %s: the sides differ in %s", name, platform, got)
 			}
@@ -115,9 +119,18 @@ func TestOnlyTheClusterFollowsTrustedCA(t *testing.T) {
 	p, assets := install{Release: "4.12", Manifests: `
 {apiVersion: config.openshift.io/v1, kind: Proxy, metadata: {name: cluster}, spec: {trustedCA: {name: mine}}}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: mine}, data: {ca-bundle.crt: PEM}}`}.Generate(t)
+{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: mine}, data: {ca-bundle.crt: '-----BEGIN CERTIFICATE-----'}}`}.Generate(t)
 	if got := skew(t, p, assets, true); got != "additionalTrustBundle" {
 		t.Errorf("the sides differ in %q", got)
+	}
+}
+
+func TestOnlyTheClusterRefusesABundleWithNoCertificate(t *testing.T) {
+	p, assets := install{Release: "4.12", Config: "additionalTrustBundle: words"}.Generate(t)
+	_, atBootstrap := installtest.Bootstrap(p, render.Extras{}, assets.Bootstrap)
+	_, err := controllerconfig.FromCluster(t.Context(), installtest.Cluster(assets.Cluster...), p, true)
+	if atBootstrap != nil || err == nil || !strings.Contains(err.Error(), "user-ca-bundle doesn't have a valid PEM bundle") {
+		t.Errorf("got %v at bootstrap, and %v in the cluster", atBootstrap, err)
 	}
 }
 

@@ -1,5 +1,7 @@
 # OpenShift 4.20: what changed since 4.19.
 
+server: {refusesNewerSpec: true}
+
 render:
   producers:
     # Earlier releases read image policies only under a feature gate, which is not modelled.

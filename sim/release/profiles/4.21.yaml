@@ -1,5 +1,7 @@
 # OpenShift 4.21: what changed since 4.20.
 
+server: {refusesNewerSpec: false}
+
 render:
   nodeConfig:
     cgroupArguments:

@@ -141,7 +141,7 @@ func TestVerdicts(t *testing.T) {
 			verdict: result.Drift, advice: "Remove or rename MachineConfig/50-mine (b.yaml)",
 		},
 		"a trust bundle in the wrong file": {
-			release: "4.20", files: files{"ca.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: user-ca-bundle}, data: {ca-bundle.crt: PEM}}"},
+			release: "4.20", files: files{"ca.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: user-ca-bundle}, data: {ca-bundle.crt: '-----BEGIN CERTIFICATE-----'}}"},
 			verdict: result.Drift, advice: "to manifests/user-ca-bundle-config.yaml",
 		},
 		"a PerformanceProfile": {release: "4.20", files: files{"p.yaml": performance}, verdict: result.Unknown, notModelled: "PerformanceProfile/fast (p.yaml)"},

@@ -56,7 +56,7 @@ func (s *server) Describe() component.Description {
 		Release: s.from.release,
 		Owns: []string{
 			"server.bootstrapMastersOnly", "server.preferSpec", "server.ignitionVersions", "server.encapsulated",
-			"server.pivotFile", "server.contentFile", "server.certificates",
+			"server.refusesNewerSpec", "server.pivotFile", "server.contentFile", "server.certificates",
 		},
 		Needs: component.Needs{APIServer: true, Kinds: watchedKinds},
 	}

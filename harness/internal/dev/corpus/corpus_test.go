@@ -122,6 +122,15 @@ func TestBugsAreToldFromTheirFixes(t *testing.T) {
 	}
 }
 
+func TestHostsBehaveAsRealOnes(t *testing.T) {
+	s, err := suite.ReadFile("testdata/hosts.yaml")
+	must(t, err)
+	harness := openHarness(t, suite.Memory, 0)
+	for _, variant := range s.VariantNames() {
+		pass(t, harness, s.Case(variant, ""))
+	}
+}
+
 func isRace(c scenario.Case) bool {
 	return slices.ContainsFunc(slices.Concat(c.Install.Steps, c.Steps), func(step scenario.Step) bool {
 		return step.At != nil || step.Hold != "" || step.Wait != nil

@@ -7,8 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/mcosim/mcosim/sim/installer"
 )
 
 // unshare returns a wrapper that runs a set-up script in new namespaces, and
@@ -132,5 +135,31 @@ func TestUnusableCache(t *testing.T) {
 			h.start(oneCase()...).wantExit(3, want, "MCOSIM_CACHE")
 			h.wantNothingLeft()
 		})
+	}
+}
+
+func TestCommandsThatOnlyReadNeedNoFolder(t *testing.T) {
+	h := newHost(t)
+	config := filepath.Join(t.TempDir(), "install-config.yaml")
+	must(t, os.WriteFile(config, installer.SampleConfig("aws"), 0o600))
+	// Not even root can make a folder under a file.
+	h.env = append(h.env, "HOME="+config, "XDG_CACHE_HOME="+config, "TMPDIR="+config)
+	h.start("version").wantExit(0, "mcosim")
+	h.start("check", config, "--release", "4.20").wantExit(0)
+}
+
+func TestCtrlCEndsACommandThatIsReading(t *testing.T) {
+	for _, command := range []string{"explain", "lint", "merge", "run", "check --release 4.20", "render --release 4.20 --pool worker"} {
+		pipe := filepath.Join(t.TempDir(), "input.yaml")
+		must(t, syscall.Mkfifo(pipe, 0o600))
+		r := newHost(t).start(append(strings.Fields(command), pipe)...)
+		var writer *os.File
+		r.reach(func() bool {
+			writer, _ = os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0) // which fails until there is a reader
+			return writer != nil
+		})
+		must(t, r.cmd.Process.Signal(os.Interrupt))
+		r.wantExit(130, "interrupted")
+		must(t, writer.Close())
 	}
 }
