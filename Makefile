@@ -12,7 +12,7 @@ OUT ?= out
 # The recipes read these from the environment, so that the shell never parses them.
 export JOBS SCENARIO VARIANT PLATFORM RELEASE BACKEND NODES SEED PROCS OUT MCO REAL MCO_TEMPLATES MCO_BOOTSTRAP MCO_BOOTSTRAP_TEMPLATES
 
-.PHONY: help build e2e gate test race soak fuzz bench lint generate dist clean
+.PHONY: help build e2e gate record test race soak fuzz bench lint generate dist clean
 
 help: ## Show this list
 	@awk -F':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,6 +34,10 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 gate: ## Judge a build of the Machine Config Operator: MCO=FOLDER [REAL=] [JOBS=]
 	@go build -o bin/ ./cmd/mcosim
 	@bin/mcosim gate "$$MCO" --real="$$REAL" $${JOBS:+--jobs="$$JOBS"} --junit="$$OUT/junit.xml" --html="$$OUT/gate.html"
+
+record: ## Store what a real build does with the scenarios: MCO=FOLDER [SCENARIO=name[/variant],...] [REAL=] [JOBS=]
+	@go build -o bin/ ./harness/internal/dev/recordings/record
+	@bin/record -mco="$$MCO" -real="$$REAL" -jobs="$${JOBS:-0}" "$$SCENARIO"
 
 test: ## Run the tests; those that need containers or kind skip
 	@go run ./cmd/mcosim setup >/dev/null

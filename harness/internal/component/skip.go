@@ -30,21 +30,29 @@ func (s Set) SkipReason(c scenario.Case) string {
 	if d.Release == "" || slices.Contains([]string{scenario.BugVariant, scenario.FixedVariant, scenario.GateVariant}, c.Variant) {
 		return ""
 	}
-	for _, values := range c.Values {
-		for _, path := range d.Owns {
-			if sets(values, path) {
-				return "it depends on the release values " + path + ", which the binary owns"
-			}
-		}
-	}
-	if slices.ContainsFunc(steps, func(step scenario.Step) bool { return step.Upgrade != nil }) {
-		return "it depends on an upgrade to another build of the controller"
+	if reason := s.Alters(c); reason != "" {
+		return reason
 	}
 	// A scenario without a bug is a story that holds on any release.
 	_, aboutABug := c.Source.Variants[scenario.BugVariant]
 	if (aboutABug || c.Source.Variants[c.Variant].Release != "") && c.Release != d.Release {
 		return fmt.Sprintf("it depends on the controller of %s, and the binary is of %s; --release %[2]s runs it all the same",
 			c.Release, d.Release)
+	}
+	return ""
+}
+
+// Alters says what Adapt would take from the inputs of a case, its release aside. It is empty if nothing.
+func (s Set) Alters(c scenario.Case) string {
+	for _, values := range c.Values {
+		for _, path := range s.combined().Owns {
+			if sets(values, path) {
+				return "it depends on the release values " + path + ", which the binary owns"
+			}
+		}
+	}
+	if slices.ContainsFunc(c.Steps, func(step scenario.Step) bool { return step.Upgrade != nil }) {
+		return "it depends on an upgrade to another build of the controller"
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"sync/atomic"
@@ -48,8 +49,9 @@ func (h *Harness) Each(ctx context.Context, jobs, count int, play func(h *Harnes
 		group.Go(func() error {
 			other, err := Open(ctx, quiet)
 			if err != nil {
-				next.Store(int64(count))
-				return err
+				// On a busy host, fewer at a time is better than none.
+				fmt.Fprintf(h.options.Progress, "Going on with one job less: %v\n", err)
+				return context.Cause(ctx)
 			}
 			return errors.Join(work(other), other.Close())
 		})

@@ -55,7 +55,7 @@ func (s Signature) matches(f Finding) bool {
 // fits does without the input only where the check has lines to go by.
 func fits(d scenario.DriftCheck, c result.Cause) bool {
 	sameInput := d.Input == "" || hasInput(c, d.Input) || c.Input == nil && d.Diff != ""
-	return sameInput && cmp.Or(d.Path, c.Path) == c.Path && cmp.Or(d.Change, c.Change) == c.Change && d.Diff.Match(c.Diff)
+	return sameInput && cmp.Or(d.Path, c.Path) == c.Path && cmp.Or(d.Change, c.Change) == c.Change && c.DiffMatches(d.Diff.Match)
 }
 
 // hasInput ignores the names of the kinds whose objects their authors name.

@@ -2,8 +2,8 @@
 // It generates installs, day-2 steps, orders and faults from a seed, holds each
 // run against the invariants, and shrinks what breaks one to a scenario.
 //
-// What a run finds depends on the release, the seed and its number alone, so
-// neither the number of cores nor sharding changes a report.
+// What a run finds on the model depends on the release, the seed and its number
+// alone, so neither the number of cores nor sharding changes a report.
 package explore
 
 import (
@@ -23,15 +23,11 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
-	"github.com/mcosim/mcosim/internal/memo"
 	"github.com/mcosim/mcosim/sim/release"
 )
-
-// remembered is how many verdicts and findings are kept. Shrinking leads many
-// runs to the same small trials.
-const remembered = 8192
 
 // Options describe a search.
 type Options struct {
@@ -42,14 +38,15 @@ type Options struct {
 	Shard result.Shard
 	// Progress, if set, is called after each run, one call at a time.
 	Progress func(done, total, findings int)
+	// Build, if set, says how to run a real build of the release. Each run is then played on it too, Jobs at a time.
+	Build *suite.Options
+	Jobs  int
 }
 
 type search struct {
 	Options
-	profile  *release.Profile
-	player   func(context.Context, run.Plan, run.Environment) (*record.Record, error)
-	verdicts memo.Cache[[]expect.Violation]
-	findings memo.Cache[Finding]
+	profile *release.Profile
+	model   subject
 }
 
 // Search plays this shard's runs on all cores. A run that goes wrong is in the
@@ -67,39 +64,56 @@ func newSearch(options Options) (*search, error) {
 		return nil, exit.BadInput.Errorf("the number of runs must be at least 1, not %d", options.Runs)
 	}
 	profile, err := release.Load(options.Release)
-	return &search{options, profile, run.Run, memo.New[[]expect.Violation](remembered), memo.New[Finding](remembered)}, err
+	s := &search{options, profile, newSubject(options.Release)}
+	s.model.play = func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
+		plan, err := run.PlanFor(c, profile)
+		if err != nil {
+			return nil, err
+		}
+		plan.Seed = order
+		return run.Run(ctx, plan, run.InMemory())
+	}
+	return s, err
 }
 
 func (s *search) all(ctx context.Context) (Report, error) {
 	report := Report{Release: s.Release, Seed: s.Seed, Findings: []Finding{}}
-	total := s.Runs
 	if shard := s.Shard; shard.Count > 1 {
 		report.Shard = &Shard{Index: shard.Index, Count: shard.Count, TotalRuns: s.Runs}
-		total = (s.Runs + shard.Count - shard.Index) / shard.Count
 	}
+	// The shard has every stride-th run, from the first.
+	first, stride := max(s.Shard.Index, 1), max(s.Shard.Count, 1)
+	total := (s.Runs + stride - first) / stride
 	var mu sync.Mutex
+	playNth := func(n int, examine examiner) error {
+		outcome := s.one(ctx, first+n*stride, examine)
+		mu.Lock()
+		defer mu.Unlock()
+		report.absorb(outcome)
+		if s.Progress != nil {
+			s.Progress(report.Runs, total, len(report.Findings))
+		}
+		return context.Cause(ctx)
+	}
+	if s.Build != nil {
+		report.Components = s.Build.Components.Implementations()
+		err := s.eachOnBuild(ctx, total, playNth)
+		return report, err
+	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for n := 0; n < s.Runs && ctx.Err() == nil; n++ {
-		if !s.Shard.Has(n) {
-			continue
-		}
-		group.Go(func() error {
-			outcome := s.one(ctx, n+1)
-			mu.Lock()
-			defer mu.Unlock()
-			report.absorb(outcome)
-			if s.Progress != nil {
-				s.Progress(report.Runs, total, len(report.Findings))
-			}
-			return context.Cause(ctx)
-		})
+	for n := 0; n < total && ctx.Err() == nil; n++ {
+		group.Go(func() error { return playNth(n, s.onModel) })
 	}
-	return report, cmp.Or(group.Wait(), context.Cause(ctx))
+	err := cmp.Or(group.Wait(), context.Cause(ctx))
+	return report, err
 }
 
+// An examiner plays a trial. Findings that it returns count even beside an error.
+type examiner func(ctx context.Context, t trial) (findings []Finding, differences []string, err error)
+
 // one returns the report of a single run.
-func (s *search) one(ctx context.Context, number int) (report Report) {
+func (s *search) one(ctx context.Context, number int, examine examiner) (report Report) {
 	report.Runs = 1
 	var t trial
 	blame := func(problem string) {
@@ -110,16 +124,16 @@ func (s *search) one(ctx context.Context, number int) (report Report) {
 			blame(fmt.Sprintf("panic: %v\n%s", reason, debug.Stack()))
 		}
 	}()
-	t = generate(s.profile, s.Seed, number)
-	violations, err := s.judge(ctx, t)
+	t = slices.DeleteFunc(generate(s.profile, s.Seed, number), s.beyondBuild)
+	findings, differences, err := examine(ctx, t)
 	if err != nil {
 		blame(err.Error())
 	}
-	for _, violation := range violations {
-		finding, err := s.pursue(ctx, t, violation)
-		if err != nil {
-			blame(fmt.Sprintf("shrinking %s: %v", violation.Invariant, err))
-		} else if !slices.ContainsFunc(report.Findings, finding.sameCause) {
+	if len(differences) > 0 {
+		report.Disagreements = []Disagreement{{Run: number, Inputs: t.texts(), Differences: differences}}
+	}
+	for _, finding := range findings {
+		if !slices.ContainsFunc(report.Findings, finding.sameCause) {
 			finding.Run, finding.Runs = number, 1
 			report.Findings = append(report.Findings, finding)
 		}
@@ -127,53 +141,22 @@ func (s *search) one(ctx context.Context, number int) (report Report) {
 	return report
 }
 
-// pursue shrinks a trial for as long as it shows the same symptom.
-func (s *search) pursue(ctx context.Context, t trial, violation expect.Violation) (Finding, error) {
-	var broken error
-	t = shrink(t, func(candidate trial) bool {
-		violations, err := s.judge(ctx, candidate)
-		if err != nil && broken == nil && !errors.Is(err, errImpossible) {
-			broken = fmt.Errorf("with only %q: %w", candidate.texts(), err)
-		}
-		i := slices.IndexFunc(violations, violation.Like)
-		if i >= 0 {
-			violation = violations[i]
-		}
-		return i >= 0
-	})
-	if broken != nil {
-		return Finding{}, broken
-	}
-	key := memo.KeyOf(s.identify(t), mustJSON(t.texts()), []byte(violation.Symptom))
-	return s.findings.Get(key, func() (Finding, error) { return s.writeUp(ctx, t, violation) })
-}
-
-// errImpossible is the fate of a part of a trial that, say, deletes what it no longer creates.
-var errImpossible = errors.New("a step could not be carried out")
-
-func (s *search) identify(t trial) []byte {
-	return fmt.Appendf(mustJSON(t.setup(s.Release)), "%d", t.order())
-}
-
-func (s *search) judge(ctx context.Context, t trial) ([]expect.Violation, error) {
-	return s.verdicts.Get(memo.KeyOf(s.identify(t)), func() ([]expect.Violation, error) {
-		draft := &scenario.Scenario{Setup: t.setup(s.Release)}
-		rec, err := s.play(ctx, draft.Case(scenario.BugVariant, ""), t.order())
-		if err != nil {
-			return nil, err
-		}
-		if len(rec.Mishaps) > 0 {
-			return nil, fmt.Errorf("%w: wanted %s, but %s", errImpossible, rec.Mishaps[0].Wanted, rec.Mishaps[0].Got)
-		}
-		return expect.Violations(rec)
-	})
-}
-
-func (s *search) play(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
-	plan, err := run.PlanFor(c, s.profile)
+func (s *search) onModel(ctx context.Context, t trial) ([]Finding, []string, error) {
+	played, err := s.model.judge(ctx, t)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	plan.Seed = order
-	return s.player(ctx, plan, run.InMemory())
+	findings, err := pursueEach(played.violations, func(v expect.Violation) (Finding, error) { return s.model.pursue(ctx, t, v) })
+	return findings, nil, err
+}
+
+func pursueEach(violations []expect.Violation, pursue func(expect.Violation) (Finding, error)) (findings []Finding, failed error) {
+	for _, violation := range violations {
+		if finding, err := pursue(violation); err != nil {
+			failed = errors.Join(failed, fmt.Errorf("shrinking %s: %w", violation.Invariant, err))
+		} else {
+			findings = append(findings, finding)
+		}
+	}
+	return findings, failed
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -51,7 +52,7 @@ func TestRediscoversKnownBugs(t *testing.T) {
 				if !slices.Contains(generate(s.profile, s.Seed, number).classes(), test.classes[len(test.classes)-1]) {
 					continue
 				}
-				report := s.one(t.Context(), number)
+				report := s.one(t.Context(), number, s.onModel)
 				if len(report.Errors) > 0 {
 					t.Fatalf("%+v", report.Errors)
 				}
@@ -127,7 +128,7 @@ func TestARunThatGoesWrongIsNamed(t *testing.T) {
 		"disk on fire":         func() error { return errors.New("disk on fire") },
 	} {
 		s := must(newSearch(Options{Release: "4.20", Seed: 3, Runs: 4, Shard: result.Shard{Index: 2, Count: 2}}))
-		s.player = func(context.Context, run.Plan, run.Environment) (*record.Record, error) { return nil, breakDown() }
+		s.model.play = func(context.Context, scenario.Case, uint64) (*record.Record, error) { return nil, breakDown() }
 		report := must(s.all(t.Context()))
 		var text strings.Builder
 		if err := report.Text(&text, "", false); err != nil || report.Code() != exit.Environment {
@@ -174,6 +175,9 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 // objectsOf returns the objects as values in which the order of keys is lost.
 func objectsOf(s *scenario.Scenario) (values []any) {
 	objects := slices.Clone(s.Install.Manifests)
+	for _, file := range slices.Sorted(maps.Keys(s.Install.Files)) {
+		objects = append(objects, s.Install.Files[file]...)
+	}
 	for _, step := range s.Steps {
 		objects = append(objects, step.Apply...)
 	}

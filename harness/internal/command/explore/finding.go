@@ -29,6 +29,8 @@ type Finding struct {
 	Run  int `json:"run"`
 	// ReplaySeed is set if the case fails only in that order of simultaneous work.
 	ReplaySeed uint64 `json:"replaySeed,omitempty"`
+	// OnlyOnBuild says that the case was shrunk on a real build, and needs one to replay.
+	OnlyOnBuild bool `json:"onlyOnBuild,omitempty"`
 	// Scenario is the case as a scenario file that expects the failure.
 	Scenario string `json:"scenario"`
 }
@@ -41,9 +43,9 @@ func compareCases(a, b Finding) int {
 }
 
 // writeUp turns a minimal trial into a scenario file, and sees that the file replays.
-func (s *search) writeUp(ctx context.Context, t trial, violation expect.Violation) (Finding, error) {
+func (s subject) writeUp(ctx context.Context, t trial, violation expect.Violation) (Finding, error) {
 	f := Finding{
-		Name:       nameFor(s.Release, violation.Invariant, t.classes()),
+		Name:       nameFor(s.release, violation.Invariant, t.classes()),
 		Invariant:  violation.Invariant,
 		Summary:    violation.Detail,
 		Inputs:     t.texts(),
@@ -55,8 +57,8 @@ func (s *search) writeUp(ctx context.Context, t trial, violation expect.Violatio
 		Kind:       scenario.Kind,
 		Name:       f.Name,
 		Summary:    strings.ToUpper(violation.Symptom[:1]) + violation.Symptom[1:] + ".",
-		Cause:      "It takes no more than this: " + strings.Join(slices.Insert(t.texts(), 0, "release "+s.Release), "; ") + ".",
-		Setup:      t.setup(s.Release),
+		Cause:      "It takes no more than this: " + strings.Join(slices.Insert(t.texts(), 0, "release "+s.release), "; ") + ".",
+		Setup:      t.setup(s.release),
 		Variants:   map[string]scenario.Variant{scenario.BugVariant: {Expect: violation.Expect}},
 	}
 	insistOnPoints(written.Install.Steps)
@@ -82,7 +84,7 @@ func insistOnPoints(steps []scenario.Step) {
 	}
 }
 
-func (s *search) replay(ctx context.Context, f Finding) error {
+func (s subject) replay(ctx context.Context, f Finding) error {
 	parsed, err := scenario.Parse(f.Name+".yaml", []byte(f.Scenario))
 	if err != nil {
 		return err

@@ -56,8 +56,11 @@ func (g *generator) install() {
 		}
 	}
 	for range pick(g, 0, 0, 1, 1, 2, 3) {
-		if in := g.input(g.pool()); !in.second && g.admit(in, false) {
-			g.add(in.atInstall())
+		pool := g.pool()
+		in := g.input(pool)
+		g.manifest(in)
+		if g.chance(30) {
+			g.manifest(g.inputOfKind(mco.KindOf(in.Object).Name(), pool))
 		}
 	}
 	if g.chance(50) {
@@ -70,6 +73,18 @@ func (g *generator) install() {
 	if g.chance(10) {
 		g.add(g.firstBootPowerCut())
 	}
+}
+
+// manifest gives an object at install. Bootstrap reads in the order of files, and the cluster in that of names.
+func (g *generator) manifest(in input) {
+	if in.second || !g.admit(in, false) {
+		return
+	}
+	p := in.atInstall()
+	if g.chance(40) {
+		p = p.inFile(fmt.Sprintf("%s/%02d-%d.yaml", pick(g, "manifests", "openshift"), g.IntN(100), len(g.trial)))
+	}
+	g.add(p)
 }
 
 func (g *generator) installField(field release.InstallField) {

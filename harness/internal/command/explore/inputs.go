@@ -7,7 +7,6 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	operatorv1alpha1 "github.com/openshift/api/operator/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -52,6 +51,16 @@ func (in input) atInstall() piece {
 	return p
 }
 
+// inFile moves a manifest to a file whose name says nothing of its own.
+func (p piece) inFile(file string) piece {
+	simpler := []piece{p}
+	for _, part := range p.simpler {
+		simpler = append(simpler, part.inFile(file))
+	}
+	p.class, p.text, p.file, p.simpler = p.class+" in a file", p.text+" in "+file, file, simpler
+	return p
+}
+
 func (in input) onDay2() piece {
 	p := piece{
 		class:   in.class(),
@@ -67,29 +76,45 @@ func (in input) onDay2() piece {
 
 // input draws a MachineConfig, or an object of a kind that a producer of the release reads.
 func (g *generator) input(pool string) input {
-	if g.chance(50) {
-		return g.machineConfig(pool, pick(g, "a", "b"), g.contents())
+	if g.chance(40) {
+		return g.inputOfKind("MachineConfig", pool)
 	}
-	makers := map[string]func() input{
-		"FeatureGate":              g.featureGate,
-		"KubeletConfig":            func() input { return g.kubeletConfig(pool) },
-		"ContainerRuntimeConfig":   func() input { return g.runtimeConfig(pool) },
-		"Node.config":              g.nodeConfig,
-		"Image":                    g.imageConfig,
-		"APIServer":                g.apiServer,
-		"ImageContentSourcePolicy": contentSourcePolicy,
-		"ImageTagMirrorSet":        tagMirrorSet,
-	}
+	return g.inputOfKind(pick(g, g.kinds()...), pool)
+}
+
+// kinds returns those that the release's producers read.
+func (g *generator) kinds() []string {
 	var kinds []string
 	for _, producer := range g.producers() {
 		kinds = append(kinds, producer.Reads...)
 	}
-	// Mirror sets replace the policy, and a cluster should not have both.
-	hasMirrorSets := slices.Contains(kinds, "ImageTagMirrorSet")
-	maps.DeleteFunc(makers, func(kind string, _ func() input) bool {
-		return !slices.Contains(kinds, kind) || kind == "ImageContentSourcePolicy" && hasMirrorSets
-	})
-	return makers[pick(g, slices.Sorted(maps.Keys(makers))...)]()
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+func (g *generator) inputOfKind(kind, pool string) input {
+	name := pick(g, "a", "b")
+	switch kind {
+	case "MachineConfig":
+		return g.machineConfig(pool, name, g.contents())
+	case "FeatureGate":
+		return g.featureGate()
+	case "KubeletConfig":
+		return g.kubeletConfig(pool)
+	case "ContainerRuntimeConfig":
+		return g.runtimeConfig(pool)
+	case "Node.config":
+		return g.nodeConfig()
+	case "Image":
+		return g.imageConfig()
+	case "APIServer":
+		return g.apiServer()
+	case "ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet":
+		return mirrors(kind, name, g.repository(name))
+	case "ClusterImagePolicy", "ImagePolicy":
+		return imagePolicy(kind, name, g.repository(name))
+	}
+	panic("no generator for " + kind)
 }
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
@@ -170,20 +195,6 @@ func (g *generator) apiServer() input {
 		configv1.TLSSecurityProfile{Type: configv1.TLSProfileIntermediateType, Intermediate: &configv1.IntermediateTLSProfile{}})
 	server := &configv1.APIServer{ObjectMeta: named(mco.Singleton), Spec: configv1.APIServerSpec{TLSSecurityProfile: &profile}}
 	return input{Object: server, detail: "TLS profile " + string(profile.Type)}
-}
-
-const mirrorSource, mirror = "registry.example.com/apps", "mirror.example.com/apps"
-
-func contentSourcePolicy() input {
-	policy := &operatorv1alpha1.ImageContentSourcePolicy{ObjectMeta: named("apps")}
-	policy.Spec.RepositoryDigestMirrors = []operatorv1alpha1.RepositoryDigestMirrors{{Source: mirrorSource, Mirrors: []string{mirror}}}
-	return input{Object: policy, detail: "one mirror"}
-}
-
-func tagMirrorSet() input {
-	set := &configv1.ImageTagMirrorSet{ObjectMeta: named("apps")}
-	set.Spec.ImageTagMirrors = []configv1.ImageTagMirrors{{Source: mirrorSource, Mirrors: []configv1.ImageMirror{mirror}}}
-	return input{Object: set, detail: "one mirror"}
 }
 
 // infraPool makes a custom pool, as the documentation does, and moves a worker to it.

@@ -22,6 +22,16 @@ type Report struct {
 	Runs     int        `json:"runs"`
 	Findings []Finding  `json:"findings"`
 	Errors   []RunError `json:"errors,omitempty"`
+	// Components and Disagreements are those of a search on a real build.
+	Components    result.Components `json:"components,omitzero"`
+	Disagreements []Disagreement    `json:"disagreements,omitempty"`
+}
+
+// Disagreement is a run that ended in one way on the model and in another on the build.
+type Disagreement struct {
+	Run         int      `json:"run"`
+	Inputs      []string `json:"inputs"`
+	Differences []string `json:"differences"`
 }
 
 // Shard says which part of a search a report covers.
@@ -43,7 +53,7 @@ func (r Report) Code() exit.Code {
 	switch {
 	case len(r.Errors) > 0:
 		return exit.Environment
-	case len(r.Findings) > 0:
+	case len(r.Findings)+len(r.Disagreements) > 0:
 		return exit.Finding
 	}
 	return exit.OK
@@ -65,6 +75,8 @@ func (r *Report) absorb(other Report) {
 	slices.SortFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(len(a.Inputs), len(b.Inputs)), cmp.Compare(a.Invariant, b.Invariant), cmp.Compare(a.Name, b.Name))
 	})
+	r.Disagreements = append(r.Disagreements, other.Disagreements...)
+	slices.SortFunc(r.Disagreements, func(a, b Disagreement) int { return cmp.Compare(a.Run, b.Run) })
 	r.Errors = append(r.Errors, other.Errors...)
 	slices.SortStableFunc(r.Errors, func(a, b RunError) int { return cmp.Compare(a.Run, b.Run) })
 }
@@ -95,13 +107,14 @@ func Merge(shards ...Report) (Report, error) {
 		return Report{}, exit.BadInput.Errorf("there are no reports to merge")
 	}
 	first := shards[0].shard()
-	whole := Report{Release: shards[0].Release, Seed: shards[0].Seed, Findings: []Finding{}}
+	whole := Report{Release: shards[0].Release, Seed: shards[0].Seed, Components: shards[0].Components, Findings: []Finding{}}
 	seen := map[int]bool{}
 	for _, r := range shards {
 		shard := r.shard()
 		switch {
-		case r.Release != whole.Release || r.Seed != whole.Seed || shard.Count != first.Count || shard.TotalRuns != first.TotalRuns:
-			return Report{}, exit.BadInput.Errorf("the reports are of different searches: release, seed, runs and the number of shards must be the same")
+		case r.Release != whole.Release || r.Seed != whole.Seed || r.Components != whole.Components ||
+			shard.Count != first.Count || shard.TotalRuns != first.TotalRuns:
+			return Report{}, exit.BadInput.Errorf("the reports are of different searches: release, components, seed, runs and the number of shards must be the same")
 		case seen[shard.Index]:
 			return Report{}, exit.BadInput.Errorf("shard %d/%d is given twice", shard.Index, shard.Count)
 		}

@@ -30,6 +30,8 @@ type piece struct {
 	order     uint64
 	config    scenario.Raw
 	manifests []scenario.Object
+	// file holds the manifests. If it is empty, each has one of its own name.
+	file string
 	// duringInstall is steps that catch the install.
 	duringInstall []scenario.Step
 
@@ -47,9 +49,14 @@ func (p piece) isDay2() bool { return p.steps != nil || p.wait != nil }
 // setup lays the pieces out as a scenario does.
 func (t trial) setup(release string) scenario.Setup {
 	setup := scenario.Setup{Release: release, Platform: mco.Platforms()[0], Steps: t.day2()}
+	files := map[string][]scenario.Object{}
 	for _, p := range t {
 		setup.Platform = cmp.Or(p.platform, setup.Platform)
-		setup.Install.Manifests = append(setup.Install.Manifests, p.manifests...)
+		if p.file == "" {
+			setup.Install.Manifests = append(setup.Install.Manifests, p.manifests...)
+		} else {
+			files[p.file], setup.Install.Files = p.manifests, files
+		}
 		setup.Install.Steps = append(setup.Install.Steps, p.duringInstall...)
 		if p.config != nil {
 			merged, err := jsonpatch.MergePatch(orEmpty(setup.Install.Config), p.config)
@@ -58,6 +65,10 @@ func (t trial) setup(release string) scenario.Setup {
 		}
 	}
 	return setup
+}
+
+func (t trial) asCase(release string) scenario.Case {
+	return (&scenario.Scenario{Setup: t.setup(release)}).Case(scenario.BugVariant, "")
 }
 
 func orEmpty(object scenario.Raw) scenario.Raw {

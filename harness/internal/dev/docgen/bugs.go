@@ -15,7 +15,7 @@ import (
 
 const noMechanism = "Other scenarios"
 
-func bugsPage(scenarios []*scenario.Scenario) []byte {
+func bugsPage(scenarios []*scenario.Scenario, judge trustJudge) []byte {
 	groups := map[string][]*scenario.Scenario{}
 	for _, s := range scenarios {
 		groups[s.Mechanism] = append(groups[s.Mechanism], s)
@@ -26,26 +26,37 @@ func bugsPage(scenarios []*scenario.Scenario) []byte {
 	}
 
 	p := newPage("The bugs", "scenarios/*.yaml")
-	p.paragraph("mcosim ships %d scenarios. In each bug, the `bug` variant shows the report's own symptom, and `fixed` the fix or the\n"+
+	p.paragraph("mcosim ships %d scenarios. In each bug, the `bug` variant shows the failure, and `fixed` the fix or the\n"+
 		"documented recovery. [Reproduce a new drift bug](new-bug.md) says how to add one.", len(scenarios))
 	p.table("Mechanism", "Scenarios")
 	for _, mechanism := range mechanisms {
-		var links []string
-		for _, s := range groups[mechanism] {
-			links = append(links, fmt.Sprintf("[%s](#%s)", s.Name, s.Name))
-		}
-		p.row(prose(cmp.Or(mechanism, noMechanism)), strings.Join(links, ", "))
+		p.row(prose(cmp.Or(mechanism, noMechanism)), links(groups[mechanism]))
+	}
+	p.paragraph("## How far each can be trusted")
+	p.paragraph("A bug's level follows from its file, the release profiles and the [recordings of real builds](recordings.md).")
+	p.table("Level", "Means", "Bugs")
+	for _, level := range trustLevels {
+		others := func(s *scenario.Scenario) bool { return judge.of(s).trustLevel != level }
+		p.row(level.name, level.meaning, links(slices.DeleteFunc(slices.Clone(scenarios), others)))
 	}
 	for _, mechanism := range mechanisms {
 		p.paragraph("## %s", prose(cmp.Or(mechanism, noMechanism)))
 		for _, s := range groups[mechanism] {
-			p.bug(s)
+			p.bug(s, judge.of(s))
 		}
 	}
 	return p.bytes()
 }
 
-func (p *page) bug(s *scenario.Scenario) {
+func links(scenarios []*scenario.Scenario) string {
+	var all []string
+	for _, s := range scenarios {
+		all = append(all, fmt.Sprintf("[%s](#%s)", s.Name, s.Name))
+	}
+	return strings.Join(all, ", ")
+}
+
+func (p *page) bug(s *scenario.Scenario, trusted trust) {
 	p.paragraph("### %s", s.Name)
 	p.paragraph("%s\n", prose(s.Summary))
 	var sources, variants []string
@@ -59,6 +70,10 @@ func (p *page) bug(s *scenario.Scenario) {
 	if s.Requires != "" {
 		command += " --backend " + s.Requires
 	}
+	level := trusted.name
+	if len(trusted.grounds) > 0 {
+		level += " (" + code(trusted.grounds...) + ")"
+	}
 	fix := s.Fix
 	if s.Open {
 		fix = "None yet. " + fix
@@ -68,6 +83,7 @@ func (p *page) bug(s *scenario.Scenario) {
 		{"Cause", prose(s.Cause)},
 		{"Fault in", strings.Join(s.Components, ", ")},
 		{"Fix", prose(fix)},
+		{"Trust", level},
 		{"Variants", strings.Join(variants, ", ")},
 		{"Run", fmt.Sprintf("%s ([file](../%s))", code(command), s.File)},
 	} {

@@ -27,7 +27,11 @@ func Files() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{"docs/bugs.md": bugsPage(scenarios), "docs/reference.md": referencePage(format)}
+	judge, err := newTrustJudge()
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{"docs/bugs.md": bugsPage(scenarios, judge), "docs/reference.md": referencePage(format)}
 	if files["docs/release-values.md"], err = valuesPage(format); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,7 +116,7 @@ func writerOf(sides [2]writers, d difference) *source {
 func Writer(sources []*mcfgv1.MachineConfig, cause result.Cause) string {
 	path := cause.Path
 	d := difference{section: path}
-	for line := range strings.Lines(cause.Diff) {
+	for line := range strings.Lines(cmp.Or(cause.Unmasked, cause.Diff)) {
 		d.values = append(d.values, strings.TrimSpace(strings.TrimPrefix(line, "-")))
 	}
 	w := indexWriters(sources)

@@ -1,0 +1,62 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
+)
+
+// beyondBuild reports whether a piece needs what the build does not offer: a point inside it, or a say in its timing.
+func (s *search) beyondBuild(p piece) bool {
+	return s.Build != nil && (p.order != 0 || p.wait != nil || s.Build.Components.SkipReason(trial{p}.asCase(s.Release)) != "")
+}
+
+// eachOnBuild calls playNth for each run, with an examiner that has a control plane to itself.
+func (s *search) eachOnBuild(ctx context.Context, total int, playNth func(n int, examine examiner) error) error {
+	harness, err := suite.Open(ctx, *s.Build)
+	if err != nil {
+		return err
+	}
+	shared := newSubject(s.Release)
+	err = harness.Each(ctx, cmp.Or(s.Jobs, s.Build.DefaultJobs()), total, func(h *suite.Harness, n int) error {
+		build := shared
+		build.play = func(ctx context.Context, c scenario.Case, _ uint64) (*record.Record, error) {
+			return h.Record(ctx, s.Build.Components.Adapt(c))
+		}
+		return playNth(n, func(ctx context.Context, t trial) ([]Finding, []string, error) { return s.onBoth(ctx, build, t) })
+	})
+	return errors.Join(err, harness.Close())
+}
+
+// onBoth returns the build's findings, and how the model differs from it.
+func (s *search) onBoth(ctx context.Context, build subject, t trial) ([]Finding, []string, error) {
+	modelled, err := s.model.judge(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	played, err := build.judge(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	findings, err := pursueEach(played.violations, func(violation expect.Violation) (Finding, error) {
+		// The model shrinks in seconds what takes the build an hour, so the build only confirms the result.
+		if modelled.shows(violation) {
+			small, err := s.model.minimize(ctx, t, violation)
+			if err != nil {
+				return Finding{}, err
+			}
+			if confirmed, err := build.judge(ctx, small); err == nil && confirmed.shows(violation) {
+				return s.model.finding(ctx, small, violation)
+			}
+		}
+		finding, err := build.pursue(ctx, t, violation)
+		finding.OnlyOnBuild = true
+		return finding, err
+	})
+	return findings, expect.Differences(modelled.observed, played.observed), err
+}

@@ -1,0 +1,73 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/release"
+)
+
+// The model of one release stands in for a build, so that the two can be made to differ.
+func TestABuildIsHeldAgainstTheModel(t *testing.T) {
+	const broken, fixed = "4.6", "4.9"
+	gate := featureGate("LatencySensitive").atInstall()
+	whole := trial{{class: "platform", text: "platform gcp", platform: "gcp"}, gate, (&generator{}).scaleUp()}
+	for _, test := range []struct {
+		model, build                string
+		finds, onlyOnBuild, differs bool
+	}{
+		{model: broken, build: broken, finds: true},
+		{model: fixed, build: broken, finds: true, onlyOnBuild: true, differs: true},
+		{model: broken, build: fixed, differs: true},
+		{model: fixed, build: fixed},
+	} {
+		s, standIn := must(newSearch(Options{Release: test.model, Runs: 1})), must(newSearch(Options{Release: test.build, Runs: 1}))
+		build, plays := newSubject(test.model), 0
+		build.play = func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
+			plays++
+			return standIn.model.play(ctx, c, order)
+		}
+		findings, differences, err := s.onBoth(t.Context(), build, whole)
+		if err != nil || (len(findings) > 0) != test.finds || strings.Contains(strings.Join(differences, ""), "kubelet.conf") != test.differs {
+			t.Fatalf("%+v: got %+v, %q, %v", test, findings, differences, err)
+		}
+		if test.finds && (!slices.Equal(findings[0].Inputs, []string{gate.text}) || findings[0].OnlyOnBuild != test.onlyOnBuild) {
+			t.Errorf("%+v: got %+v", test, findings[0])
+		}
+		if !test.onlyOnBuild && plays > 2 {
+			t.Errorf("%+v: the build played %d times, though the model could shrink the case", test, plays)
+		}
+	}
+}
+
+func TestEveryKindThatIsReadIsGeneratedAndInEitherOrder(t *testing.T) {
+	profile := must(release.Load(slices.Max(release.Names())))
+	given, reversed := map[string]bool{}, map[string]bool{}
+	for number := range 3000 {
+		manifests := slices.DeleteFunc(generate(profile, 1, number), func(p piece) bool { return p.manifests == nil })
+		for _, p := range manifests {
+			first := mco.RefOf(p.manifests[0].Object)
+			given[first.Kind.Name()] = true
+			for _, other := range manifests {
+				if second := mco.RefOf(other.manifests[0].Object); first.Kind == second.Kind && first.Name < second.Name && other.file != "" && other.file < p.file {
+					reversed[first.Kind.Name()] = true
+				}
+			}
+		}
+	}
+	for _, kind := range (&generator{profile: profile}).kinds() {
+		if !given[kind] {
+			t.Errorf("no run has a %s", kind)
+		}
+	}
+	for _, kind := range []string{"MachineConfig", "ClusterImagePolicy", "ImageDigestMirrorSet"} {
+		if !reversed[kind] {
+			t.Errorf("no run has two of %s in files that sort the other way", kind)
+		}
+	}
+}
