@@ -37,12 +37,12 @@ a bootstrap.ign, or a ConfigMap or Secret that carries them. What a partial mani
 lacks is derived from an install-config.yaml beside it.
 
 The verdict comes from mcosim's model, with no API server. With --mco it comes from a
-real controller, whose release is then the default.
+real build, whose release is then the default.
 
 Exit codes: 0 match; 1 drift, or the install stops; 4 something that matters is not modelled.`,
 		Example: `  mcosim check install-config.yaml --release 4.12
   mcosim check my-cluster/ --release 4.6 -o json
-  mcosim check my-cluster/ --mco ./machine-config-controller --mco-templates ./templates`,
+  mcosim check my-cluster/ --mco ./build`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.action(c.run),
 	}

@@ -36,7 +36,7 @@ const (
 	performance = "apiVersion: performance.openshift.io/v2\nkind: PerformanceProfile\nmetadata: {name: fast}\n"
 	namespace   = "apiVersion: v1\nkind: Namespace\nmetadata: {name: mine}\n"
 	masterMC    = mcfg + "kind: MachineConfig\nmetadata: {name: 50-mine, labels: {machineconfiguration.openshift.io/role: master}}\n"
-	workerMC = mcfg + "kind: MachineConfig\nmetadata: {name: 50-ours, labels: {machineconfiguration.openshift.io/role: worker}}\n"
+	workerMC    = mcfg + "kind: MachineConfig\nmetadata: {name: 50-ours, labels: {machineconfiguration.openshift.io/role: worker}}\n"
 )
 
 func maxPods(pool string) string {
@@ -142,7 +142,7 @@ func TestVerdicts(t *testing.T) {
 		},
 		"a trust bundle in the wrong file": {
 			release: "4.20", files: files{"ca.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config, name: user-ca-bundle}, data: {ca-bundle.crt: '-----BEGIN CERTIFICATE-----'}}"},
-			verdict: result.Drift, advice: "to manifests/user-ca-bundle-config.yaml",
+			verdict: result.Drift, advice: "to manifests/user-ca-bundle-config.yaml", notModelled: "no valid certificate",
 		},
 		"a PerformanceProfile": {release: "4.20", files: files{"p.yaml": performance}, verdict: result.Unknown, notModelled: "PerformanceProfile/fast (p.yaml)"},
 		"drift anyway": {
@@ -207,7 +207,7 @@ func TestPrint(t *testing.T) {
 	files{
 		configName:            onAWS,
 		"manifests/a.yaml":    namespace,
-"manifests/b.yaml": "{apiVersion: example.com/v1, kind: Widget}",
+		"manifests/b.yaml":    "{apiVersion: example.com/v1, kind: Widget}",
 		"openshift/both.yaml": workerMC + "---\n" + masterMC + "spec: {kernelArguments: [b]}",
 	}.enter(t)
 	r := must(judge(t, "4.20", nil))
@@ -228,7 +228,7 @@ func TestPrint(t *testing.T) {
   not modelled  Widget (manifests/b.yaml): mcosim does not know this kind in "example.com/v1", nor what reads it
   left out      MachineConfig/50-mine (openshift/both.yaml): cluster-bootstrap creates only the first document of a file
   ignored       Namespace/mine (manifests/a.yaml): no bearing on MachineConfigs
-  judged by     mcosim's model, whose hashes are not a real cluster's; --mco asks a real controller
+  judged by     mcosim's model, whose hashes are not a real cluster's; --mco asks a real build
 `
 	if diff := cmp.Diff(want, regexp.MustCompile(`[0-9a-f]{32}`).ReplaceAllString(out.String(), "HASH")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -44,7 +44,7 @@ func (l *loader) complete() error {
 	l.markBeside()
 	l.noteButane()
 	l.findRelease()
-	return nil
+	return l.checkBundles()
 }
 
 func (l *loader) findStoredConfig() error {

@@ -146,6 +146,7 @@ func TestWhatEachProgramMakesOfAFolder(t *testing.T) {
 			"4.18", installOf(files{"manifests/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config-managed, name: kube-cloud-config}}"}),
 			"unknown", "writes this ConfigMap anew",
 		},
+		"a placeholder for a certificate": {"4.18", files{configName: onAWS + proxy + "additionalTrustBundle: ${CA}"}, "match", "so a sample stands in"},
 		"a field that the release lacks":  {"4.12", files{configName: onAWS + "cpuPartitioningMode: AllNodes"}, "match", "has no such field"},
 		"spaces in noProxy":               {"4.18", files{configName: onAWS + "proxy: {httpProxy: 'http://p', noProxy: 'a, b'}"}, "exit 2", ":5: proxy.noProxy"},
 		"a wildcard, where it is refused": {"4.5", files{configName: onAWS + "proxy: {httpProxy: 'http://p', noProxy: '*'}"}, "exit 2", "refuses *"},

@@ -53,9 +53,9 @@ func (r *Report) Print(w io.Writer, color bool) error {
 		list(out, "ignored", r.Ignored...)
 	}
 	if r.Subject == result.AllModel {
-		list(out, "judged by", "mcosim's model, whose hashes are not a real cluster's; --mco asks a real controller")
+		list(out, "judged by", "mcosim's model, whose hashes are not a real cluster's; --mco asks a real build")
 	} else {
-		list(out, "judged by", "the real controller, on inputs from mcosim's model; any advice is the model's")
+		list(out, "judged by", "the real build, on inputs from mcosim's model; any advice is the model's")
 	}
 	return out.Flush(w)
 }
