@@ -54,7 +54,7 @@ Exit codes: 0 match; 1 drift, or the install stops; 4 something that matters is 
 }
 
 func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
-	c.mco.Release = c.release
+	c.mco.Release, c.mco.NoMachines = c.release, true
 	components, err := c.openBuild(ctx, *c.mco)
 	if err != nil {
 		return err

@@ -28,6 +28,8 @@ type Options struct {
 	Real []string
 	// Nodes is the node runtime, on which it depends whether a daemon can run.
 	Nodes string
+	// NoMachines says that none will boot, so that a daemon has nothing to do.
+	NoMachines bool
 	// BootstrapBinary and BootstrapTemplates give the bootstrap host another
 	// build, as an installer that does not match the payload would.
 	BootstrapBinary, BootstrapTemplates string
@@ -65,7 +67,7 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 		if named && !present {
 			return set, exit.BadInput.Errorf("--real %s: there is no %s in %s", name, binaryName(name), options.Path)
 		}
-		if !present || !named && len(options.Real) > 0 {
+		if !present || !named && (len(options.Real) > 0 || options.NoMachines && name == component.DaemonName) {
 			continue
 		}
 		switch err := openers[name](ctx, from, &set); {
