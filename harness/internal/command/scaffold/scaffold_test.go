@@ -1,12 +1,14 @@
 package scaffold
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
@@ -35,8 +37,10 @@ func wantReplayed(t *testing.T, request Request, pool string, want []result.Caus
 	must(t, err)
 	got, err := try(t.Context(), bugOf(*s), pool)
 	must(t, err)
-	same := func(a, b result.Cause) bool { return a.Path == b.Path && a.Diff == b.Diff }
-	if len(want) == 0 || len(draft.Failures) > 0 || !slices.EqualFunc(got.causes, want, same) {
+	same := func(a, b result.Cause) bool {
+		return a.Path == b.Path && (a.Diff == b.Diff || strings.Contains(b.Diff, "the file is private"))
+	}
+	if len(want) == 0 || len(draft.Failures) > 0 || bytes.Contains(draft.YAML, []byte("hunter")) || !slices.EqualFunc(got.causes, want, same) {
 		t.Errorf("got %+v, failing with %+v\nwant %+v\n%s", got.causes, draft.Failures, want, draft.YAML)
 	}
 }
@@ -71,6 +75,7 @@ func TestAnyTwoConfigsAreReplayed(t *testing.T) {
 	const image = `,"osImageURL":"os"`
 	for name, specs := range map[string][2]string{
 		"a mode":                    {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:,a", 0o755), "", image)},
+		"a private file":            {spec(file("/etc/a", "data:,a%0Ahunter1", 0o600), "", image), spec(file("/etc/a", "data:,a%0Ahunter2", 0o600), "", image)},
 		"an encoding":               {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:;base64,YQ==", 0o644), "", image)},
 		"a file that the model has": {spec("", "", image), spec(file("/etc/mco/proxy.env", "data:,A=b", 0o644), "", image)},
 		"a unit":                    {spec("", `{"name":"a.service","contents":"[Unit]"}`, image), spec("", "", image)},

@@ -150,13 +150,17 @@ func inputOf(cause result.Cause) string {
 	return cause.Input.Kind + "/" + cause.Input.Name
 }
 
-var masked = regexp.MustCompile(`MASKED-[0-9a-f]{2}`)
+var (
+	masked = regexp.MustCompile(`MASKED-[0-9a-f]{2}`)
+	// withheld matches what stands for the lines of a private or binary file. Its masked copy has others.
+	withheld = regexp.MustCompile(`^.(?:lines? \d+(?: to \d+)?|\d+ bytes, not shown .*)$`)
+)
 
 // changedLines returns a pattern for each line that one side alone has. A secret may be any other.
 func changedLines(cause result.Cause) []string {
 	var lines []string
 	for line := range strings.SplitSeq(cause.Diff, "\n") {
-		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+		if (strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-")) && !withheld.MatchString(line) {
 			lines = append(lines, masked.ReplaceAllLiteralString(regexp.QuoteMeta(line), `\S+`))
 		}
 	}
