@@ -41,6 +41,7 @@ func (l *loader) complete() error {
 		l.Config.PullSecret = ""
 		l.Assumed = append(l.Assumed, "the pullSecret in "+l.ConfigFile+" is not JSON, so a sample stands in")
 	}
+	l.assumeCloudConfig()
 	l.markBeside()
 	l.noteButane()
 	l.findRelease()
@@ -75,6 +76,21 @@ func (l *loader) assumeConfig() (err error) {
 	}
 	l.Config, err = installer.ParseConfig(manifest.File{Name: "the sample install-config", Data: installer.SampleConfig(platform)})
 	return err
+}
+
+// assumeCloudConfig completes a folder that has nothing of a cloud config, where the operator cannot do without one.
+func (l *loader) assumeCloudConfig() {
+	const name = "cloud-provider-config"
+	infra, i := find[*configv1.Infrastructure](l.Manifests)
+	if infra == nil || infra.Spec.CloudConfig.Name != "" || !slices.Contains([]string{"azure", "gcp", "openstack", "vsphere"}, l.Config.PlatformName()) {
+		return
+	}
+	if slices.ContainsFunc(l.Manifests, func(m installer.Manifest) bool { return m.Object.GetName() == name }) {
+		l.notModelled(describeManifest(l.Manifests[i]), "it names no spec.cloudConfig, which the operator needs on this platform")
+		return
+	}
+	infra.Spec.CloudConfig = configv1.ConfigMapFileReference{Name: name, Key: "config"}
+	l.Assumed = append(l.Assumed, l.Manifests[i].File+" names no cloud config, so the one that the installer writes stands in")
 }
 
 // markBeside says which manifests will meet one that the installer has yet to write. In a folder that

@@ -142,6 +142,9 @@ func TestWhatEachProgramMakesOfAFolder(t *testing.T) {
 			"4.12", generated("4.12", onVSphere).edited("manifests/cloud-provider-config.yaml", `"data":{`, `"data":{"ca-bundle.pem":"PEM",`),
 			"drift", "input ConfigMap/cloud-provider-config data.ca-bundle.pem",
 		},
+		"a cloud config that nothing names": {
+			"4.18", generated("4.18", onVSphere).edited("manifests/cluster-infrastructure-02-config.yml", `"cloud-provider-config"`, `""`), "unknown", "spec.cloudConfig",
+		},
 		"the managed cloud config": {
 			"4.18", installOf(files{"manifests/c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: openshift-config-managed, name: kube-cloud-config}}"}),
 			"unknown", "writes this ConfigMap anew",

@@ -20,8 +20,8 @@ type Diff struct {
 
 var (
 	diffHeader = regexp.MustCompile(`Bootstrap generated MC (\S+) vs In-cluster generated MC (\S+) diffs:`)
-	// A line of go-cmp has a sign, and a tab for each level. It writes no-break spaces at random.
-	diffLine  = regexp.MustCompile(`^([-+ \x{a0}])[ \x{a0}](\t+)(?:(\w+):)?(.*)`)
+	// A line of go-cmp has a sign, and a tab for each level.
+	diffLine  = regexp.MustCompile(`^([-+ ]) (\t+)(?:(\w+):)?(.*)`)
 	goLiteral = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\btrue\\b|\\.\\.\\. // \\d+ identical bytes")
 )
 
@@ -32,7 +32,7 @@ func parseDiff(text string) (diff Diff, found bool) {
 		return diff, false
 	}
 	diff.Bootstrap, diff.Cluster = header[1], header[2]
-	_, raw, _ := strings.Cut(text, "Raw diff:\n")
+	_, raw, _ := strings.Cut(text, "Raw diff:")
 	field, values := "", [2]map[string][]string{{}, {}}
 	for line := range strings.Lines(raw) {
 		match := diffLine.FindStringSubmatch(line)

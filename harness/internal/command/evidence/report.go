@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,7 +92,8 @@ func (c *collector) readText(name string, data []byte) bool {
 	if err != nil {
 		return false
 	}
-	text := string(data)
+	// Web pages and go-cmp both write no-break spaces.
+	text := strings.ReplaceAll(string(data), "\u00a0", " ")
 	reports := slices.Concat(quotedIn(text), describedIn(text))
 	if len(reports) == 0 {
 		reports = loggedIn(text)
@@ -105,7 +105,7 @@ func (c *collector) readText(name string, data []byte) bool {
 	if len(reports) == 0 && !hasDiff {
 		return false
 	}
-	c.Reports, c.Logs, c.used = append(c.Reports, reports...), append(c.Logs, readLog(name, "", bytes.NewReader(data))), c.used+1
+	c.Reports, c.Logs, c.used = append(c.Reports, reports...), append(c.Logs, readLog(name, "", strings.NewReader(text))), c.used+1
 	return true
 }
 

@@ -26,6 +26,7 @@ func TestReportsInAnyWrapping(t *testing.T) {
 		},
 		"a described pool":     {"Name: master\r\nStatus:\r\n    Message:  " + pool + "\r\n", both},
 		"a described operator": {"    Message:  " + operator, both},
+		"a web page":           {strings.ReplaceAll(pool, " ", "\u00a0"), both},
 		"a folded message":     {strings.ReplaceAll(pool, " is ", "\n    is "), both},
 		"described nodes": {
 			"Name:  a\nAnnotations:  machineconfiguration.openshift.io/reason: " + reason + "\n    machineconfiguration.openshift.io/state: Degraded\n" +
@@ -63,10 +64,11 @@ func TestTheDaemonsDiffReadsBack(t *testing.T) {
 		"no arguments":     {spec("", "os:1"), spec(files("a"), "os:2", "a", "b"), false},
 		"other files":      {spec(files("a"), "os", "a"), spec(files("b"), "os", "b"), true},
 	} {
-		diff, found := parseDiff("Bootstrap generated MC a vs In-cluster generated MC b diffs:\nRaw diff:\n" + cmp.Diff(test.first, test.second))
+		found, err := Read(save(t, []byte("Bootstrap generated MC a vs In-cluster generated MC b diffs:\nRaw diff: \n"+cmp.Diff(test.first, test.second))))
+		check(t, err)
 		test.first.Config.Raw, test.second.Config.Raw = nil, nil
 		want := Diff{"a", "b", [2]mcfgv1.MachineConfigSpec{test.first, test.second}, test.ignition}
-		if other := cmp.Diff(want, diff); !found || other != "" {
+		if other := cmp.Diff([]Diff{want}, found.Diffs); other != "" {
 			t.Errorf("%s (-want +got):\n%s", name, other)
 		}
 	}
