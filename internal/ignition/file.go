@@ -3,6 +3,7 @@ package ignition
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 // maxFileSize bounds what a small compressed file can unpack to.
 const maxFileSize = 64 << 20
+
+// ErrTooLarge is a limit of mcosim's, which a real machine does not have.
+var ErrTooLarge = errors.New("larger than the limit")
 
 // NewFile returns a file of mode 0644 that replaces whatever is at path.
 func NewFile(path string, contents []byte) types.File {
@@ -72,7 +76,7 @@ func gunzip(data []byte) ([]byte, error) {
 	}
 	data, err = io.ReadAll(io.LimitReader(reader, maxFileSize+1))
 	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+		return nil, fmt.Errorf("it is %w of %d MiB", ErrTooLarge, maxFileSize>>20)
 	}
 	return data, err
 }

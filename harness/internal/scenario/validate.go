@@ -7,11 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	sigsjson "sigs.k8s.io/json"
 
+	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/suggest"
 	"github.com/mcosim/mcosim/sim/installer"
@@ -160,6 +163,12 @@ func (v *caseValidator) validateObjects(line int, objects []Object) {
 	for _, object := range objects {
 		if _, budget := object.Object.(*policyv1.PodDisruptionBudget); budget && v.Requires == "" {
 			v.add(line, "only kind enforces a PodDisruptionBudget; add requires: kind")
+		}
+		// Any other fault in a config is for the run to show.
+		if config, ok := object.Object.(*mcfgv1.MachineConfig); ok {
+			if _, err := layout.Of(config.Spec.Config.Raw); errors.Is(err, ignition.ErrTooLarge) {
+				v.add(line, "MachineConfig/%s: %v", config.Name, err)
+			}
 		}
 	}
 }

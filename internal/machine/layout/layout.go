@@ -3,10 +3,12 @@ package layout
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 
+	"github.com/coreos/ignition/v2/config/v3_5/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/mcosim/mcosim/internal/ignition"
@@ -17,6 +19,8 @@ const (
 	// UnitDir holds a machine's units.
 	UnitDir                 = "/etc/systemd/system"
 	defaultMode fs.FileMode = 0o644
+	// maxSize bounds what all the files of a config unpack to.
+	maxSize = 128 << 20
 )
 
 // Entry is a file, a unit, a drop-in or a link, whose contents are its target.
@@ -106,8 +110,16 @@ func (l *Layout) add(entry Entry) {
 }
 
 func (l *Layout) addFiles(config ignition.Config) error {
-	for _, file := range config.Storage.Files {
+	size := 0
+	unpack := func(file types.File) ([]byte, error) {
 		contents, err := ignition.Contents(file)
+		if size += len(contents); size > maxSize {
+			return nil, fmt.Errorf("with %q, the files together are %w of %d MiB", file.Path, ignition.ErrTooLarge, maxSize>>20)
+		}
+		return contents, err
+	}
+	for _, file := range config.Storage.Files {
+		contents, err := unpack(file)
 		if err != nil {
 			return err
 		}
@@ -123,7 +135,7 @@ func (l *Layout) addFiles(config ignition.Config) error {
 			}
 		}
 		for _, file.Contents = range file.Append {
-			more, err := ignition.Contents(file)
+			more, err := unpack(file)
 			if err != nil {
 				return err
 			}
