@@ -34,7 +34,8 @@ func (d *Draft) replay(ctx context.Context, request Request) error {
 		return err
 	}
 	plain := guess{manifests: publishable(src.Placed(), generatedManifests(bugOf(s))), config: s.Install.Config}
-	chosen, played := plain, trial{}
+	chosen := plain
+	var played trial
 	if src.seen != nil {
 		chosen, played, err = d.fit(ctx, s, src, request.Known, plain)
 	} else if played, err = try(ctx, bugOf(plain.in(s)), mco.Master); err == nil {
