@@ -95,7 +95,9 @@ variants:
     steps:
       - expect:
           - healthy
-          - nodes: {file: {path: &registries /etc/containers/registries.conf, matches: '(?s)lab\.example.*by-digest\.example.*by-tag\.example'}}
+          - nodes: {file: {path: &registries /etc/containers/registries.conf, matches: lab\.example\.com}}
+          - nodes: {file: {path: *registries, matches: by-digest\.example\.com}}
+          - nodes: {file: {path: *registries, matches: by-tag\.example\.com}}
           - nodes: {file: {path: /etc/containers/policy.json, matches: blocked\.example\.com}}
           - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: KUBELET_NODE_IPS}}
       - apply:

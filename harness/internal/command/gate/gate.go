@@ -167,5 +167,5 @@ func (t trial) attempt(ctx context.Context, h *suite.Harness) (result.Result, re
 	case r.Outcome == result.Reproduces:
 		return r, t.verdict(result.Regressed, "the bug is back: "+t.Source.Summary), nil
 	}
-	return r, t.verdict(result.Regressed, "the variant "+t.Variant+" fails, though not on the model of this release"), nil
+	return r, t.verdict(result.Regressed, "the variant "+t.Variant+" fails on this build, and passes on the model of its release"), nil
 }
