@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -34,6 +35,8 @@ type build struct {
 	version, commit   string
 	// bootstrapHelp and startHelp tell which flags this build has.
 	bootstrapHelp, startHelp string
+	// isolated says that `start` gets a network of its own, so that not even its metrics can be reached.
+	isolated bool
 }
 
 // examine is examineProgram for a controller, which has templates.
@@ -72,6 +75,9 @@ func examineProgram(ctx context.Context, name, binary string) (_ *build, err err
 	if err != nil {
 		return nil, exit.Environment.Errorf("asking %s for its flags: %w", binary, err)
 	}
+	// A script needs the host's shell, which a sandbox lacks.
+	_, notNative := sandbox.Loader(b.binary)
+	b.isolated = notNative == nil && sandbox.Check(ctx) == nil
 	return b, nil
 }
 

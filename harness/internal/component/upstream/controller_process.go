@@ -22,7 +22,7 @@ type controllerProcess struct {
 func (c *controller) Deploy(ctx context.Context, cluster *component.Cluster) error {
 	p := &controllerProcess{}
 	cluster.Track(p)
-	return errors.Join(p.deploy(c.from, c.cluster, cluster, c.from.registry != nil), model.DeployOutsideProducers(ctx, cluster))
+	return errors.Join(p.deploy(c.from, c.cluster, cluster), model.DeployOutsideProducers(ctx, cluster))
 }
 
 // keepRunning starts the controller once there are pools and a ControllerConfig.

@@ -35,7 +35,7 @@ type operatorProcess struct {
 func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
 	p := &operatorProcess{version: cluster.Profile.Payload.Version}
 	cluster.Track(p)
-	if err := p.deploy(o.from, o.build, cluster, o.from.registry != nil); err != nil {
+	if err := p.deploy(o.from, o.build, cluster); err != nil {
 		return err
 	}
 	return cluster.Schedule(func() ([]control.Controller, error) {

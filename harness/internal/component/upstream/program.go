@@ -44,9 +44,9 @@ type program struct {
 }
 
 // deploy prepares a program for a cluster. Stop it, even after an error.
-func (p *program) deploy(from *folder, b *build, cluster *component.Cluster, isolated bool) (err error) {
+func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (err error) {
 	p.from, p.build, p.logf, p.activity = from, b, cluster.Logger(b.name), newActivity()
-	if p.workspace, err = newWorkspace(cluster.Profile, isolated); err != nil {
+	if p.workspace, err = newWorkspace(cluster.Profile, b.isolated || from.registry != nil); err != nil {
 		return err
 	}
 	if p.config, err = loopback.Config(cluster.Kubeconfig); err != nil {

@@ -45,6 +45,7 @@ func openServer(ctx context.Context, from *folder, set *component.Set) error {
 	if err != nil {
 		return err
 	}
+	b.isolated = true
 	certificate, key, err := cert.GenerateSelfSignedCertKey("api-int", nil, nil)
 	set.Server = &server{from, b, []manifest.File{{Name: "etc/ssl/mcs/tls.crt", Data: certificate}, {Name: "etc/ssl/mcs/tls.key", Data: key}}}
 	return err
@@ -111,7 +112,7 @@ func (s *server) Deploy(_ context.Context, cluster *component.Cluster) error {
 	p := &serverProcess{apiServerURL: node.Host}
 	cluster.Track(p)
 	cluster.Serve(p)
-	if err := p.deploy(s.from, s.build, cluster, true); err != nil {
+	if err := p.deploy(s.from, s.build, cluster); err != nil {
 		return err
 	}
 	return p.write(append([]manifest.File{

@@ -47,6 +47,9 @@ const (
 )
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == standInServer {
+		os.Exit(serveStandIn(os.Args[1:]))
+	}
 	if len(os.Args) < 6 || os.Args[1] != standInArgument {
 		os.Exit(m.Run())
 	}
