@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/model"
@@ -22,6 +25,11 @@ type controllerProcess struct {
 func (c *controller) Deploy(ctx context.Context, cluster *component.Cluster) error {
 	p := &controllerProcess{}
 	cluster.Track(p)
+	// The model's operator does without this object, for which a newer controller's render waits.
+	settings := &operatorv1.MachineConfiguration{ObjectMeta: metav1.ObjectMeta{Name: mco.Singleton}}
+	if err := client.IgnoreAlreadyExists(cluster.Client.Create(ctx, settings)); err != nil {
+		return err
+	}
 	return errors.Join(p.deploy(c.from, c.cluster, cluster), model.DeployOutsideProducers(ctx, cluster))
 }
 
