@@ -94,3 +94,10 @@ variants:
       - *addFoo
       - *removeDemo
     expect: *allFollow
+
+  gate:
+    summary: The same with one worker and no upgrade, since each real update takes half a minute.
+    release: "4.20"
+    install: {config: {compute: [{name: worker, replicas: 1}]}}
+    steps: [*addDemo, *scaleUp, expect: [healthy, nodes: {name: worker-new, cmdline: " demo", reboots: 0}], *removeDemo]
+    expect: [healthy, not: {nodes: {name: worker-new, cmdline: " demo"}}]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -66,6 +67,10 @@ func (e *editor) applyFile(ctx context.Context, m *member, path string) error {
 		return err
 	}
 	for _, document := range documents {
+		if document.GVK.Empty() {
+			// A real daemon stores a config as its informer has it, without a kind.
+			document.GVK = mco.KindOf(&mcfgv1.MachineConfig{}).GVK
+		}
 		object, err := document.Object()
 		if err != nil {
 			return err

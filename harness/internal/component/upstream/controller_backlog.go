@@ -106,6 +106,8 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 		certain = certain && (sure || !selects(pool.Spec.NodeSelector, node.Labels))
 		if owner == pool.Name {
 			t.add(node, pool.Spec.Configuration.Name)
+			// A controller ignores changes to a node that has lost this annotation.
+			certain = certain && (node.Annotations[mco.CurrentConfig] != "" || node.Annotations[mco.State] == "")
 		}
 	}
 	status := pool.Status
