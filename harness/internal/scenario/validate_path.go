@@ -114,5 +114,5 @@ func member(t reflect.Type, name string) (reflect.Type, error) {
 		}
 		return nil, suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
 	}
-	return nil, fmt.Errorf(`a single value has no field %s; write a dot within a key as \.`, name)
+	return nil, fmt.Errorf(`a single value has no field %s; write \. for a dot within a key`, name)
 }

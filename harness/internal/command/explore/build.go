@@ -13,7 +13,12 @@ import (
 
 // beyondBuild reports whether a piece needs what the build does not offer: a point inside it, or a say in its timing.
 func (s *search) beyondBuild(p piece) bool {
-	return s.Build != nil && (p.order != 0 || p.wait != nil || s.Build.Components.SkipReason(trial{p}.asCase(s.Release)) != "")
+	if s.Build == nil {
+		return false
+	}
+	alone := trial{p}.asCase(s.Release)
+	alone.Steps = p.steps // a trial drops a fault that no change follows
+	return p.order != 0 || p.wait != nil || s.Build.Components.SkipReason(alone) != ""
 }
 
 // eachOnBuild calls playNth for each run, with an examiner that has a control plane to itself.

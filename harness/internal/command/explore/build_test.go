@@ -6,8 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -41,6 +44,25 @@ func TestABuildIsHeldAgainstTheModel(t *testing.T) {
 		}
 		if !test.onlyOnBuild && plays > 2 {
 			t.Errorf("%+v: the build played %d times, though the model could shrink the case", test, plays)
+		}
+	}
+}
+
+// closedController offers no points, as a real one does.
+type closedController struct{ component.Component }
+
+func (closedController) Describe() component.Description {
+	return component.Description{Build: "a build"}
+}
+
+func TestNoRunActsInsideARealProgram(t *testing.T) {
+	build := model.Set()
+	build.Controller = closedController{build.Controller}
+	s := must(newSearch(Options{Release: "4.20", Runs: 1, Build: &suite.Options{Components: build}}))
+	for number := range 200 {
+		played := slices.DeleteFunc(generate(s.profile, 1, number), s.beyondBuild)
+		if reason := build.SkipReason(played.asCase(s.Release)); reason != "" {
+			t.Fatalf("run %d: %s", number, reason)
 		}
 	}
 }

@@ -116,7 +116,7 @@ func tryOut(ctx context.Context, dir string) error {
 func Blame(ctx context.Context, dir string) error {
 	switch err := tryOut(ctx, dir); {
 	case err == nil || ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // a binary that was interrupted is not to blame
 	case inCache(dir):
 		return exit.Environment.Errorf("%w\nThe cache is damaged; mcosim setup repairs it", err)
 	default:

@@ -38,3 +38,33 @@ day0-image-policies-one-scope/files-in-name-order:
   pools:
     master: Updated
     worker: Updated
+day0-master-pool-manifest/fixed:
+  build: the real controller, daemon of main-7ff337a4 at 7ff337a4f
+  inputs: 0831b28e
+  nodes:
+    master:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updated
+    worker: Updated
+featuregate-day0/gate:
+  build: the real controller, daemon of main-7ff337a4 at 7ff337a4f
+  inputs: 32f7c898
+  nodes:
+    master:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updated
+    worker: Updated
