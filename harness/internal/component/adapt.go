@@ -19,7 +19,7 @@ func sets(values scenario.Raw, path string) bool {
 		if json.Unmarshal(values, &fields) != nil || fields[key] == nil {
 			return false
 		}
-		values = scenario.Raw(fields[key])
+		values = fields[key]
 	}
 	return true
 }

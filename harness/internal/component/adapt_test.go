@@ -93,7 +93,7 @@ func TestCaseForARealController(t *testing.T) {
 	}
 	for _, got := range [][]scenario.Expectation{c.Expect, c.Source.Variants["bug"].Expect} {
 		if len(got) != 3 || got[2].Nodes.Reason != "" || !got[2].Nodes.BesideDefaults ||
-			 *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
+			*got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" {
 			t.Errorf("the signature on another release is %+v", got)
 		}
 	}

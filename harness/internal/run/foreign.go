@@ -11,7 +11,6 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -22,7 +21,7 @@ func (c *Cluster) create(ctx context.Context, object client.Object) error {
 		return c.cache.Put(ctx, object)
 	}
 	c.recorder.logf("Passing on %s as it is; no part of the model reads that kind", mco.RefOf(object))
-	if c.env.APIServer == nil {
+	if c.env.ServeKind == nil {
 		return nil
 	}
 	return c.createForeign(ctx, c.env.APIServer.Config(), foreign)
@@ -33,7 +32,7 @@ func (c *Cluster) createForeign(ctx context.Context, config *rest.Config, object
 	kind := mco.KindOf(object)
 	builtIn := !strings.Contains(kind.GVK.Group, ".") || strings.HasSuffix(kind.GVK.Group, ".k8s.io")
 	if !builtIn {
-		if err := controlplane.Serve(ctx, config, kind); err != nil {
+		if err := c.env.ServeKind(ctx, config, kind); err != nil {
 			return err
 		}
 	}

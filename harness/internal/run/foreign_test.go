@@ -59,7 +59,7 @@ func TestForeignKindReachesBothSides(t *testing.T) {
 
 	var files []manifest.File
 	env := InMemory()
-	env.APIServer, env.Components.Controller = plane, fileKeeper{files: &files}
+	env.APIServer, env.ServeKind, env.Components.Controller = plane, controlplane.Serve, fileKeeper{files: &files}
 	c, plan := caseOf(t, foreignKinds)
 	cluster := New(plan, env)
 	rec, err := cluster.Play(t.Context())

@@ -35,6 +35,8 @@ type Environment struct {
 	Components component.Set
 	// APIServer is empty of objects. If it is nil, the API is in memory.
 	APIServer APIServer
+	// ServeKind makes APIServer serve one more custom kind. Without it, foreign objects reach only the bootstrap host.
+	ServeKind func(context.Context, *rest.Config, *mco.Kind) error
 	Nodes     nodes.Runtime
 	// Shared says that more than the components write to the API server: kind's controllers, or a user.
 	Shared bool

@@ -77,7 +77,7 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	h.plane, h.env.APIServer = plane, plane
+	h.plane, h.env.APIServer, h.env.ServeKind = plane, plane, controlplane.Serve
 	go func() {
 		select {
 		case err := <-plane.Lost():
