@@ -30,6 +30,7 @@ func Example() {
 	// Output:
 	// bug true <nil>
 	// fixed true <nil>
+	// gate true <nil>
 }
 
 func TestFailureSaysWhatAndWhere(t *testing.T) {

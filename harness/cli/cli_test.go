@@ -136,7 +136,7 @@ func TestRenderPrintsWhatTheRealRendererDid(t *testing.T) {
 				}
 				pool, _ := v.Pool["metadata"].(object)["name"].(string)
 				args := []string{
-					"render", "-o", "json", "--release", release, "--pool", pool, "--os-image", v.ControllerConfig[image],
+					"render", "-o", "json", "--show-secrets", "--release", release, "--pool", pool, "--os-image", v.ControllerConfig[image],
 					"--extensions-image", v.ControllerConfig["baseOSExtensionsContainerImage"],
 					writeFile(t, filepath.Join(t.TempDir(), "in.json"), stream.Bytes()),
 				}

@@ -52,7 +52,11 @@ func failure(err error) (wire.Reply, error) {
 var errUnknown = errors.New("no shim knows this command line")
 
 var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, []command{
-	{"rpm -qf *", func(_ Machine, args []string, _ string) (wire.Reply, error) {
+	// The daemon keeps a copy of a package's file before it overwrites that, and puts it back later.
+	{"rpm -qf *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		if _, shipped := m.BootImage().Files[args[0]]; shipped {
+			return wire.Reply{Stdout: "boot-image\n"}, nil
+		}
 		return wire.Reply{Stdout: "file " + args[0] + " is not owned by any package\n", Code: 1}, nil
 	}},
 	{"cp -a --reflink=auto * *", func(m Machine, args []string, _ string) (wire.Reply, error) {

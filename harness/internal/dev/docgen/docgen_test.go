@@ -102,7 +102,7 @@ variants:
 	for right, wrong := range map[string]string{
 		"name: sample": "", "variants:": "variant:", "healthy": "helthy", "hold:": "halt:", "aws": "azur", `"4.6"`: `"4.60"`,
 		"workerFirst": "workersFirst", "fips: any": "fips: all", "1m30s": "soon", "step: drain": "step: drian",
-		"kind: Proxy": "kind: Proxi", "True": "Maybe", "Done": "done", "count: 6": "count: six",
+		"kind: Proxy, ": "", "True": "Maybe", "Done": "done", "count: 6": "count: six",
 	} {
 		text := []byte(strings.Replace(valid, right, wrong, 1))
 		if validate(text) == nil {
