@@ -44,7 +44,7 @@ var inert = prints("")
 // failure is the end of a command that was understood, and did not succeed.
 func failure(err error) (wire.Reply, error) {
 	if err != nil {
-		return wire.Reply{Stderr: "error: " + err.Error() + "\n", Code: 1}, nil
+		return wire.Reply{Stderr: "error: " + err.Error() + "\n", Code: 1}, nil //nolint:nilerr // the daemon is to see it
 	}
 	return wire.Reply{}, nil
 }

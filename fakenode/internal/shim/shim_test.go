@@ -68,7 +68,7 @@ func TestCommandsActOnTheHost(t *testing.T) {
 		{line: "rpm-ostree cleanup -p"},
 		{line: "rpm-ostree kargs", want: "rw\n"},
 		{line: "rpm-ostree --version", want: "[container]"},
-		{line: "rpm -qf /etc/logrotate.conf"},
+		{line: "rpm -qf /etc/logrotate.conf", want: "boot-image"},
 		{line: "rpm -qf /etc/mine", want: "not owned", code: 1},
 
 		{line: "systemctl is-enabled on.service", want: "enabled"},

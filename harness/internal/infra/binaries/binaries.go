@@ -112,16 +112,16 @@ func tryOut(ctx context.Context, dir string) error {
 	return nil
 }
 
-// Blame returns the error, with its cure, if a binary in dir does not run at all. Otherwise it returns nil.
+// Blame returns the error, with its cure, if dir is the cache and a binary there does not run at all.
+// Otherwise it returns nil.
 func Blame(ctx context.Context, dir string) error {
-	switch err := tryOut(ctx, dir); {
-	case err == nil || ctx.Err() != nil:
-		return nil //nolint:nilerr // a binary that was interrupted is not to blame
-	case inCache(dir):
-		return exit.Environment.Errorf("%w\nThe cache is damaged; mcosim setup repairs it", err)
-	default:
-		return exit.Environment.Errorf("%w\n%s", err, cure)
+	if !inCache(dir) {
+		return nil
 	}
+	if err := tryOut(ctx, dir); err != nil && ctx.Err() == nil {
+		return exit.Environment.Errorf("%w\nThe cache is damaged; mcosim setup repairs it", err)
+	}
+	return nil
 }
 
 // A source puts the binaries somewhere under an empty work folder, and says where.
