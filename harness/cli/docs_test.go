@@ -42,7 +42,7 @@ func TestTheScenarioGuidesExamplesPass(t *testing.T) {
 
 // Each YAML block of the tutorial replaces the file from its own first line on, and each console block is run on the result.
 func TestTheTutorialWorks(t *testing.T) {
-	edits, sessions := codeBlocks(t, "tutorial.md", "yaml"), codeBlocks(t, "tutorial.md", "console")
+	edits, consoles := codeBlocks(t, "tutorial.md", "yaml"), codeBlocks(t, "tutorial.md", "console")
 	t.Chdir(t.TempDir())
 	seconds := regexp.MustCompile(`[\d.]+s\)`)
 	var file string
@@ -52,7 +52,7 @@ func TestTheTutorialWorks(t *testing.T) {
 		file += edit
 		writeFile(t, "crio-log-level.yaml", []byte(file))
 
-		command, shown, _ := strings.Cut(sessions[i], "\n")
+		command, shown, _ := strings.Cut(consoles[i], "\n")
 		code := 0
 		if strings.HasPrefix(shown, "FAIL") {
 			code = 1
