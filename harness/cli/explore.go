@@ -59,7 +59,7 @@ each run on which the model and the build disagree is reported as well.`,
 		}
 		if build.Path != "" {
 			options.Release = components.Release()
-			options.Build = &suite.Options{Components: components, Nodes: nodes.Process, Timeout: gateTimeout, Progress: a.stderr}
+			options.Build = &suite.Options{Components: components, Nodes: nodes.Process, Progress: a.stderr}
 		}
 		options.Progress = exploreProgress(a.stderr)
 		report, err := explore.Search(ctx, options)

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,8 +20,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 )
 
-// gateTimeout is longer than that of run, since the cases share the host.
-const gateTimeout = 20 * time.Minute
+const timeoutUsage = "real time after which a case counts as hung (default 10m, or 20m with a real build)"
 
 func (a *app) gateCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -42,7 +40,7 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 	addJobsFlag(command, &options.Jobs)
 	addReleaseFlag(command, &build.Release, "the build's release (default: told by its version or its templates)")
 	flags.StringVar(&options.Nodes, "nodes", nodes.Process, "where nodes run: "+strings.Join(nodes.Names(), ", "))
-	flags.DurationVar(&options.Timeout, "timeout", gateTimeout, "real time after which a case counts as hung")
+	flags.DurationVar(&options.Timeout, "timeout", 0, timeoutUsage)
 	flags.StringVar(&options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
 	flags.Var(&options.Shard, "shard", "run only this share of the cases")
 	complete(command, "nodes", nodes.Names())

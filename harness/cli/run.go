@@ -15,7 +15,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -57,7 +56,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
 	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
 	flags.Uint64Var(&r.options.Seed, "seed", 0, "shuffle work that is due at the same moment; 0 keeps a fixed order")
-	flags.DurationVar(&r.options.Timeout, "timeout", run.DefaultTimeout, "real time after which a case counts as hung")
+	flags.DurationVar(&r.options.Timeout, "timeout", 0, timeoutUsage)
 	flags.BoolVar(&r.options.Keep, "keep", false, "hold the last case's cluster up until Ctrl-C")
 	flags.StringVar(&r.options.Artifacts, "artifacts", "", "write each case to this `folder`, in must-gather layout")
 	flags.Var(&r.shard, "shard", "run only this share of the cases")

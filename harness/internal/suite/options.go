@@ -49,13 +49,19 @@ type Options struct {
 	Progress io.Writer
 }
 
+// realBuildTimeout allows for a real daemon, which takes half a minute for each update of a node.
+const realBuildTimeout = 20 * time.Minute
+
 // Validate fills in the defaults, and refuses what cannot work.
 func (o *Options) Validate() error {
 	o.Backend, o.Nodes = cmp.Or(o.Backend, Envtest), cmp.Or(o.Nodes, nodes.Auto)
-	o.Timeout = cmp.Or(o.Timeout, run.DefaultTimeout)
 	if o.Components.Operator == nil {
 		o.Components = model.Set()
 	}
+	if o.Components.Needs().APIServer {
+		o.Timeout = cmp.Or(o.Timeout, realBuildTimeout)
+	}
+	o.Timeout = cmp.Or(o.Timeout, run.DefaultTimeout)
 	if o.Progress == nil {
 		o.Progress = io.Discard
 	}
