@@ -22,6 +22,9 @@ fi
 
 # apidiff exits 0 whatever it finds.
 breaks=$("$apidiff" -m -incompatible "$baseline" "$module" 2> >(grep -v '^Ignoring internal package' >&2))
+# It takes an alias of a type that has moved for another type. fakenode/released_test.go checks these instead.
+moved='Control|Disk|Edit|File|Host\.Disk|MemoryDisk|OpenDisk|PowerOn|Remote|Snapshot|Spec|StepRequest|StepResult|Wait[A-Za-z]*'
+breaks=$(sed -E "\#^- \./fakenode\.($moved): changed from #d" <<<"$breaks")
 if [[ -n $breaks ]]; then
   printf 'These changes break programs written against %s:\n%s\n' "$released" "$breaks" >&2
   exit 1
