@@ -112,6 +112,7 @@ variants:
   cloud:
     summary: The cloud config, the CA bundles and what the servers add, with a TLS profile and a Node config.
     platform: openstack
+    platforms: [openstack]
     install:
       config: {compute: [{name: worker, replicas: 1}], fips: true}
       manifests:
