@@ -89,7 +89,7 @@ func Repair(ctx context.Context, progress io.Writer) (string, error) {
 }
 
 func repair(ctx context.Context, progress io.Writer, sources []source) (string, error) {
-	if dir, _ := Find(); inCache(dir) && tryOut(ctx, dir) != nil && ctx.Err() == nil {
+	if dir, _ := Find(); Blame(ctx, dir) != nil {
 		fmt.Fprintf(progress, "The binaries in %s are damaged\n", dir)
 		if err := os.RemoveAll(dir); err != nil {
 			return "", unusableCache(err)
