@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	"github.com/vincent-petithory/dataurl"
@@ -31,7 +32,17 @@ func NewFile(path string, contents []byte) types.File {
 }
 
 // DataURL returns a percent-encoded URL that holds data.
-func DataURL(data []byte) string { return "data:," + dataurl.Escape(data) }
+func DataURL(data []byte) string { return "data:," + escaper().Replace(string(data)) }
+
+// escaper is dataurl.Escape as a table, since that formats each byte anew.
+var escaper = sync.OnceValue(func() *strings.Replacer {
+	var pairs []string
+	for b := range 256 {
+		plain := []byte{byte(b)}
+		pairs = append(pairs, string(plain), dataurl.Escape(plain))
+	}
+	return strings.NewReplacer(pairs...)
+})
 
 // Contents returns the bytes of a file whose source is a data URL. Nothing is fetched.
 func Contents(file types.File) ([]byte, error) {

@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
@@ -48,18 +47,21 @@ func (o *operator) applyPools(ctx context.Context) error {
 // starts the daemon itself and kind's one real node must not.
 func (o *operator) applyDaemon(ctx context.Context) error {
 	daemon := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
-	_, err := controllerutil.CreateOrUpdate(ctx, o.Client, daemon, func() error {
-		pod := &daemon.Spec.Template
-		if len(pod.Spec.Containers) > 0 && pod.Spec.Containers[0].Image == o.daemonImage {
-			return nil // with the server's defaults
-		}
-		pod.Labels = map[string]string{"k8s-app": mco.DaemonName}
-		pod.Spec.NodeSelector = map[string]string{"mcosim.dev/no-node": ""}
-		pod.Spec.Containers = []corev1.Container{{Name: mco.DaemonName, Image: o.daemonImage}}
-		daemon.Spec.Selector = &metav1.LabelSelector{MatchLabels: pod.Labels}
+	if err := o.Client.Get(ctx, client.ObjectKeyFromObject(daemon), daemon); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	pod := &daemon.Spec.Template
+	if len(pod.Spec.Containers) > 0 && pod.Spec.Containers[0].Image == o.daemonImage {
 		return nil
-	})
-	return err
+	}
+	pod.Labels = map[string]string{"k8s-app": mco.DaemonName}
+	pod.Spec.NodeSelector = map[string]string{"mcosim.dev/no-node": ""}
+	pod.Spec.Containers = []corev1.Container{{Name: mco.DaemonName, Image: o.daemonImage}}
+	daemon.Spec.Selector = &metav1.LabelSelector{MatchLabels: pod.Labels}
+	if daemon.ResourceVersion == "" {
+		return o.Client.Create(ctx, daemon)
+	}
+	return o.Client.Update(ctx, daemon)
 }
 
 // applyControllerConfig stores the ControllerConfig and waits for its templates.

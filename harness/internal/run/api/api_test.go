@@ -203,7 +203,7 @@ func TestUnreachableServerIsTheEnvironmentsFault(t *testing.T) {
 func BenchmarkServers(b *testing.B) {
 	for name, server := range map[string]Server{
 		"memory":      newMemory(),
-		"fake-client": Remote{client: fake.NewClientBuilder().WithScheme(mco.Scheme()).WithStatusSubresource(newPool("")).Build()},
+		"fake-client": Remote{writer: connection{WithWatch: fake.NewClientBuilder().WithScheme(mco.Scheme()).WithStatusSubresource(newPool("")).Build()}},
 	} {
 		b.Run(name, func(b *testing.B) {
 			pool := newPool("p")

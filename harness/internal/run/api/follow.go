@@ -67,7 +67,7 @@ func (c *Cache) Follow(ctx context.Context, r Remote) (stop func(), err error) {
 func (c *Cache) follow(ctx context.Context, r Remote, since client.ObjectList) {
 	source := &toolscache.ListWatch{
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return r.client.Watch(ctx, mco.KindOf(since).NewList(), &client.ListOptions{Raw: &options})
+			return r.reader.Watch(ctx, mco.KindOf(since).NewList(), &client.ListOptions{Raw: &options})
 		},
 	}
 	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, since.GetResourceVersion(), source)
@@ -86,7 +86,7 @@ func (r Remote) listAll(ctx context.Context) ([]client.ObjectList, error) {
 	for _, kind := range mco.Kinds() {
 		list := kind.NewList()
 		lists = append(lists, list)
-		group.Go(func() error { return r.client.List(ctx, list) })
+		group.Go(func() error { return r.reader.List(ctx, list) })
 	}
 	return lists, group.Wait()
 }

@@ -1,10 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,27 +23,38 @@ import (
 
 // Remote is a real API server.
 type Remote struct {
-	client client.WithWatch
-	http   *http.Client
+	// Writes come one at a time, for which HTTP/1.1 is cheaper. Lists and watches come all at once.
+	writer, reader connection
+}
+
+type connection struct {
+	client.WithWatch
+	http *http.Client
 }
 
 // Dial returns the server at config. It makes no request.
 func Dial(config *rest.Config) (Remote, error) {
+	writer, writerErr := connect(config, "http/1.1")
+	reader, readerErr := connect(config)
+	return Remote{writer, reader}, cmp.Or(writerErr, readerErr)
+}
+
+func connect(config *rest.Config, protocols ...string) (c connection, err error) {
 	config = rest.CopyConfig(config)
-	config.WarningHandler = rest.NoWarnings{}
-	httpClient, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return Remote{}, err
+	config.WarningHandler, config.NextProtos = rest.NoWarnings{}, protocols
+	if c.http, err = rest.HTTPClientFor(config); err != nil {
+		return c, err
 	}
-	c, err := client.NewWithWatch(config, client.Options{
-		HTTPClient: httpClient, Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{}),
+	c.WithWatch, err = client.NewWithWatch(config, client.Options{
+		HTTPClient: c.http, Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{}),
 	})
-	return Remote{c, httpClient}, err
+	return c, err
 }
 
 // Close drops the connections.
 func (r Remote) Close() error {
-	utilnet.CloseIdleConnectionsFor(r.http.Transport)
+	utilnet.CloseIdleConnectionsFor(r.writer.http.Transport)
+	utilnet.CloseIdleConnectionsFor(r.reader.http.Transport)
 	return nil
 }
 
@@ -60,33 +75,44 @@ func belongsToCase(object client.Object) bool {
 // Create implements Server.
 func (r Remote) Create(ctx context.Context, object client.Object) error {
 	markAsOurs(object)
-	return r.client.Create(ctx, object)
+	err := r.writer.Create(ctx, object)
+	switch object.(type) {
+	case *corev1.Node, *mcfgv1.MachineConfigPool, *configv1.ClusterOperator:
+		if err == nil {
+			return r.Patch(ctx, object, []byte(dropFieldManagers), Main)
+		}
+	}
+	return err
 }
+
+// dropFieldManagers makes each later write of an object cheaper. A server
+// stops tracking who wrote which field until someone applies the object.
+const dropFieldManagers = `{"metadata": {"managedFields": [{}]}}`
 
 // Update implements Server.
 func (r Remote) Update(ctx context.Context, object client.Object, part Part) error {
 	markAsOurs(object)
 	if part == Status {
-		return r.client.Status().Update(ctx, object)
+		return r.writer.Status().Update(ctx, object)
 	}
-	return r.client.Update(ctx, object)
+	return r.writer.Update(ctx, object)
 }
 
 // Patch implements Server.
 func (r Remote) Patch(ctx context.Context, object client.Object, mergePatch []byte, part Part) error {
 	patch := client.RawPatch(types.MergePatchType, mergePatch)
 	if part == Status {
-		return r.client.Status().Patch(ctx, object, patch)
+		return r.writer.Status().Patch(ctx, object, patch)
 	}
-	return r.client.Patch(ctx, object, patch)
+	return r.writer.Patch(ctx, object, patch)
 }
 
 // Delete implements Server. There is no grace period, since no kubelet would end it.
 func (r Remote) Delete(ctx context.Context, object client.Object) error {
-	return r.client.Delete(ctx, object, client.GracePeriodSeconds(0))
+	return r.writer.Delete(ctx, object, client.GracePeriodSeconds(0))
 }
 
 // Evict implements Server.
 func (r Remote) Evict(ctx context.Context, pod, eviction client.Object) error {
-	return r.client.SubResource("eviction").Create(ctx, pod, eviction)
+	return r.writer.SubResource("eviction").Create(ctx, pod, eviction)
 }
