@@ -112,8 +112,11 @@ func (p *Process) followFirstBoot() machine.StepResult {
 
 func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) {
 	result := machine.StepResult{Next: p.step, Wait: machine.WaitIdle, Underway: true}
+	if len(p.machine.TakeEdited()) > 0 {
+		p.heartbeatDue, p.syncs.mayObjectUntil = true, time.Now().Add(driftPatience)
+	}
 	// Only a change of its Node makes a daemon sync. A real kubelet's heartbeats see to that.
-	if edited := p.machine.TakeEdited(); p.heartbeatDue || len(edited) > 0 {
+	if p.heartbeatDue {
 		p.heartbeatDue, p.heartbeats = false, p.heartbeats+1
 		if err := p.machine.Heartbeat(ctx, p.api, p.heartbeats); machine.Unreachable(err) {
 			return result, err

@@ -12,6 +12,10 @@ const (
 	watchLag = 200 * time.Millisecond
 	// backOffPatience is how long a retry is waited for where a restart would do as well.
 	backOffPatience = 3 * time.Second
+	// driftPatience is how long a daemon gets to object to a hand edit. It checks the disk in silence, and apart from its syncs.
+	driftPatience = 20 * time.Second
+	// writeLag is how long after its objection it may write that to its Node.
+	writeLag = 3 * time.Second
 )
 
 // syncs is what a daemon's log tells of its work. Its Node cannot tell: that says Done before any check has run.
@@ -26,6 +30,8 @@ type syncs struct {
 	began, ended      time.Time
 	// worldChanged is when the harness last saw a change that the daemon might act on.
 	worldChanged time.Time
+	// mayObjectUntil is set by a hand edit.
+	mayObjectUntil time.Time
 }
 
 // note reads one message. mark says that it is of no other use, and news that the state may have changed.
@@ -43,6 +49,9 @@ func (s *syncs) note(message string, now time.Time) (mark, news bool) {
 		return true, true
 	case has("Error syncing node " + s.node + " "):
 		s.failed = true
+		return false, true
+	case has("Marking Degraded") && now.Add(writeLag).Before(s.mayObjectUntil):
+		s.mayObjectUntil = now.Add(writeLag)
 		return false, true
 	case has("In desired state"), has("In desired config"):
 		s.checked = true
@@ -67,6 +76,8 @@ func (s *syncs) state(now time.Time) (state activity, until time.Time) {
 	switch {
 	case s.syncing:
 		return working, until
+	case now.Before(s.mayObjectUntil):
+		return working, s.mayObjectUntil
 	case s.failed && s.began.After(s.worldChanged.Add(watchLag)):
 		return atRest, until // the next try would fail in the same way
 	case s.failed && !s.checked:

@@ -13,8 +13,9 @@ func TestWhatTheLogTellsOfRest(t *testing.T) {
 		synced   = "Node w1 is already synced"
 		failed   = "Error syncing node w1 (retries 3): no"
 		event    = "Updating Node w1"
-		// change stands for a change that the harness saw, and wait for ten seconds.
-		change, wait = "change", "wait"
+		objects  = "Marking Degraded due to: content mismatch"
+		// change stands for a change that the harness saw, edit for a hand edit, and wait for ten seconds.
+		change, edit, wait = "change", "edit", "wait"
 	)
 	for name, test := range map[string]struct {
 		log  []string
@@ -30,6 +31,10 @@ func TestWhatTheLogTellsOfRest(t *testing.T) {
 		"a failure after the last change": {[]string{change, wait, started, finished, failed}, atRest},
 		"a failure that raced a change":   {[]string{change, started, finished, failed}, working},
 		"a long back-off at start-up":     {[]string{started, finished, failed, change, wait}, stuckInBackOff},
+		"a hand edit, not yet checked":    {[]string{started, desired, finished, edit, started, synced, finished, wait}, working},
+		"a hand edit that does no harm":   {[]string{started, desired, finished, edit, wait, wait}, atRest},
+		"an objection, not yet written":   {[]string{started, desired, finished, edit, objects}, working},
+		"an objection":                    {[]string{started, desired, finished, edit, objects, wait}, atRest},
 		// A restart would run the start-up check, which a retry would not.
 		"a long back-off later": {[]string{started, desired, finished, started, finished, failed, change, wait}, working},
 	} {
@@ -40,6 +45,8 @@ func TestWhatTheLogTellsOfRest(t *testing.T) {
 				now = now.Add(10 * time.Second)
 			case change:
 				s.worldChanged = now
+			case edit:
+				s.mayObjectUntil = now.Add(driftPatience)
 			default:
 				s.note(line, now)
 			}

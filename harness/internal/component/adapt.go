@@ -47,16 +47,16 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 		return c
 	}
 	source := *c.Source
-	sameRelease := func(variant string) bool { return d.wordedForIt(c.Source.Case(variant, c.Platform)) }
+	worded := func(variant string) bool { return d.wordedForIt(c.Source.Case(variant, c.Platform)) }
 	if bug, ok := source.Variants[scenario.BugVariant]; ok {
-		bug.Expect, _ = d.portable(bug.Expect, sameRelease(scenario.BugVariant))
+		bug.Expect, _ = d.portable(bug.Expect, worded(scenario.BugVariant))
 		source.Variants = maps.Clone(source.Variants)
 		source.Variants[scenario.BugVariant] = bug
 	}
-	same := sameRelease(c.Variant)
+	wordedForBuild := worded(c.Variant)
 	reached := c.Release
 	c.Source, c.Release = &source, d.Release
-	c.Expect, _ = d.portable(c.Expect, same)
+	c.Expect, _ = d.portable(c.Expect, wordedForBuild)
 	c.Values, c.Steps = slices.Clone(c.Values), slices.Clone(c.Steps)
 	for i, values := range c.Values {
 		c.Values[i] = d.withoutOwned(values)
@@ -66,7 +66,7 @@ func (s Set) Adapt(c scenario.Case) scenario.Case {
 	}
 	for i := range c.Steps {
 		step := &c.Steps[i]
-		step.Expect, _ = d.portable(step.Expect, same)
+		step.Expect, _ = d.portable(step.Expect, wordedForBuild)
 		if step.Upgrade != nil {
 			reached = cmp.Or(step.Upgrade.Release, reached)
 			step.Upgrade = s.newPayload(*step.Upgrade, i+1)

@@ -33,29 +33,29 @@ func (d Description) wordedForIt(c scenario.Case) bool {
 // portable returns expectations that can be asked of a real build, and a note on
 // each that had to change. Only in the release that they were written for are the
 // operator's conditions, the wording and the paths of files sure to be the same.
-func (d Description) portable(expectations []scenario.Expectation, sameRelease bool) (kept []scenario.Expectation, notes []string) {
+func (d Description) portable(expectations []scenario.Expectation, wordedForBuild bool) (kept []scenario.Expectation, notes []string) {
 	// Where a drift names the cause, a node's state is symptom enough.
 	causeNamed := slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Drift != nil })
 	for _, e := range expectations {
 		note := func(format string, args ...any) {
 			notes = append(notes, e.Where()+": "+mask.Text(fmt.Sprintf(format, args...)))
 		}
-		if !sameRelease && e.Nodes != nil && e.Nodes.Args != nil {
+		if !wordedForBuild && e.Nodes != nil && e.Nodes.Args != nil {
 			nodes := *e.Nodes
 			nodes.BesideDefaults = true
 			e.Nodes = &nodes
 			note("the controller's default kernel arguments are left out, since they change between releases")
 		}
 		switch {
-		case !sameRelease && (e.Operator != nil || e.Log != nil):
+		case !wordedForBuild && (e.Operator != nil || e.Log != nil):
 			note("%s is dropped, since it is worded for another release", scenario.OneLine(e))
 			continue
-		case !sameRelease && e.Drift != nil && e.Drift.Diff+scenario.Pattern(e.Drift.Input) != "" && e.Drift.Path+string(e.Drift.MachineConfig) != "":
+		case !wordedForBuild && e.Drift != nil && e.Drift.Diff+scenario.Pattern(e.Drift.Input) != "" && e.Drift.Path+string(e.Drift.MachineConfig) != "":
 			drift := *e.Drift
 			drift.Path, drift.MachineConfig = "", ""
 			e.Drift = &drift
 			note("the drift may be in any path and MachineConfig, since those change between releases")
-		case !sameRelease && causeNamed && e.Nodes != nil && e.Nodes.State != "" && e.Nodes.Reason+e.Nodes.Log != "":
+		case !wordedForBuild && causeNamed && e.Nodes != nil && e.Nodes.State != "" && e.Nodes.Reason+e.Nodes.Log != "":
 			nodes := *e.Nodes
 			nodes.Reason, nodes.Log = "", ""
 			e.Nodes = &nodes

@@ -65,7 +65,8 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if h.owner, err = owner.Claim(); err != nil {
 		return err
 	}
-	if h.env.Nodes, err = nodes.OpenWith(ctx, h.options.Nodes, h.options.Components.Needs().NodeBinary, h.owner, h.options.Progress); err != nil {
+	needs := h.options.Components.Needs()
+	if h.env.Nodes, err = nodes.OpenWith(ctx, h.options.Nodes, needs.NodeBinary, h.owner, h.options.Progress); err != nil {
 		return err
 	}
 	if !h.env.Nodes.Remote() && !h.options.Keep {
@@ -77,8 +78,8 @@ func (h *Harness) start(ctx context.Context) (err error) {
 		startPlane = controlplane.StartKind
 	}
 	plane, err := startPlane(ctx, controlplane.Options{
-		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage, ExtraKinds: h.options.Components.Needs().Kinds,
-		Workloads: h.options.Components.Needs().Workloads,
+		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage,
+		ExtraKinds: needs.Kinds, Workloads: needs.Workloads, RealTime: needs.APIServer,
 	})
 	if err != nil {
 		return err

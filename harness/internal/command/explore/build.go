@@ -4,18 +4,32 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 )
 
+// episodesOnBuild is lower than maxEpisodes, since a real controller takes a minute for each rollout.
+const episodesOnBuild = 2
+
+// trialOf returns the trial of a run. On a build it lacks what that cannot play, and may have what the model cannot.
+func (s *search) trialOf(run int) trial {
+	if s.Build == nil {
+		return generate(s.profile, s.Seed, run, maxEpisodes)
+	}
+	t := slices.DeleteFunc(generate(s.profile, s.Seed, run, episodesOnBuild), s.beyondBuild)
+	if slices.Contains(s.Build.Components.Real(), component.ControllerName) {
+		return append(foreignInput(s.Seed, run), t...)
+	}
+	return t
+}
+
 // beyondBuild reports whether a piece needs what the build does not offer: a point inside it, or a say in its timing.
 func (s *search) beyondBuild(p piece) bool {
-	if s.Build == nil {
-		return false
-	}
 	alone := trial{p}.asCase(s.Release)
 	alone.Steps = p.steps // a trial drops a fault that no change follows
 	return p.order != 0 || p.wait != nil || s.Build.Components.SkipReason(alone) != ""
@@ -38,7 +52,7 @@ func (s *search) eachOnBuild(ctx context.Context, total int, playNth func(n int,
 	return errors.Join(err, harness.Close())
 }
 
-// onBoth returns the build's findings, and how the model differs from it.
+// onBoth returns the build's findings, and how the model differs from it if that has read every input.
 func (s *search) onBoth(ctx context.Context, build subject, t trial) ([]Finding, []string, error) {
 	modelled, err := s.model.judge(ctx, t)
 	if err != nil {
@@ -63,5 +77,8 @@ func (s *search) onBoth(ctx context.Context, build subject, t trial) ([]Finding,
 		finding.OnlyOnBuild = true
 		return finding, err
 	})
+	if slices.ContainsFunc(t, func(p piece) bool { return p.foreign }) {
+		return findings, nil, err
+	}
 	return findings, expect.Differences(modelled.observed, played.observed), err
 }

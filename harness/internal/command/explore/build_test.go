@@ -60,9 +60,34 @@ func TestNoRunActsInsideARealProgram(t *testing.T) {
 	build.Controller = closedController{build.Controller}
 	s := must(newSearch(Options{Release: "4.20", Runs: 1, Build: &suite.Options{Components: build}}))
 	for number := range 200 {
-		played := slices.DeleteFunc(generate(s.profile, 1, number), s.beyondBuild)
+		played := s.trialOf(number)
 		if reason := build.SkipReason(played.asCase(s.Release)); reason != "" {
 			t.Fatalf("run %d: %s", number, reason)
+		}
+	}
+}
+
+func TestARealControllerGetsKindsThatTheModelLacks(t *testing.T) {
+	build := model.Set()
+	build.Controller = closedController{build.Controller}
+	s := must(newSearch(Options{Release: "5.0", Runs: 1, Build: &suite.Options{Components: build}}))
+	kinds := map[string]trial{}
+	for number := range 200 {
+		if played := s.trialOf(number); len(played) > 0 && played[0].foreign {
+			kinds[played[0].class] = played[:1]
+		}
+	}
+	if len(kinds) != 2 {
+		t.Fatalf("got %v", kinds)
+	}
+	// This build reacts to them, and the model cannot be blamed for that.
+	standIn := newSubject(s.Release)
+	standIn.play = func(ctx context.Context, _ scenario.Case, order uint64) (*record.Record, error) {
+		return s.model.play(ctx, trial{(&generator{}).scaleUp()}.asCase(s.Release), order)
+	}
+	for kind, played := range kinds {
+		if _, differences, err := s.onBoth(t.Context(), standIn, played); err != nil || differences != nil {
+			t.Errorf("%s: got %q, %v", kind, differences, err)
 		}
 	}
 }
@@ -71,7 +96,7 @@ func TestEveryKindThatIsReadIsGeneratedAndInEitherOrder(t *testing.T) {
 	profile := must(release.Load(slices.Max(release.Names())))
 	given, reversed := map[string]bool{}, map[string]bool{}
 	for number := range 3000 {
-		manifests := slices.DeleteFunc(generate(profile, 1, number), func(p piece) bool { return p.manifests == nil })
+		manifests := slices.DeleteFunc(generate(profile, 1, number, maxEpisodes), func(p piece) bool { return p.manifests == nil })
 		for _, p := range manifests {
 			first := mco.RefOf(p.manifests[0].Object)
 			given[first.Kind.Name()] = true

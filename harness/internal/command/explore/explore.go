@@ -124,7 +124,7 @@ func (s *search) one(ctx context.Context, number int, examine examiner) (report 
 			blame(fmt.Sprintf("panic: %v\n%s", reason, debug.Stack()))
 		}
 	}()
-	t = slices.DeleteFunc(generate(s.profile, s.Seed, number), s.beyondBuild)
+	t = s.trialOf(number)
 	findings, differences, err := examine(ctx, t)
 	if err != nil {
 		blame(err.Error())

@@ -49,7 +49,7 @@ func TestRediscoversKnownBugs(t *testing.T) {
 			s := must(newSearch(Options{Release: test.release, Seed: 1, Runs: budget}))
 			for number := 1; number <= budget; number++ {
 				// To be quick, pass over the runs that lack the last ingredient.
-				if !slices.Contains(generate(s.profile, s.Seed, number).classes(), test.classes[len(test.classes)-1]) {
+				if !slices.Contains(generate(s.profile, s.Seed, number, maxEpisodes).classes(), test.classes[len(test.classes)-1]) {
 					continue
 				}
 				report := s.one(t.Context(), number, s.onModel)
@@ -148,7 +148,7 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 		for number := range 25 {
 			written := &scenario.Scenario{
 				APIVersion: scenario.APIVersion, Kind: scenario.Kind, Name: "trial",
-				Setup:    generate(profile, 1, number).setup(name),
+				Setup:    generate(profile, 1, number, maxEpisodes).setup(name),
 				Variants: map[string]scenario.Variant{"bug": {Expect: []scenario.Expectation{{Healthy: true}}}},
 			}
 			text := string(must(scenario.Marshal(written)))

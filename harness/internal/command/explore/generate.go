@@ -25,10 +25,10 @@ type generator struct {
 }
 
 // generate returns the trial of a run, which depends on nothing but its arguments.
-func generate(profile *release.Profile, seed uint64, run int) trial {
+func generate(profile *release.Profile, seed uint64, run, episodes int) trial {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(run))), profile: profile}
 	g.install()
-	for range g.IntN(maxEpisodes + 1) {
+	for range g.IntN(episodes + 1) {
 		g.episode()
 	}
 	// A new machine has to reach in one boot what the others reached step by step.

@@ -32,6 +32,8 @@ type piece struct {
 	manifests []scenario.Object
 	// file holds the manifests. If it is empty, each has one of its own name.
 	file string
+	// foreign says that the model does not read them.
+	foreign bool
 	// duringInstall is steps that catch the install.
 	duringInstall []scenario.Step
 

@@ -33,7 +33,7 @@ func backlogOf(objects mco.Objects) backlog {
 	pools := mco.All[*mcfgv1.MachineConfigPool](objects)
 	for _, pool := range pools {
 		b.checkRender(pool)
-		if pool.Spec.Configuration.Name != "" && !isEmpty(pool.Spec.NodeSelector) {
+		if pool.Spec.Configuration.Name != "" && !labels.MatchesNothing(compile(pool.Spec.NodeSelector)) {
 			b.checkRollout(pool, pools)
 		}
 	}
@@ -67,8 +67,9 @@ func (b *backlog) templatesDone() bool {
 
 func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 	var selected, sources []string
+	selector := compile(pool.Spec.MachineConfigSelector)
 	for _, config := range mco.All[*mcfgv1.MachineConfig](b.objects) {
-		if selects(pool.Spec.MachineConfigSelector, config.Labels) {
+		if selector.Matches(labels.Set(config.Labels)) {
 			selected = append(selected, config.Name)
 		}
 	}
@@ -180,12 +181,14 @@ func (b *backlog) mayBlockDrain(node *corev1.Node) bool {
 }
 
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {
-	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	return err == nil && !compiled.Empty() && compiled.Matches(set)
+	return compile(selector).Matches(set)
 }
 
-// isEmpty also holds for a selector that is invalid.
-func isEmpty(selector *metav1.LabelSelector) bool {
+// compile takes a selector that is absent, empty or invalid for one that selects nothing.
+func compile(selector *metav1.LabelSelector) labels.Selector {
 	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	return selector == nil || err != nil || compiled.Empty()
+	if err != nil || compiled.Empty() {
+		return labels.Nothing()
+	}
+	return compiled
 }

@@ -39,6 +39,8 @@ type Options struct {
 	ExtraKinds []*mco.Kind
 	// Workloads has envtest also take what a real operator deploys, which slows its start.
 	Workloads bool
+	// RealTime says that cases will spend minutes waiting for real programs.
+	RealTime bool
 }
 
 func (o Options) progress() io.Writer {

@@ -93,7 +93,7 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		p.guards = append(p.guards, guard)
 	}
 	p.store = newStore(p.dir, options.kinds())
-	if p.servers, err = configure(p.dir, p.guards[0], p.guards[1], options.Workloads); err != nil {
+	if p.servers, err = configure(p.dir, p.guards[0], p.guards[1], options); err != nil {
 		return err
 	}
 

@@ -38,7 +38,7 @@ func (tokenAuthn) Start() error { return nil }
 func (tokenAuthn) Stop() error  { return nil }
 
 // configure returns the two servers, with dir as their working folder.
-func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, workloads bool) (envtest.ControlPlane, error) {
+func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Options) (envtest.ControlPlane, error) {
 	// These two hold their ports until both are chosen.
 	var addresses [2]string
 	for i := range addresses {
@@ -80,9 +80,11 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, workloads boo
 		"api/v1", "apps/v1", "policy/v1", "coordination.k8s.io/v1", "apiextensions.k8s.io/v1", "apiregistration.k8s.io/v1",
 		"networking.k8s.io/v1", "discovery.k8s.io/v1",
 	}
-	if workloads {
+	if options.Workloads {
 		groups = append(groups, "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1", "batch/v1")
-		// Such a case lasts minutes, over which the quick heartbeat costs more than it saves.
+	}
+	if options.RealTime {
+		// Over minutes, the quick heartbeat costs more than it saves.
 		etcd.Configure().Set("heartbeat-interval", "100").Set("election-timeout", "500")
 	}
 	apiServer.Configure().
