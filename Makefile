@@ -55,8 +55,8 @@ fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 	done
 
 bench: ## Measure each speed target beside its baseline
-	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench Rollout -benchtime 1x
-	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench . -skip Rollout -benchtime 3x
+	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench 'Rollout|Matrix|Gate' -benchtime 1x
+	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench . -skip 'Rollout|Matrix|Gate' -benchtime 3x
 
 lint: ## Run golangci-lint, go vet, actionlint and the check of the released Go API
 	golangci-lint run

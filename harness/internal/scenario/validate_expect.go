@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -112,7 +113,10 @@ func (v *caseValidator) validateDriftCheck(line int, check *DriftCheck) {
 	for _, known := range mco.Kinds() {
 		kinds = append(kinds, known.Name(), known.GVK.Kind)
 	}
-	if kinds = slices.Compact(kinds); name == "" {
+	for _, object := range slices.Concat(append(slices.Collect(maps.Values(v.Install.Files)), v.Install.Manifests)...) {
+		kinds = append(kinds, mco.KindOf(object.Object).Name()) // it may be one that the model lacks
+	}
+	if kinds = slices.Compact(slices.Sorted(slices.Values(kinds))); name == "" {
 		v.add(line, "write the input %s as Kind/name", check.Input)
 	} else if !slices.Contains(kinds, kind) {
 		v.check(line, suggest.Unknown("kind", kind, kinds))

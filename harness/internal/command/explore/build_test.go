@@ -89,6 +89,14 @@ func TestARealControllerGetsKindsThatTheModelLacks(t *testing.T) {
 		if _, differences, err := s.onBoth(t.Context(), standIn, played); err != nil || differences != nil {
 			t.Errorf("%s: got %q, %v", kind, differences, err)
 		}
+		blame := &scenario.DriftCheck{Input: mco.RefOf(played[0].manifests[0].Object).String()}
+		written := &scenario.Scenario{
+			APIVersion: scenario.APIVersion, Kind: scenario.Kind, Name: "finding", Setup: played.setup(s.Release),
+			Variants: map[string]scenario.Variant{"bug": {Expect: []scenario.Expectation{{Drift: blame}}}},
+		}
+		if _, err := scenario.Parse("finding.yaml", must(scenario.Marshal(written))); err != nil {
+			t.Errorf("%s cannot be named as the cause of a drift: %v", kind, err)
+		}
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/sim/bootstrap"
+	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -167,6 +169,9 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 			plan, err := run.PlanFor(read.Case("bug", ""), profile)
 			if err != nil || len(plan.Assets.Log) > 0 {
 				t.Fatalf("the installer says %v %q to\n%s", err, plan.Assets.Log, text)
+			}
+			if stops := bootstrap.Admit(profile, must(installer.Files(plan.Assets.Bootstrap))); len(stops) > 0 {
+				t.Fatalf("the bootstrap host says %v to\n%s", stops, text)
 			}
 		}
 	}

@@ -81,7 +81,8 @@ func (g *generator) manifest(in input) {
 		return
 	}
 	p := in.atInstall()
-	if g.chance(40) {
+	// The installer may write a singleton too, and bootstrap stops at a second file that differs.
+	if g.chance(40) && in.GetName() != mco.Singleton {
 		p = p.inFile(fmt.Sprintf("%s/%02d-%d.yaml", pick(g, "manifests", "openshift"), g.IntN(100), len(g.trial)))
 	}
 	g.add(p)

@@ -76,19 +76,25 @@ type cluster struct {
 
 const rolloutConfig = "99-rolled-out"
 
-// newCase gives each call contents of its own, so that no cache has seen them.
 func (c cluster) newCase(b *testing.B) scenario.Case {
+	s, err := scenario.Parse("bench.yaml", c.scenario("bench"))
+	must(b, err)
+	return s.Case("only", "")
+}
+
+// scenario gives each call contents of its own, so that no cache has seen them.
+func (c cluster) scenario(name string) []byte {
 	var text strings.Builder
 	fmt.Fprintf(&text, `
 apiVersion: mcosim/v1
 kind: Scenario
-name: bench
+name: %s
 release: "4.12"
 variants: {only: {expect: [healthy]}}
 install:
   config: {compute: [{name: worker, replicas: %d}]}
   manifests:
-`, c.workers)
+`, name, c.workers)
 	const config = `{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfig,
       metadata: {name: %s, labels: {machineconfiguration.openshift.io/role: worker}}, spec: %s}`
 	novelty := time.Now().UnixNano()
@@ -105,7 +111,5 @@ install:
   - patch: {object: MachineConfigPool/worker, merge: {spec: {maxUnavailable: 10%%}}}
   - apply: [`+config+"]\n", rolloutConfig, "{kernelArguments: [rolled]}")
 	}
-	s, err := scenario.Parse("bench.yaml", []byte(text.String()))
-	must(b, err)
-	return s.Case("only", "")
+	return []byte(text.String())
 }

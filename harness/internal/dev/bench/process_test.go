@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -31,7 +33,7 @@ func command(b *testing.B, line string) time.Duration {
 
 const runFounding = "bin/mcosim run featuregate-day0 --nodes process"
 
-// The target is a ratio of at most 1.
+// The target is a ratio of at most 0.6.
 func BenchmarkWholeRunVsStockEnvtest(b *testing.B) {
 	command(b, "make build")
 	folder, err := binaries.Ensure(b.Context(), os.Stderr)
@@ -70,6 +72,38 @@ func stockEnvtestCycle(b *testing.B, folder string) {
 	must(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "one"}}))
 }
 
+// The target is at most 1 s more for each case.
+func BenchmarkPodmanVsProcessNodes(b *testing.B) {
+	testhost.Require(b, "podman")
+	command(b, "make build")
+	inPodman := strings.Replace(runFounding, "process", "podman", 1)
+	command(b, inPodman) // the first run builds the image
+	var containers, processes time.Duration
+	for b.Loop() {
+		containers += command(b, inPodman)
+		processes += command(b, runFounding)
+	}
+	compare(b, containers, processes)
+	b.ReportMetric((containers-processes).Seconds()/float64(b.N*len(foundingCases(b))), "s-more/case")
+}
+
+// The target is a ratio of at most 0.2. One case at a time would take hours, so a shard stands for the whole.
+func BenchmarkGateVsOneCaseAtATime(b *testing.B) {
+	const shards = 10
+	builds := filepath.SplitList(os.Getenv("MCOSIM_TEST_MCO"))
+	if len(builds) == 0 {
+		b.Skip("needs a build of the Machine Config Operator: set MCOSIM_TEST_MCO to its folder")
+	}
+	command(b, "make build")
+	gate := "bin/mcosim gate " + builds[0]
+	var together, alone time.Duration
+	for b.Loop() {
+		together += command(b, gate)
+		alone += shards * command(b, fmt.Sprintf("%s --jobs 1 --shard %d/%d", gate, shards/2, shards))
+	}
+	compare(b, together, alone)
+}
+
 // The target is at most 3 s more.
 func BenchmarkMakeAfterAnEditVsRun(b *testing.B) {
 	original, err := os.ReadFile(checkout + "/scenarios/featuregate-day0.yaml")
@@ -79,7 +113,7 @@ func BenchmarkMakeAfterAnEditVsRun(b *testing.B) {
 	files, err := os.ReadDir(checkout)
 	must(b, err)
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), ".") {
+		if !strings.HasPrefix(file.Name(), ".") && file.Name() != "bin" {
 			command(b, "cp -R "+file.Name()+" "+copied)
 		}
 	}

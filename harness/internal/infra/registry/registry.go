@@ -4,8 +4,10 @@ package registry
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"maps"
@@ -100,11 +102,16 @@ func (r *Registry) addImage(name string, labels map[string]string, file string, 
 		utilruntime.Must(writer.AddFS(fstest.MapFS{file: {Data: contents, Mode: 0o644}}))
 	}
 	utilruntime.Must(writer.Close())
-	layer := r.add(oci.MediaTypeImageLayer, archive.Bytes())
+	// The controller reads no layer that is not compressed.
+	var compressed bytes.Buffer
+	compressor := gzip.NewWriter(&compressed)
+	_, err := compressor.Write(archive.Bytes())
+	utilruntime.Must(errors.Join(err, compressor.Close()))
+	layer := r.add(oci.MediaTypeImageLayerGzip, compressed.Bytes())
 	config := r.add(oci.MediaTypeImageConfig, encode(oci.Image{
 		Platform: oci.Platform{OS: "linux", Architecture: runtime.GOARCH},
 		Config:   oci.ImageConfig{Labels: labels},
-		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{layer.Digest}},
+		RootFS:   oci.RootFS{Type: "layers", DiffIDs: []digest.Digest{digest.FromBytes(archive.Bytes())}},
 	}))
 	manifest := r.add(oci.MediaTypeImageManifest, encode(oci.Manifest{
 		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: oci.MediaTypeImageManifest, Config: config, Layers: []oci.Descriptor{layer},
