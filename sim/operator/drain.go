@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -25,7 +26,7 @@ func newDrainer(env control.Env) control.Controller {
 }
 
 func (d *drainer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
-	switch object := latest(before, after).(type) {
+	switch object := cmp.Or(after, before).(type) {
 	case *corev1.Node:
 		old, existed := before.(*corev1.Node)
 		if asked := drain.Outstanding(object); asked != "" && (!existed || asked != drain.Outstanding(old)) {

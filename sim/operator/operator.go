@@ -61,14 +61,6 @@ func request(name string) []reconcile.Request {
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name}}}
 }
 
-// latest returns the state of a changed object, or its last state if it is gone.
-func latest(before, after client.Object) client.Object {
-	if after != nil {
-		return after
-	}
-	return before
-}
-
 // lookup returns the named cluster-scoped object, or nil if there is none.
 func lookup[T any, P interface {
 	*T

@@ -65,7 +65,7 @@ func (r *producerRunner) watch(_ context.Context, before, after client.Object) [
 }
 
 func (r *producerRunner) triggered(before, after client.Object) bool {
-	if !slices.Contains(r.producer.Triggers, mco.KindOf(latest(before, after))) {
+	if !slices.Contains(r.producer.Triggers, mco.KindOf(cmp.Or(after, before))) {
 		return false
 	}
 	if before == nil || after == nil || !r.traits.builtIn {
@@ -95,7 +95,7 @@ func (r *producerRunner) unblocked(before, after client.Object) bool {
 }
 
 func (r *producerRunner) tamperedWith(before, after client.Object) bool {
-	product, ours := r.products[mco.RefOf(latest(before, after))]
+	product, ours := r.products[mco.RefOf(cmp.Or(after, before))]
 	return ours && (after == nil || !satisfies(after, product))
 }
 

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func newRenderer(env control.Env, p *release.Profile) control.Controller {
 }
 
 func (r *renderer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
-	switch object := latest(before, after).(type) {
+	switch object := cmp.Or(after, before).(type) {
 	case *mcfgv1.ControllerConfig:
 		return requestPools(ctx, r.Env, everyPool)
 	case *mcfgv1.MachineConfigPool:

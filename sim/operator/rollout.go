@@ -32,7 +32,7 @@ func newRollout(env control.Env, p *release.Profile) control.Controller {
 }
 
 func (r *rollout) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
-	switch object := latest(before, after).(type) {
+	switch object := cmp.Or(after, before).(type) {
 	case *mcfgv1.MachineConfigPool:
 		if old, ok := before.(*mcfgv1.MachineConfigPool); ok && after != nil && mco.Equal(old.Spec.NodeSelector, object.Spec.NodeSelector) {
 			return request(object.Name)

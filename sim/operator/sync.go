@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -63,7 +64,7 @@ func newOperator(env control.Env, p *release.Profile) control.Controller {
 }
 
 func (o *operator) watch(_ context.Context, before, after client.Object) []reconcile.Request {
-	switch object := latest(before, after).(type) {
+	switch object := cmp.Or(after, before).(type) {
 	case *configv1.ClusterOperator, *mcfgv1.ControllerConfig, *mcfgv1.MachineConfigPool, *mcfgv1.MachineConfig, *corev1.ConfigMap, *appsv1.DaemonSet:
 	default:
 		if !slices.Contains(o.inputs, mco.KindOf(object)) {

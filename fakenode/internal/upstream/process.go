@@ -255,8 +255,6 @@ func (p *Process) noteLine(line string) {
 	switch {
 	case noShim.MatchString(line):
 		p.fail(fmt.Errorf("%w: no shim knows a command: %s", host.ErrUnsupported, line))
-	case strings.Contains(line, "Error checking type of update image"):
-		p.fail(fmt.Errorf("%w: this daemon asks a registry about the OS image, and a node can reach none; leave it out of --real", host.ErrUnsupported))
 	case p.api == nil && line == "Sleeping 1 minute for retry":
 		p.fail(errors.New("it would only fail again each minute"))
 	case line == "Starting MachineConfigDaemon":

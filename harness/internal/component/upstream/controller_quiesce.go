@@ -25,8 +25,7 @@ const (
 	watchLag = time.Second
 )
 
-// Quiesce returns at once if nothing that the
-// controller reacts to has changed since it last proved to be finished.
+// Quiesce returns at once if nothing that the controller reacts to has changed since it last proved to be finished.
 func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
 	defer c.flushLog()
 	for {

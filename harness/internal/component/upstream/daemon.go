@@ -34,7 +34,13 @@ type daemon struct {
 	profile *release.Profile
 }
 
+// registryDaemons are the releases whose daemon inspects each OS image by itself, and not through a command.
+var registryDaemons = []string{"4.12", "4.13"}
+
 func openDaemon(ctx context.Context, from *folder, set *component.Set) (err error) {
+	if slices.Contains(registryDaemons, from.release) {
+		return fmt.Errorf("%w: in %s it asks a registry about the OS image, and a node can reach none", errCannotRun, from.release)
+	}
 	d := &daemon{from: from, binary: from.binaries[component.DaemonName]}
 	if d.profile, err = release.Load(from.release); err != nil {
 		return err

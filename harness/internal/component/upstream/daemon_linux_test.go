@@ -21,6 +21,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/reexec"
@@ -108,7 +109,7 @@ func addArgument(arg string) error {
 const standInScenario = `apiVersion: mcosim/v1
 kind: Scenario
 name: stand-in
-release: "4.12"
+release: "4.11"
 values: {node: {firstBoot: {command: pivot}}}
 install: {config: {controlPlane: {replicas: 1}, compute: [{name: worker, replicas: 0}]}}
 variants:
@@ -145,7 +146,9 @@ func TestPointsAndFaultsReachAStandInDaemon(t *testing.T) {
 	must(t, err)
 	dir := t.TempDir()
 	must(t, os.Symlink(self, filepath.Join(dir, "machine-config-daemon")))
-	components, err := upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.12", Nodes: nodes.Process})
+	_, err = upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.12", Nodes: nodes.Process})
+	wantError(t, err, exit.Environment, "in 4.12 it asks a registry")
+	components, err := upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.11", Nodes: nodes.Process})
 	must(t, err)
 	s, err := scenario.Parse("stand-in.yaml", []byte(standInScenario))
 	must(t, err)
