@@ -29,8 +29,8 @@ func (install *Install) locate(causes []result.Cause) []result.Cause {
 	return located
 }
 
-// index returns the manifest that input names, or -1. Of two with one name it
-// is the later, which the cluster refuses.
+// index returns the index of the manifest that input names, or -1. Of two with one
+// name it picks the later, which is the one that the cluster refuses.
 func (install *Install) index(input result.Input) int {
 	for i, m := range slices.Backward(install.Manifests) {
 		if mco.KindOf(m.Object).GVK.Kind == input.Kind && m.Object.GetName() == input.Name {

@@ -68,17 +68,17 @@ func Check(ctx context.Context, install *Install, p *release.Profile, components
 	report.LeftOut = mask.Each(slices.Concat(install.LeftOut, played.overridden))
 	stops := played.stops
 	if len(stops) == 0 && played.Bootstrap.Error != "" {
-		stops = attribute(ctx, install, p, played.Bootstrap.Error)
+		stops = refusalAsStop(ctx, install, p, played.Bootstrap.Error)
 	}
 	switch {
 	case len(stops) > 0:
-		report.Verdict, report.Stops = result.Drift, masked(stops)
+		report.Verdict, report.Stops = result.Drift, maskStops(stops)
 		return report, nil
 	case played.Bootstrap.Error != "" && len(report.NotModelled) == 0:
 		return nil, exit.BadInput.Errorf("bootstrap cannot render this install: %s", mask.Text(played.Bootstrap.Error))
 	case played.failure() != "":
 		report.NotModelled = append(report.NotModelled, mask.Text(played.failure()))
-	case played.mismatch != nil && !install.isStandInsFault(played.causes):
+	case played.mismatch != nil && !install.mayComeFromFallback(played.causes):
 		report.Verdict, report.Mismatch = result.Drift, played.mismatch
 		report.Causes = append(report.Causes, install.locate(played.causes)...)
 	case len(report.NotModelled) == 0:
@@ -112,8 +112,8 @@ func newReport(install *Install, p *release.Profile, components component.Set) *
 	}
 }
 
-// attribute finds the file behind a refusal of the MCO's bootstrap. It asks the model, since a real one names none.
-func attribute(ctx context.Context, install *Install, p *release.Profile, refusal string) []bootstrap.Stop {
+// refusalAsStop finds the file behind a refusal of the MCO's bootstrap. It asks the model, since a real one names none.
+func refusalAsStop(ctx context.Context, install *Install, p *release.Profile, refusal string) []bootstrap.Stop {
 	played, err := play(ctx, install, p, inMemory)
 	if err != nil {
 		return nil
@@ -128,20 +128,21 @@ func attribute(ctx context.Context, install *Install, p *release.Profile, refusa
 	}}
 }
 
-func masked(stops []bootstrap.Stop) []bootstrap.Stop {
+func maskStops(stops []bootstrap.Stop) []bootstrap.Stop {
 	for i, stop := range stops {
 		stops[i].File, stops[i].Reason, stops[i].Cure = mask.Text(stop.File), mask.Text(stop.Reason), mask.Text(stop.Cure)
 	}
 	return stops
 }
 
-// isStandInsFault reports whether a drift may come from no more than the noProxy rules of a platform that is not modelled.
-func (install *Install) isStandInsFault(causes []result.Cause) bool {
+// mayComeFromFallback reports whether a drift may be due only to checking an unknown
+// platform as the fallback one, whose noProxy rules may not be the same.
+func (install *Install) mayComeFromFallback(causes []result.Cause) bool {
 	return install.otherPlatform && !slices.ContainsFunc(causes, func(c result.Cause) bool { return c.Input == nil || c.Input.Kind != "Proxy" })
 }
 
-// firstReleaseThatMatches returns "" at once for a drift that the newest release
-// still has, which spares trying them all.
+// firstReleaseThatMatches returns the first later release with no drift, or "". It tries the
+// newest first: if that still drifts, the others are not played.
 func firstReleaseThatMatches(ctx context.Context, install *Install, after string) string {
 	shows := func(name string, verdict func(outcome) bool) bool {
 		p, err := release.Load(name)

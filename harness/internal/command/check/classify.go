@@ -25,7 +25,7 @@ const (
 )
 
 // classify files a document under Manifests, NotModelled or Ignored.
-// A later one has another before it in its file.
+// With later, it is not the first document of its file.
 func (l *loader) classify(file string, d manifest.Document, later bool) error {
 	what := describe(d.GVK.Kind, d.Name, file)
 	object, err := d.Object()
@@ -107,8 +107,8 @@ func asManifest(object client.Object) client.Object {
 	return object
 }
 
-// bearing says how a kind outside the model may reach MachineConfigs, or ""
-// if it is known not to. Only what is listed here is given that benefit.
+// bearing says how a kind outside the model may reach MachineConfigs. It returns ""
+// only for a kind that is known not to.
 func bearing(d manifest.Document) string {
 	switch d.GVK.GroupKind().String() {
 	case "PerformanceProfile.performance.openshift.io", "Tuned.tuned.openshift.io":

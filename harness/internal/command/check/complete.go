@@ -93,12 +93,13 @@ func (l *loader) assumeCloudConfig() {
 	l.Assumed = append(l.Assumed, l.Manifests[i].File+" names no cloud config, so the one that the installer writes stands in")
 }
 
-// markBeside says which manifests will meet one that the installer has yet to write. In a folder that
-// it has written, its own are among them, and under names that the model's installer may not know.
+// markBeside sets Beside on each manifest. Before the installer has run, every manifest joins those
+// that it will write. Afterwards its own are among them, perhaps under file names that the model's
+// installer does not use, so each replaces the generated object of the same name.
 func (l *loader) markBeside() {
-	unwritten := l.configDocument != nil && !l.isGenerated()
+	installerHasYetToRun := l.configDocument != nil && !l.isGenerated()
 	for i, m := range l.Manifests {
-		l.Manifests[i].Beside = unwritten || isInstallersSingleton(m.Object)
+		l.Manifests[i].Beside = installerHasYetToRun || isInstallersSingleton(m.Object)
 	}
 }
 

@@ -48,6 +48,7 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+// isStaged reports whether a folder has manifests/ or openshift/.
 func isStaged(dir string) bool {
 	return slices.ContainsFunc(manifestDirs(), func(name string) bool { return isFolder(filepath.Join(dir, name)) })
 }
@@ -99,7 +100,7 @@ func (l *loader) manifestFolder(dir string) error {
 		case loaded && strings.HasPrefix(entry.Name(), "."):
 			l.notModelled(l.relative(name), "the installer loads a hidden file, and only some programs then read it; remove or rename it")
 		case loaded:
-			return l.candidate(name)
+			return l.manifestFile(name)
 		case manifest.HasExtension(name):
 			l.leaveOut(l.relative(name), "the installer skips a file whose extension is not in lower case")
 		case !strings.HasPrefix(entry.Name(), "."):
@@ -121,8 +122,10 @@ func (l *loader) looseFolder(dir string) error {
 			// Its files may be patches, which are no objects of their own.
 		case entry.IsDir():
 			return l.looseFolder(name)
+		case isFolder(name):
+			l.notModelled(l.relative(name)+"/", "a link to a folder is not followed; copy its files here, or check that folder")
 		case manifest.HasExtension(name):
-			return l.candidate(name)
+			return l.manifestFile(name)
 		default:
 			l.skip(name, "not a manifest")
 		}
@@ -137,7 +140,8 @@ func isRegular(name string) bool {
 	return err != nil || info.Mode().IsRegular()
 }
 
-func (l *loader) candidate(name string) error {
+// manifestFile reads a file that has the name of a manifest.
+func (l *loader) manifestFile(name string) error {
 	if !isRegular(name) {
 		l.ignore(l.relative(name), "not a manifest")
 		return nil
@@ -192,11 +196,11 @@ func (l *loader) noteNeighbours(config string) {
 		case isConfigName(filepath.Base(config)) && !isConfigName(entry.Name()) && !entry.IsDir():
 			neighbour := &loader{root: l.root}
 			if manifest.HasExtension(name) {
-				_ = neighbour.candidate(name) // a stray file need not parse
+				_ = neighbour.manifestFile(name) // a stray file need not parse
 			} else {
 				neighbour.skip(name, "")
 			}
-			if len(neighbour.Manifests)+len(neighbour.butane) > 0 {
+			if len(neighbour.Manifests)+len(neighbour.NotModelled)+len(neighbour.butane) > 0 {
 				l.notModelled(entry.Name(), why)
 			}
 		}

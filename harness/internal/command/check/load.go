@@ -143,7 +143,7 @@ func (l *loader) add(name string, data []byte, documents []manifest.Document) er
 	l.files = append(l.files, manifest.File{Name: name, Data: data})
 	for i, document := range documents {
 		if document.GVK.Kind == "" {
-			continue // the install stops here, which the release's rules will say
+			continue // bootstrap.Admit reports it
 		}
 		if i > 0 && !document.Listed {
 			l.leaveOut(describe(document.GVK.Kind, document.Name, name), "cluster-bootstrap creates only the first document of a file")

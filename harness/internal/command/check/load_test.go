@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -81,6 +82,21 @@ func TestLoadAccountsForEveryFile(t *testing.T) {
 		{"the pullSecret in install-config.yaml is not JSON, so a sample stands in"},
 	}, [][]string{subjects(install.NotModelled), subjects(install.Ignored), install.Assumed}); diff != "" {
 		t.Errorf("not modelled, ignored and assumed (-want +got):\n%s", diff)
+	}
+}
+
+func TestWhatMayMatterAndIsNotReadIsListed(t *testing.T) {
+	files{"alone/" + configName: onAWS, "alone/p.yaml": performance, "loose/" + configName: onAWS, "shared/gate.yaml": featureGate}.enter(t)
+	if err := os.Symlink("../shared", "loose/extra"); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{
+		"alone/" + configName: "p.yaml: it lies beside the install-config",
+		"loose":               "extra/: a link to a folder",
+	} {
+		if got := must(check.Load(path)).NotModelled; !holds(got, want) {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
 	}
 }
 

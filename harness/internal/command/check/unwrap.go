@@ -52,8 +52,8 @@ func (l *loader) state(document manifest.Document) error {
 		Data     []byte
 	}
 	var state struct {
-		Bootstrap   struct{ Config json.RawMessage } `json:"*bootstrap.Bootstrap"`
-		SingleNode  struct{ Config json.RawMessage } `json:"*bootstrap.SingleNodeBootstrapInPlace"`
+		Bootstrap   struct{ Config *json.RawMessage } `json:"*bootstrap.Bootstrap"`
+		SingleNode  struct{ Config *json.RawMessage } `json:"*bootstrap.SingleNodeBootstrapInPlace"`
 		AgentConfig struct {
 			File *stored `json:"file"`
 		} `json:"*agent.OptionalInstallConfig"`
@@ -62,8 +62,8 @@ func (l *loader) state(document manifest.Document) error {
 	if err := document.Decode(&state); err != nil {
 		return err
 	}
-	if config := cmp.Or(string(state.Bootstrap.Config), string(state.SingleNode.Config)); config != "" && config != "null" {
-		return l.ignition(document.File, []byte(config))
+	if config := cmp.Or(state.Bootstrap.Config, state.SingleNode.Config); config != nil {
+		return l.ignition(document.File, *config)
 	}
 	if state.AgentConfig.File == nil || exists(l.root, state.AgentConfig.File.Filename) {
 		return nil

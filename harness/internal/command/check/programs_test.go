@@ -122,6 +122,11 @@ func TestWhatEachProgramMakesOfAFolder(t *testing.T) {
 			"drift", "(cm.yaml/c/g.yaml)",
 		},
 		"a single node's Ignition config": {"4.18", files{"bootstrap-in-place-for-live-iso.ign": generated("4.18", onAWS).asIgnition()}, "match", "platform aws"},
+		"what a single node's installer leaves": {
+			"4.18", files{".openshift_install_state.json": `{"*bootstrap.Bootstrap": {"Config": null},
+				"*bootstrap.SingleNodeBootstrapInPlace": {"Config": ` + generated("4.18", onAWS).asIgnition() + `}}`},
+			"match", "platform aws",
+		},
 		"what an agent-based installer leaves": {
 			"4.6", files{".openshift_install_state.json": fmt.Sprintf(`{"*agent.OptionalInstallConfig": {"file": {"Filename": %q, "Data": %q}},
 				"*manifests.ExtraManifests": {"FileList": [{"Filename": "openshift/g.yaml", "Data": %q}]}}`, configName, inBase64(onAWS), inBase64(featureGate))},

@@ -35,8 +35,8 @@ func isSourceName(name string) bool {
 	return hasExtension(name, slices.Concat(butaneExtensions, encryptedExtensions, templateExtensions))
 }
 
-// noteUnread is noteSource for a file that would be loaded. A Butane file
-// that the installer would load is no source: the install stops on it.
+// noteUnread is noteSource for a file that is about to be parsed. It lets through a Butane
+// file in the installer's folders, because the installer loads that and the install stops on it.
 func (l *loader) noteUnread(name string, file manifest.File) bool {
 	if _, isButane := butaneOutput(file); isButane && isInInstallersFolder(name) {
 		return false
@@ -44,7 +44,8 @@ func (l *loader) noteUnread(name string, file manifest.File) bool {
 	return l.noteSource(name, file)
 }
 
-// noteSource reports whether a file has yet to be made into a manifest, and notes what to do about it.
+// noteSource reports whether a file is a source: a Butane file, a template or an encrypted file,
+// which has yet to be made into a manifest. If so, it notes what to do about it.
 func (l *loader) noteSource(name string, file manifest.File) bool {
 	output, isButane := butaneOutput(file)
 	// What a template or an encrypted file gives may lie beside it.
