@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,16 +26,21 @@ const Stdin = "-"
 // ErrMixed is wrapped by the refusal of evidence that holds more than one state of a cluster.
 var ErrMixed = errors.New("of different clusters or times")
 
+// A collector builds Evidence from the files that it is shown.
 type collector struct {
 	Evidence
 	cluster map[mco.Ref]found
 	// bootstrap has the objects of each of the bootstrap host's files.
 	bootstrap map[string]mco.Objects
 	podNodes  map[string]string
-	// used counts the objects and logs, collected the files in a collector's layout, and parsed the bytes of objects.
-	used, collected int
-	parsed          int64
-	mixed           error
+	// used counts the objects and logs that were kept.
+	used int
+	// gathered counts the files that lie where only a gathering tool puts them.
+	gathered int
+	// parsed counts the bytes that were read as objects.
+	parsed int64
+	// mixed is the first sign of two different clusters. It wraps ErrMixed.
+	mixed error
 }
 
 type found struct {
@@ -61,10 +67,10 @@ func (c *collector) read(path string) error {
 	if walk == nil {
 		return c.readNamedFile(path)
 	}
-	before, collected := c.used, c.collected
+	before, gathered := c.used, c.gathered
 	err = walk(c.visitor(path, MaxEntries, locate))
 	// Without an API server's objects or a bootstrap host's, these are files that somebody saved.
-	if err == nil && c.collected == collected {
+	if err == nil && c.gathered == gathered {
 		err = walk(c.visitor(path, maxLooseFiles, locateLoose))
 	}
 	if errors.Is(err, errCutShort) && c.used > before {
@@ -77,7 +83,7 @@ func (c *collector) read(path string) error {
 }
 
 func locateLoose(name string) location {
-	if manifest.HasExtension(name) && locate(name).role == unneeded {
+	if manifest.HasExtension(strings.TrimSuffix(name, ".gz")) && locate(name).role == unneeded {
 		return location{role: given}
 	}
 	return location{}
@@ -137,8 +143,8 @@ func (c *collector) visitor(source string, limit int, locate func(string) locati
 		if at.role != daemonLog && !at.isOptional() && e.size > manifest.MaxSize {
 			return fmt.Errorf("%s: %s is larger than the limit of %d MiB", source, e.name, manifest.MaxSize>>20)
 		}
-		if at.isCollectors() {
-			c.collected++
+		if at.isGathered() {
+			c.gathered++
 		}
 		switch err := c.readEntry(e, at); {
 		case c.parsed > MaxParsed:
@@ -185,7 +191,13 @@ func (c *collector) readEntry(e entry, at location) error {
 		return err
 	}
 	if dropped > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("%s is cut short or ends in junk; its last %d bytes were left out", e.name, dropped))
+		damage := fmt.Sprintf("%s is cut short or ends in junk; its last %d bytes were left out", e.name, dropped)
+		if at.tellsState() || at.role == given {
+			// The lost part may be the one that shows the failure, so this rules out a match.
+			c.Unreadable = append(c.Unreadable, damage)
+		} else {
+			c.Notes = append(c.Notes, damage)
+		}
 	}
 	if at.role == machineAudit && len(documents) == 1 {
 		return documents[0].Decode(&c.Audit)
@@ -193,8 +205,9 @@ func (c *collector) readEntry(e entry, at location) error {
 	return c.keep(at, documents)
 }
 
+// keep takes in all the documents that it can, and returns the first error.
 func (c *collector) keep(at location, documents []manifest.Document) error {
-	var problems []error
+	var first error
 	for _, document := range documents {
 		// Insights leaves the kind out.
 		if document.GVK.Kind == "" && at.role == clusterObjects {
@@ -209,18 +222,15 @@ func (c *collector) keep(at location, documents []manifest.Document) error {
 		}
 		object, err := c.decode(at, document)
 		if err != nil {
-			problems = append(problems, err)
+			first = cmp.Or(first, err)
 		} else if object != nil {
 			c.place(at, document.File, object, len(documents))
 		}
 	}
-	if len(problems) > 0 {
-		return problems[0]
-	}
-	return nil
+	return first
 }
 
-// place files one of a file's objects.
+// place puts an object where its role says. Siblings is the number of documents in its file.
 func (c *collector) place(at location, file string, object client.Object, siblings int) {
 	c.used++
 	config, isConfig := object.(*mcfgv1.MachineConfig)
@@ -235,16 +245,16 @@ func (c *collector) place(at location, file string, object client.Object, siblin
 	case isConfig && at.role == bootstrapOutputs:
 		c.Bootstrap.Sources = append(c.Bootstrap.Sources, config)
 	case isConfig && (at.role == nodeConfig || at.role == given && siblings <= 2):
-		c.Configs = append(c.Configs, Config{config, file, at.role == given || !isCollected(file)})
+		c.Configs = append(c.Configs, Config{config, file, at.role == given || !isGatheredFromNode(file)})
 	default:
-		c.noteOtherState(object, file)
+		c.noteMixedGathers(object, file)
 		prefer(c.cluster, object, file)
 	}
 }
 
-// noteOtherState catches two must-gathers that disagree about a pool. Read as
+// noteMixedGathers catches two must-gathers that disagree about a pool. Read as
 // one, a healthy cluster would hide a broken one.
-func (c *collector) noteOtherState(object client.Object, file string) {
+func (c *collector) noteMixedGathers(object client.Object, file string) {
 	const layout = "cluster-scoped-resources/"
 	earlier := c.cluster[mco.RefOf(object)]
 	a, isPool := earlier.object.(*mcfgv1.MachineConfigPool)
@@ -259,7 +269,7 @@ func (c *collector) noteOtherState(object client.Object, file string) {
 	}
 }
 
-func isCollected(file string) bool {
+func isGatheredFromNode(file string) bool {
 	return path.Base(path.Dir(path.Dir(file))) == "machine_config_ondisk" || strings.Contains(file, "control-plane/")
 }
 

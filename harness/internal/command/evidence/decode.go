@@ -64,7 +64,7 @@ func (c *collector) decode(at location, document manifest.Document) (client.Obje
 	switch document.GVK.Kind {
 	case "Secret":
 		if at.role != bootstrapInputs {
-			return nil, nil // collectors replace its values by their length
+			return nil, nil // gathering tools replace its values by their length
 		}
 	case "ControllerConfig":
 		document = c.withoutRedactedFields(document)

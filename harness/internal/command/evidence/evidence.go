@@ -40,7 +40,7 @@ type Evidence struct {
 	Audit artifacts.Audit
 	// Removed names the files whose contents OpenShift's CI has removed.
 	Removed []string
-	// Unreadable names the files that were needed and could not be used, with the reason.
+	// Unreadable names the files that were needed and could not be read whole, with the reason.
 	Unreadable []string
 	// Notes says what was repaired or left out.
 	Notes []string
@@ -53,7 +53,7 @@ type Evidence struct {
 type Config struct {
 	*mcfgv1.MachineConfig
 	File string
-	// Given says that the user supplied the file, as opposed to a collector.
+	// Given says that the user supplied the file, as opposed to a gathering tool.
 	Given bool
 }
 
@@ -106,10 +106,7 @@ func sortedRefs(objects map[mco.Ref]found) []mco.Ref {
 	return slices.SortedFunc(maps.Keys(objects), func(a, b mco.Ref) int { return strings.Compare(a.String(), b.String()) })
 }
 
-var (
-	renderedName = regexp.MustCompile(`^rendered-(.+)-[0-9a-f]+$`)
-	minorRelease = regexp.MustCompile(`^v?([45]\.\d+)(?:\D|$)`)
-)
+var renderedName = regexp.MustCompile(`^rendered-(.+)-[0-9a-f]+$`)
 
 // PoolOf returns the pool in the name of a rendered config, or "".
 func PoolOf(config string) string {
@@ -146,8 +143,8 @@ func (e *Evidence) Release() string {
 		}
 	}
 	for _, version := range versions {
-		if match := minorRelease.FindStringSubmatch(version); match != nil {
-			return match[1]
+		if minor := mco.MinorRelease(version); minor != "" {
+			return minor
 		}
 	}
 	return ""

@@ -153,6 +153,7 @@ func TestOtherLayouts(t *testing.T) {
 		"an untrusted kubelet": {map[string]string{podDir + "machine-config-daemon/machine-config-daemon/logs/current.insecure.log": "a"}, "log of  bootstrapping=false"},
 		"Insights":             {map[string]string{"config/node/m.json": `{"metadata":{"name":"m"}}`}, "Node/m"},
 		"saved":                {map[string]string{"A.YML": machineConfig("rendered-master-a"), "notes.txt": "{", "list.json": "[1]"}, "rendered-master-a given=true"},
+		"saved and gzipped":    {map[string]string{"a.yaml.gz": string(gzipOf(t, []byte(machineConfig("rendered-master-a"))))}, "rendered-master-a given=true"},
 		"sanitised": {
 			map[string]string{mcfgDir + "controllerconfigs/c.yaml": document("machineconfiguration.openshift.io/v1", "ControllerConfig", "c", "spec: {rootCAData: {_REDACTED: gone, length: 3}}\n")},
 			"ControllerConfig/c",

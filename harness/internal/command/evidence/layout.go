@@ -103,12 +103,12 @@ func locate(name string) location {
 	return location{}
 }
 
-// isCollectors reports whether only a collector puts a file here, so that its neighbours are no user's.
-func (at location) isCollectors() bool {
+// isGathered reports whether only a gathering tool puts a file here, so that the user did not choose its neighbours.
+func (at location) isGathered() bool {
 	return at.role == clusterObjects && !at.listed || at.role == bootstrapInputs || at.detail == "pods"
 }
 
-// isOptional reports whether a verdict can do without the file, or says for itself when it cannot.
+// isOptional reports whether a damaged file only earns a note, and does not rule out a match.
 func (at location) isOptional() bool {
 	return at.role == bootstrapInputs || at.role == daemonPod || at.detail == "configmaps"
 }
@@ -130,7 +130,7 @@ func (at location) wanted(name string) bool {
 }
 
 // kind returns the kind that a file of cluster objects is named for, or nil.
-// Of the two called Node it is the machine.
+// Of the two kinds called Node it picks the core one.
 func (at location) kind() *mco.Kind {
 	for _, kind := range mco.Kinds() {
 		if (kind.Plural == at.detail || kind.Plural == at.detail+"s") && kind.Name() == kind.GVK.Kind {

@@ -9,10 +9,10 @@ import (
 
 // Limits on a daemon's log.
 const (
-	maxLogSize   = 2 << 30
-	maxLineSize  = 16 << 10
-	maxComplaint = 16
-	maxTail      = 100
+	maxLogSize    = 2 << 30
+	maxLineSize   = 16 << 10
+	maxComplaints = 16
+	maxTail       = 100
 )
 
 // DaemonLog is what one machine-config-daemon's log says of its present state.
@@ -55,7 +55,7 @@ func readLog(file, pod string, log io.Reader) DaemonLog {
 		case slices.ContainsFunc(progress, has):
 			found.Bootstrapping, found.Started = false, true
 		case slices.ContainsFunc(complaints, has):
-			found.Complaints = append(found.Complaints[max(0, len(found.Complaints)+1-maxComplaint):], string(line))
+			found.Complaints = append(found.Complaints[max(0, len(found.Complaints)+1-maxComplaints):], string(line))
 		}
 	}
 }

@@ -123,8 +123,9 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 // maskDistinct masks lines and drops repeats.
 func maskDistinct(lines []string) []string {
 	seen := map[string]bool{}
-	return mask.Each(slices.DeleteFunc(slices.Clone(lines), func(line string) (repeat bool) {
-		repeat, seen[line] = seen[line], true
+	return mask.Each(slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
+		repeat := seen[line]
+		seen[line] = true
 		return repeat
 	}))
 }

@@ -173,6 +173,10 @@ func TestAMatchNeedsAClusterAtRest(t *testing.T) {
 		"is NodeDegraded":            edited(pool, "status: {", "status: {conditions: [{type: NodeDegraded, status: 'True'}], "),
 		"have no Node: w":            {"gather/namespaces/openshift-machine-api/machine.openshift.io/machines/w.yaml": "{apiVersion: machine.openshift.io/v1beta1, kind: Machine, metadata: {name: w}}"},
 		"CI has removed":             {worker + ".redacted": "REDACTED"},
+		"is cut short": {
+			pool: "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPool\nmetadata: {name: master}\n" +
+				"spec: {configuration: {name: rendered-master-c}}\nstatus:\n  conditions:\n  - message: 'Failed to ren",
+		},
 		"Available=False": {
 			"co.yaml": "{apiVersion: config.openshift.io/v1, kind: ClusterOperator, metadata: {name: machine-config}, status: {conditions: [{type: Available, status: 'False'}]}}",
 		},

@@ -33,7 +33,7 @@ var (
 	vague = regexp.MustCompile(`^exit status \d+$|^unexpected on-disk state|rpm-ostree`)
 )
 
-// reportingNodes stands in for the nodes that only a message tells of.
+// reportingNodes makes up a Node for each node that a message quotes and the evidence lacks.
 func (a *analysis) reportingNodes(seen []*corev1.Node) []*corev1.Node {
 	known := map[string]bool{}
 	for _, node := range seen {

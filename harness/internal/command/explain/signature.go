@@ -29,7 +29,8 @@ func (e *Explanation) matching(signatures []Signature) []string {
 		if tried[s.Scenario] || cmp.Or(e.Platform, s.Platform) != s.Platform || !slices.ContainsFunc(e.Findings, s.matches) {
 			continue
 		}
-		if tried[s.Scenario] = true; e.Release == "" || s.In(e.Release) {
+		tried[s.Scenario] = true
+		if e.Release == "" || s.In(e.Release) {
 			names = append(names, s.Scenario)
 		}
 	}
@@ -37,7 +38,8 @@ func (e *Explanation) matching(signatures []Signature) []string {
 	return names
 }
 
-// matches never goes by the reason of an install drift, which is the same for them all.
+// matches reports whether a finding looks like the bug. An install drift is matched
+// by its causes alone, since nodes give the same reason for every one.
 func (s Signature) matches(f Finding) bool {
 	if f.Kind == InstallDrift || f.Kind == Comparison {
 		ofPool := slices.DeleteFunc(slices.Clone(s.Drifts), func(d scenario.DriftCheck) bool { return cmp.Or(d.Pool, mco.Master) != f.Pool })
@@ -52,13 +54,14 @@ func (s Signature) matches(f Finding) bool {
 		!slices.ContainsFunc(s.Logs, func(log scenario.Pattern) bool { return !slices.ContainsFunc(said, log.Match) })
 }
 
-// fits does without the input only where the check has lines to go by.
+// fits reports whether a cause meets a check. A cause of unknown input can meet only a check that has lines.
 func fits(d scenario.DriftCheck, c result.Cause) bool {
 	sameInput := d.Input == "" || hasInput(c, d.Input) || c.Input == nil && d.Diff != ""
 	return sameInput && cmp.Or(d.Path, c.Path) == c.Path && cmp.Or(d.Change, c.Change) == c.Change && c.DiffMatches(d.Diff.Match)
 }
 
-// hasInput ignores the names of the kinds whose objects their authors name.
+// hasInput compares the kind. It compares the name only for ConfigMaps, Secrets and
+// MachineConfigs: the name of a KubeletConfig, say, is its author's choice.
 func hasInput(cause result.Cause, input string) bool {
 	kind, rest, _ := strings.Cut(input, "/")
 	if cause.Input == nil || cause.Input.Kind != strings.TrimSuffix(kind, ".config") {
