@@ -23,12 +23,14 @@ type guess struct {
 	note string
 }
 
+// in returns s with this guess as its install and its only variant.
 func (g guess) in(s scenario.Scenario) scenario.Scenario {
 	s.Install.Config, s.Variants = g.config, map[string]scenario.Variant{scenario.BugVariant: g.Variant}
 	return inFiles(s, g.manifests)
 }
 
-// fit returns the guess that reproduces the evidence, or else the plain one, expecting it all the same.
+// fit returns the guess that reproduces the evidence. If none does, it returns the plain one,
+// which still expects what the evidence shows and so fails.
 func (d *Draft) fit(ctx context.Context, s scenario.Scenario, src *source, known []*scenario.Scenario, plain guess) (guess, trial, error) {
 	if findings := src.seen.Findings; len(findings) > 0 && len(findings[0].Causes) > 0 && isDrift(findings[0]) {
 		return d.fitDrift(ctx, s, src, known, plain)
@@ -50,7 +52,8 @@ func isDrift(f explain.Finding) bool {
 	return f.Kind == explain.InstallDrift || f.Kind == explain.Comparison
 }
 
-// fitDrift goes from the guesses that explain the most to those that only repeat what was seen.
+// fitDrift is fit for a drift with known causes. It tries first the guesses that would
+// explain the drift, and last those that only repeat what was seen.
 func (d *Draft) fitDrift(ctx context.Context, s scenario.Scenario, src *source, known []*scenario.Scenario, plain guess) (guess, trial, error) {
 	finding, pool := src.seen.Findings[0], mco.Master
 	if finding.Pool == mco.Worker {

@@ -11,6 +11,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/render"
 )
@@ -44,7 +45,7 @@ func observedViews(finding explain.Finding, pool string, g guess) ([]guess, erro
 	return guesses, nil
 }
 
-// viewOf returns nil for a side that has nothing of its own.
+// viewOf turns one side's excerpt and images into a masked view, or nil if it has nothing of its own.
 func viewOf(excerpt diagnose.Excerpt, pool string, config *mcfgv1.MachineConfig, causes []result.Cause) *scenario.View {
 	var view scenario.View
 	apply := func(name string, spec *mcfgv1.MachineConfigSpec) {
@@ -69,7 +70,7 @@ func viewOf(excerpt diagnose.Excerpt, pool string, config *mcfgv1.MachineConfig,
 	}
 	if len(images) > 0 {
 		merge, _ := json.Marshal(map[string]map[string]string{"data": images}) // strings always encode
-		view.Patch = []scenario.Patch{{Object: "ConfigMap/" + mco.Namespace + "/machine-config-osimageurl", Merge: merge}}
+		view.Patch = []scenario.Patch{{Object: "ConfigMap/" + mco.Namespace + "/machine-config-osimageurl", Merge: mask.JSON(merge)}}
 	}
 	if len(view.Apply)+len(view.Patch) == 0 {
 		return nil

@@ -80,6 +80,7 @@ func TestAnyTwoConfigsAreReplayed(t *testing.T) {
 		"a file that the model has": {spec("", "", image), spec(file("/etc/mco/proxy.env", "data:,A=b", 0o644), "", image)},
 		"a unit":                    {spec("", `{"name":"a.service","contents":"[Unit]"}`, image), spec("", "", image)},
 		"the order of arguments":    {spec("", "", image+`,"kernelArguments":["a","b","c"]`), spec("", "", image+`,"kernelArguments":["a","c","b"]`)},
+		"a password in the image":   {spec("", "", image), spec("", "", `,"osImageURL":"docker://me:hunter2@registry.example.com/os"`)},
 		"the OS image and FIPS":     {spec("", "", image), spec("", "", `,"osImageURL":"other","fips":true`)},
 	} {
 		t.Run(name, func(t *testing.T) {

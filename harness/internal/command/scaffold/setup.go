@@ -20,7 +20,8 @@ import (
 // maxWorkers keeps a scenario quick. Install drift does not depend on their number.
 const maxWorkers = 3
 
-// configPatch returns how an install-config differs from the sample, whose secrets it keeps.
+// configPatch returns how an install-config differs from the sample, masked. The sample's
+// pull secret and SSH key replace the user's.
 func configPatch(config installer.Config) (scenario.Raw, error) {
 	sampleJSON := installer.SampleConfig(config.PlatformName())
 	sample, err := installer.ParseConfig(manifest.File{Name: "the sample install-config", Data: sampleJSON})
@@ -46,7 +47,7 @@ func configPatch(config installer.Config) (scenario.Raw, error) {
 	return mask.JSON(patch), nil
 }
 
-// publishable leaves Secrets to the sample, and masks the rest. An edit of one of
+// publishable drops the Secrets and masks the other manifests. An edit of one of
 // the installer's objects goes into the installer's file.
 func publishable(manifests, generated []installer.Manifest) []installer.Manifest {
 	var kept []installer.Manifest

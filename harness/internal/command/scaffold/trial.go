@@ -156,7 +156,7 @@ var (
 	withheld = regexp.MustCompile(`^.(?:lines? \d+(?: to \d+)?|\d+ bytes, not shown .*)$`)
 )
 
-// changedLines returns a pattern for each line that one side alone has. A secret may be any other.
+// changedLines returns a pattern for each line that one side alone has. A masked secret matches any word.
 func changedLines(cause result.Cause) []string {
 	var lines []string
 	for line := range strings.SplitSeq(cause.Diff, "\n") {
