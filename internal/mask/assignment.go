@@ -86,8 +86,10 @@ func assignedSecret(s string, at int) (start, end int, found bool) {
 	return start, start + wordLength(rest), true
 }
 
-func isNameRune(r rune) bool {
-	return r == '-' || r == '_' || r == '.' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+func isNameRune(r rune) bool { return r == '-' || r == '_' || r == '.' || isAlphanumeric(r) }
+
+func isAlphanumeric(r rune) bool {
+	return r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }
 
 // isMappingKey tells "token: abc" from prose such as "cannot read the pull secret: not found".

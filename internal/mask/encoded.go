@@ -119,7 +119,7 @@ func hasBase64Run(s string) bool {
 	length := 0
 	for _, r := range s {
 		length++
-		if r != '+' && r != '/' && (!isNameRune(r) || r == '-' || r == '_' || r == '.') {
+		if r != '+' && r != '/' && !isAlphanumeric(r) {
 			length = 0
 		}
 		if length >= 14 {

@@ -54,6 +54,7 @@ func maskValue(v reflect.Value, name string) {
 		maskStruct(v)
 	case reflect.Slice:
 		if v.Type().Elem().Kind() == reflect.Uint8 && v.Len() > 0 {
+			// Bytes are masked as a file named after the field, so that InternalRegistryPullSecret has a secret's path.
 			v.SetBytes([]byte(File("/"+strings.Replace(name, "Secret", "-secret", 1), string(v.Bytes()))))
 			return
 		}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"encoding/json"
 	"io/fs"
 	"regexp"
@@ -62,7 +63,7 @@ func wholeSecret(contents string) string {
 // shape and by place. One that holds no secret comes back unchanged.
 func JSON(raw []byte) []byte {
 	var tree any
-	decoder := json.NewDecoder(strings.NewReader(string(raw)))
+	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if decoder.Decode(&tree) != nil {
 		return []byte(Text(string(raw)))

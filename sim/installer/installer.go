@@ -135,15 +135,15 @@ func FixedFile(object client.Object) string {
 // overlay lays copies of the user's manifests over the generated ones.
 func overlay(generated, user []Manifest) []Manifest {
 	user = slices.Clone(user)
-	files := map[string]bool{}
+	usersFiles := map[string]bool{}
 	for _, m := range user {
-		files[m.File] = true
+		usersFiles[m.File] = true
 	}
 	var all []Manifest
 	for _, m := range generated {
 		edit := slices.IndexFunc(user, func(own Manifest) bool { return !own.Beside && m.sameObject(own) })
 		switch {
-		case files[m.File]:
+		case usersFiles[m.File]:
 		case edit < 0:
 			all = append(all, m)
 		case m.File == FixedFile(m.Object) || m.File == asset.FeatureGateFile:
@@ -155,13 +155,13 @@ func overlay(generated, user []Manifest) []Manifest {
 		m.Object = asWritten(m.Object)
 		all = append(all, m)
 	}
-	inOpenshift := map[string]bool{}
+	present := map[string]bool{}
 	for _, m := range all {
-		inOpenshift[m.File] = path.Dir(m.File) == "openshift"
+		present[m.File] = true
 	}
 	// The bootstrap host copies openshift/ over manifests/.
 	all = slices.DeleteFunc(all, func(m Manifest) bool {
-		return path.Dir(m.File) == "manifests" && inOpenshift["openshift/"+path.Base(m.File)]
+		return path.Dir(m.File) == "manifests" && present["openshift/"+path.Base(m.File)]
 	})
 	slices.SortStableFunc(all, func(a, b Manifest) int { return asset.CompareFiles(a.File, b.File) })
 	return all
@@ -188,8 +188,8 @@ func asWritten(original client.Object) client.Object {
 	return object
 }
 
-// create is cluster-bootstrap. It reads the first document of each file, and takes
-// a second object of the same name for one that it has already created.
+// create models cluster-bootstrap. It reads only the first document of each file, and
+// skips an object whose name it has already created. It never sees the kube CA's file.
 func create(manifests []Manifest) mco.Objects {
 	var objects mco.Objects
 	created, opened := map[mco.Ref]bool{}, map[string]bool{asset.KubeCAFile: true}

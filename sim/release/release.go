@@ -8,6 +8,7 @@
 package release
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/json"
@@ -73,13 +74,7 @@ func Load(name string, overrides ...json.RawMessage) (*Profile, error) {
 }
 
 func (p *Payload) fillDefaults(release string) {
-	if p.Version == "" {
-		p.Version = release + ".0"
-	}
-	if p.OperatorVersion == "" {
-		p.OperatorVersion = "v" + p.Version
-	}
-	if p.ControllerVersion == "" {
-		p.ControllerVersion = fmt.Sprintf("%.20x", sha256.Sum256([]byte(p.Version)))
-	}
+	p.Version = cmp.Or(p.Version, release+".0")
+	p.OperatorVersion = cmp.Or(p.OperatorVersion, "v"+p.Version)
+	p.ControllerVersion = cmp.Or(p.ControllerVersion, fmt.Sprintf("%.20x", sha256.Sum256([]byte(p.Version))))
 }

@@ -19,9 +19,9 @@ import (
 )
 
 func examine(ctx context.Context, o *owner.Owner, kindImage string) []Check {
-	binaries := checkBinaries(ctx)
-	checks := []Check{checkSpace(o.Dir()), binaries}
-	if binaries.Status == OK {
+	found := checkBinaries(ctx)
+	checks := []Check{checkSpace(o.Dir()), found}
+	if found.Status == OK {
 		checks = append(checks, checkEnvtest(ctx, o))
 	}
 	checks = append(checks, checkSandbox(ctx),

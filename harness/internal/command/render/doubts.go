@@ -30,13 +30,20 @@ func (in *inputs) rendered(pool string) *mcfgv1.MachineConfig {
 		return nil
 	}
 	rank := func(c *mcfgv1.MachineConfig) int {
-		return slices.Index([]bool{c.Name == in.target(pool), evidence.PoolOf(c.Name) == pool, true}, true)
+		switch {
+		case c.Name == in.target(pool):
+			return 0
+		case evidence.PoolOf(c.Name) == pool:
+			return 1
+		}
+		return 2
 	}
 	return slices.MinFunc(configs, func(a, b *mcfgv1.MachineConfig) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), b.CreationTimestamp.Compare(a.CreationTimestamp.Time))
 	})
 }
 
+// doubts lists the reasons why the merged config's name cannot be a cluster's.
 func (in *inputs) doubts(request Request, merged *Result) []string {
 	target := in.target(request.Pool)
 	if merged.Config.Name == target || mco.Find[*mcfgv1.MachineConfig](in.objects, merged.Config.Name) != nil {

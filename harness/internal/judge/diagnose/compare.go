@@ -35,7 +35,7 @@ func (ds *differences) add(section string, d delta) {
 
 func compareSpecs(a, b *spec) differences {
 	var found differences
-	crossSpec := major(a) != major(b)
+	crossSpec := specMajor(a) != specMajor(b)
 	found.addList(files, a, b, func(path string, x, y object) delta { return compareFiles(path, x, y, crossSpec) })
 	found.addList(units, a, b, compareUnits)
 	found.addList(users, a, b, func(_ string, x, y object) delta { return compareAttributes(x, y, "name") })
@@ -53,7 +53,8 @@ func compareSpecs(a, b *spec) differences {
 	return found
 }
 
-func major(s *spec) string {
+// specMajor returns the major version of the Ignition spec.
+func specMajor(s *spec) string {
 	version, _, _ := strings.Cut(lookupText(s.config, "ignition.version"), ".")
 	return version
 }
@@ -101,6 +102,7 @@ func compareEntries(key string, a, b list, compare func(key string, a, b object)
 // compareOrder compares the order of the entries that both lists have.
 func compareOrder(a, b list) delta { return compareLists("", sharedKeys(a, b), sharedKeys(b, a)) }
 
+// sharedKeys returns l's keys in order, each as often as both lists have it.
 func sharedKeys(l, other list) []string {
 	seen := map[string]int{}
 	return slices.DeleteFunc(slices.Clone(l.written), func(key string) bool {

@@ -75,7 +75,7 @@ func (d *delta) addUnder(heading string, other delta) {
 	}
 }
 
-// shownAs shows the lines of masked, the same comparison of the masked values.
+// shownAs returns d with the lines of masked for display. That is the same comparison, made of the masked values.
 func (d delta) shownAs(masked delta) delta {
 	d.masked = append([]string{}, masked.lines...)
 	if d.differs() && (!masked.differs() || d.change == result.Content && masked.change != result.Content) {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
@@ -28,6 +29,11 @@ type fact struct {
 
 // differs reports whether both sides have the object and disagree on the field.
 func (f *fact) differs() bool { return f.shared && !maps.Equal(f.words[0], f.words[1]) }
+
+// isZeroDuration reports whether the field is "0s", which is how a duration that nobody set is encoded.
+func (f *fact) isZeroDuration() bool {
+	return len(f.words[0]) <= 1 && len(f.words[1]) <= 1 && (f.words[0]["0s"] || f.words[1]["0s"])
+}
 
 // facts is what the inputs of both sides say.
 type facts struct {
@@ -65,10 +71,7 @@ func gatherFacts(sides [2]Side) *facts {
 }
 
 func fileOf(sides [2]Side, ref mco.Ref) string {
-	if file := sides[0].Files[ref]; file != "" {
-		return file
-	}
-	return sides[1].Files[ref]
+	return cmp.Or(sides[0].Files[ref], sides[1].Files[ref])
 }
 
 // isInput leaves out what the operator makes, and what has no bearing on it.

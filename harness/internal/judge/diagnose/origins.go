@@ -57,8 +57,8 @@ var routes = []route{
 	{key: pattern(`(?i)(^|\W)https_proxy$`), via: "spec.proxy.httpsProxy", from: singleton("Proxy", "status.httpsProxy"), sole: true},
 	{key: pattern(`/proxy\.env$`), via: "spec.proxy", from: singleton("Proxy", "status"), sole: true},
 
-	{path: rootCAFile, key: pattern("^" + firstCertificateKey), via: "spec.rootCAData", from: append(rootCA[:1:1], kubeCA...)},
-	{path: rootCAFile, via: "spec.rootCAData", from: append(kubeCA[:len(kubeCA):len(kubeCA)], rootCA...)},
+	{path: rootCAFile, key: pattern("^" + firstCertificateKey), via: "spec.rootCAData", from: slices.Concat(rootCA, kubeCA)},
+	{path: rootCAFile, via: "spec.rootCAData", from: slices.Concat(kubeCA, rootCA)},
 	{path: pattern(`/kubelet-ca\.crt$`), via: "spec.kubeAPIServerServingCAData", from: kubeCA},
 	{path: pattern(`/etcd-member/ca\.crt$`), from: configMaps("ca-bundle.crt", "etcd-serving-ca")},
 	{path: pattern(`/etcd-member/metric-ca\.crt$`), from: configMaps("ca-bundle.crt", "etcd-metric-serving-ca")},
@@ -73,7 +73,7 @@ var routes = []route{
 	{path: kubeletConf, key: pattern(`^clusterDNS$`), via: "spec.clusterDNSIP", from: singleton("Network", "spec.serviceNetwork")},
 	{path: pattern(`^kernelArguments$`), key: pattern(`cgroup|^psi=`), from: singleton("Node", "spec.cgroupMode")},
 
-	{path: pattern(`^/etc/containers/registries\.conf$`), key: pattern(`mirror`), from: append(mirrors[:len(mirrors):len(mirrors)], registrySources...)},
+	{path: pattern(`^/etc/containers/registries\.conf$`), key: pattern(`mirror`), from: slices.Concat(mirrors, registrySources)},
 	{path: pattern(`^/etc/containers/registries\.conf$`), from: slices.Concat(registrySources, mirrors)},
 	{path: pattern(`^/etc/containers/policy\.json$`), key: pattern(`sigstoreSigned`), from: imagePolicies},
 	{path: pattern(`^/etc/containers/policy\.json$`), from: slices.Concat(registrySources, imagePolicies, mirrors)},
