@@ -60,19 +60,22 @@ func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 	switch {
 	case err == nil:
 		return int(a.code)
-	case !a.started:
-		fmt.Fprintf(a.stderr, "mcosim: %s\nSee '%s --help'.\n", mask.Text(err.Error()), command.CommandPath())
+	case !a.parsed:
+		a.printError(err)
+		fmt.Fprintf(a.stderr, "See '%s --help'.\n", command.CommandPath())
 		return int(exit.BadInput)
 	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, context.Canceled)):
 		return a.interrupted()
 	}
-	fmt.Fprintf(a.stderr, "mcosim: %s\n", mask.Text(err.Error()))
+	a.printError(err)
 	return int(exit.CodeOf(err))
 }
 
+func (a *app) printError(err error) { fmt.Fprintf(a.stderr, "mcosim: %s\n", mask.Text(err.Error())) }
+
 // interrupted returns the shell's code for an end by Ctrl-C.
 func (a *app) interrupted() int {
-	a.farewell.Do(func() { fmt.Fprintln(a.stderr, "mcosim: interrupted") })
+	a.sayInterrupted.Do(func() { fmt.Fprintln(a.stderr, "mcosim: interrupted") })
 	return 130
 }
 
@@ -80,21 +83,21 @@ func (a *app) interrupted() int {
 type app struct {
 	catalog        suite.Catalog
 	stdout, stderr io.Writer
-	// started says that the command line was understood.
-	started bool
+	// parsed says that the command line was understood.
+	parsed bool
 	// code is the verdict of a command that ended without an error.
 	code exit.Code
 	// cleansUp says that the command has started programs, so Ctrl-C has to wait for it.
-	// Any other is left where it is, even if that is in reading a pipe.
-	cleansUp    atomic.Bool
-	farewell    sync.Once
-	showSecrets bool
+	// Any other command is abandoned at once, since it may be blocked on a pipe.
+	cleansUp       atomic.Bool
+	sayInterrupted sync.Once
+	showSecrets    bool
 }
 
 // action makes a command's RunE.
 func (a *app) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		a.started = true
+		a.parsed = true
 		return run(command.Context(), args)
 	}
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -9,7 +11,9 @@ import (
 	"github.com/mcosim/mcosim/sim/release"
 )
 
-// releaseName takes a version in full, as openshift-install and oc print it, for its minor release.
+const timeoutUsage = "real time after which a case counts as hung (default 10m, or 20m with a real build)"
+
+// releaseName is the value of --release. It cuts a full version, such as 4.18.3, down to its minor release.
 type releaseName string
 
 func (r *releaseName) String() string { return string(*r) }
@@ -23,6 +27,16 @@ func (r *releaseName) Set(version string) error {
 func addReleaseFlag(command *cobra.Command, name *string, usage string) {
 	command.Flags().Var((*releaseName)(name), "release", usage)
 	complete(command, "release", release.Names())
+}
+
+func addJobsFlag(command *cobra.Command, jobs *int) {
+	command.Flags().Func("jobs", "play this `number` of cases side by side (default: with a real build, by cores and memory; else 1)",
+		func(text string) (err error) {
+			if *jobs, err = strconv.Atoi(text); err != nil || *jobs < 1 {
+				return errors.New("want a whole number from 1 up")
+			}
+			return nil
+		})
 }
 
 func require(command *cobra.Command, flags ...string) {

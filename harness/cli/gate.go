@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/command/gate"
@@ -19,8 +19,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 )
-
-const timeoutUsage = "real time after which a case counts as hung (default 10m, or 20m with a real build)"
 
 func (a *app) gateCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -47,7 +45,8 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 	reports := addReportFlags(command)
 
 	command.RunE = a.action(func(ctx context.Context, args []string) (err error) {
-		build.Path, build.Nodes, options.Progress, options.Timelines = args[0], options.Nodes, a.stderr, reports.html != ""
+		build.Path, build.Nodes = args[0], options.Nodes
+		options.Progress, options.Timelines = a.stderr, reports.html != ""
 		if build.Path == "" {
 			return exit.BadInput.Errorf("name the folder of the build to judge")
 		}
@@ -73,15 +72,16 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 	return command
 }
 
+// replayCommand returns the `mcosim run` command that plays a case as the gate did.
 func (a *app) replayCommand(c scenario.Case, build upstream.Options) string {
 	name := c.Source.File
 	if slices.Contains(a.catalog.Names(), c.Scenario) && name == "scenarios/"+c.Scenario+".yaml" {
 		name = c.Scenario
 	}
-	command := fmt.Sprintf("mcosim run %s --variant %s --nodes process --mco %s --real %s",
-		shellWord(name), shellWord(c.Variant), shellWord(build.Path), strings.Join(build.Real, ","))
+	command := fmt.Sprintf("mcosim run %s --variant %s --nodes %s --mco %s --real %s",
+		shellescape.Quote(name), c.Variant, build.Nodes, shellescape.Quote(build.Path), strings.Join(build.Real, ","))
 	if build.Templates != "" {
-		command += " --mco-templates " + shellWord(build.Templates)
+		command += " --mco-templates " + shellescape.Quote(build.Templates)
 	}
 	if build.Release != "" {
 		command += " --release " + build.Release
@@ -89,21 +89,15 @@ func (a *app) replayCommand(c scenario.Case, build upstream.Options) string {
 	return command
 }
 
-var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// concludeGate prints the verdicts. A regression outranks an error in another case.
+// concludeGate prints the verdicts. A regression decides the exit code, even if another case ended in an error.
 func (a *app) concludeGate(outcome result.Report, lines io.Writer) error {
 	err := report.Gate(lines, outcome, colorful(lines))
 	switch {
 	case len(outcome.BugsThatAre(result.Regressed)) > 0:
 		a.code = exit.Finding
+		if aborted := outcome.Aborted.Err(); aborted != nil {
+			a.printError(aborted)
+		}
 		return err
 	case len(outcome.Results) == 0 && outcome.Shard == "":
 		return errors.Join(err, exit.BadInput.Errorf("nothing could be judged"))

@@ -2,19 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
-	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/harness/internal/scenario"
 )
 
 // addMCOFlags adds the flags that name a real build, for upstream.Open.
@@ -45,48 +39,10 @@ func refuseEmptyBuild(command *cobra.Command, _ []string) error {
 	return nil
 }
 
+// addBuildFlags adds those that gate has too, which takes the folder as an argument.
 func addBuildFlags(command *cobra.Command, o *upstream.Options) {
 	command.Flags().StringSliceVar(&o.Real, "real", nil, "the `components` to take from the build (default: all that can run here)")
 	command.Flags().StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of the build's commit, if it is elsewhere")
 	complete(command, "real", component.Names())
 	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))
-}
-
-func addJobsFlag(command *cobra.Command, jobs *int) {
-	command.Flags().Func("jobs", "play this `number` of cases side by side (default: with a real build, by cores and memory; else 1)",
-		func(text string) (err error) {
-			if *jobs, err = strconv.Atoi(text); err != nil || *jobs < 1 {
-				return errors.New("want a whole number from 1 up")
-			}
-			return nil
-		})
-}
-
-// answerForBuild says whether a real build shows each bug. The verdicts
-// alone mislead: on a sound build, it is the `bug` variant that fails.
-func answerForBuild(w io.Writer, results []result.Result) error {
-	answers := map[result.Outcome]string{
-		result.Reproduces:    "yes, it reproduces",
-		result.Healthy:       "no, it is healthy",
-		result.SomethingElse: "something else goes wrong",
-		result.NoVerdict:     "unknown, since the run was cut short",
-	}
-	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
-		return r.Subject != result.SomeReal || r.Variant != scenario.BugVariant
-	})
-	if len(results) == 0 {
-		return nil
-	}
-	var text strings.Builder
-	text.WriteString("\nDoes this build show the bug?\n")
-	for _, r := range results {
-		answer := answers[r.Outcome]
-		if r.Unjudged != "" {
-			answer = "unjudged, since " + r.Unjudged
-		}
-		fmt.Fprintf(&text, "  %s on %s: %s\n", r.Scenario, r.Platform, answer)
-	}
-	text.WriteString("The variant `bug` passes only where the bug shows. To judge a build, use `mcosim gate`.\n")
-	_, err := io.WriteString(w, text.String())
-	return err
 }

@@ -14,9 +14,10 @@ func (a *app) mergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge FILE...",
 		Short: "Join the JSON reports of shards into one",
-		Long: `Merge reads what 'run' or 'explore' printed with --shard I/N -o json in each job, and
-reports and exits as one unsharded job would have.`,
+		Long: `Merge reads what 'run', 'gate' or 'explore' printed with --shard I/N -o json in each job,
+and reports and exits as one unsharded job would have.`,
 		Example: `  mcosim merge run-*.json --junit junit.xml --html report.html
+  mcosim merge gate-*.json --summary "$GITHUB_STEP_SUMMARY"
   mcosim merge explore-*.json --out findings`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: filesEndingIn("json"),
@@ -40,6 +41,9 @@ func (a *app) mergeRuns(files []string, reports *reportFlags) error {
 	if err != nil {
 		return err
 	}
+	if outcome.IsGate() {
+		return a.conclude(outcome, reports) // a gate prints its verdicts, and no line for each case
+	}
 	lines := a.linesFor(reports)
 	for _, one := range outcome.Results {
 		if err := report.Text(lines, one, colorful(lines)); err != nil {
@@ -51,7 +55,7 @@ func (a *app) mergeRuns(files []string, reports *reportFlags) error {
 
 func (a *app) mergeSearches(files []string, out string, reports *reportFlags) error {
 	if reports.junit+reports.html+reports.summary != "" {
-		return exit.BadInput.Errorf("--junit, --html and --summary are for reports of run, and %s is one of explore", files[0])
+		return exit.BadInput.Errorf("--junit, --html and --summary are for reports of run and gate, and %s is one of explore", files[0])
 	}
 	shards := make([]explore.Report, len(files))
 	for i, file := range files {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,14 @@ func addReportFlags(command *cobra.Command) *reportFlags {
 	command.Flags().Var((*reportFile)(&r.html), "html", "write a self-contained HTML report to this `file`")
 	command.Flags().Var((*reportFile)(&r.summary), "summary", "add a Markdown summary to this `file`, such as $GITHUB_STEP_SUMMARY")
 	return r
+}
+
+// linesFor returns where lines for people go: out of the way of JSON.
+func (a *app) linesFor(reports *reportFlags) io.Writer {
+	if reports.output.isJSON() {
+		return a.stderr
+	}
+	return a.stdout
 }
 
 // reportFile is a flag that names a file to write. A flag whose value is
@@ -78,11 +87,11 @@ func selectionOf(cases []scenario.Case, skipped []result.Skipped, options suite.
 // conclude sets the exit code, prints the totals and writes the reports. It
 // returns the error that aborted the run, if one did.
 func (a *app) conclude(outcome result.Report, reports *reportFlags) error {
-	conclude := a.concludeRun
-	if outcome.Bugs != nil {
-		conclude = a.concludeGate
+	summarize := a.concludeRun
+	if outcome.IsGate() {
+		summarize = a.concludeGate
 	}
-	errs := []error{conclude(outcome, a.linesFor(reports))}
+	errs := []error{summarize(outcome, a.linesFor(reports))}
 	if reports.output.isJSON() {
 		errs = append(errs, report.JSON(a.stdout, outcome))
 	}
@@ -102,6 +111,35 @@ func (a *app) concludeRun(outcome result.Report, lines io.Writer) error {
 		errs = append(errs, report.Skipped(lines, skipped, colorful(lines)))
 	}
 	return errors.Join(append(errs, report.Summary(lines, outcome), answerForBuild(lines, outcome.Results))...)
+}
+
+// answerForBuild says whether a real build shows each bug. The verdicts
+// alone mislead: on a sound build, it is the `bug` variant that fails.
+func answerForBuild(w io.Writer, results []result.Result) error {
+	answers := map[result.Outcome]string{
+		result.Reproduces:    "yes, it reproduces",
+		result.Healthy:       "no, it is healthy",
+		result.SomethingElse: "something else goes wrong",
+		result.NoVerdict:     "unknown, since the run was cut short",
+	}
+	results = slices.DeleteFunc(slices.Clone(results), func(r result.Result) bool {
+		return r.Subject != result.SomeReal || r.Variant != scenario.BugVariant
+	})
+	if len(results) == 0 {
+		return nil
+	}
+	var text strings.Builder
+	text.WriteString("\nDoes this build show the bug?\n")
+	for _, r := range results {
+		answer := answers[r.Outcome]
+		if r.Unjudged != "" {
+			answer = "unjudged, since " + r.Unjudged
+		}
+		fmt.Fprintf(&text, "  %s on %s: %s\n", r.Scenario, r.Platform, answer)
+	}
+	text.WriteString("The variant `bug` passes only where the bug shows. To judge a build, use `mcosim gate`.\n")
+	_, err := io.WriteString(w, text.String())
+	return err
 }
 
 func writeReport(path string, mode int, write func(io.Writer, result.Report) error, outcome result.Report) error {

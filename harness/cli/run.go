@@ -161,14 +161,7 @@ func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, 
 	return r.options.Split(cases)
 }
 
-// linesFor returns where lines for people go: out of the way of JSON.
-func (a *app) linesFor(reports *reportFlags) io.Writer {
-	if reports.output.isJSON() {
-		return a.stderr
-	}
-	return a.stdout
-}
-
+// share returns the items that belong to a shard, in a list that is never nil.
 func share[T any](shard result.Shard, all []T) []T {
 	mine := []T{}
 	for i, item := range all {

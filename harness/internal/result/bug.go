@@ -45,3 +45,14 @@ func FoldBugs(bugs []Bug) []Bug {
 func (r Report) BugsThatAre(verdict BugVerdict) []Bug {
 	return slices.DeleteFunc(slices.Clone(r.Bugs), func(b Bug) bool { return b.Verdict != verdict })
 }
+
+// IsGate reports whether the report is that of a gate, even one with no verdicts in its shard.
+func (r Report) IsGate() bool { return r.Bugs != nil }
+
+// BugOf returns the gate's verdict on a scenario, or nil if there is none.
+func (r Report) BugOf(scenario string) *Bug {
+	if i := slices.IndexFunc(r.Bugs, func(b Bug) bool { return b.Scenario == scenario }); i >= 0 {
+		return &r.Bugs[i]
+	}
+	return nil
+}

@@ -25,10 +25,14 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.Size() <= maxFileSize {
-		if data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1)); len(data) <= maxFileSize {
-			return data, err
-		}
+	tooLarge := fmt.Errorf("the file is larger than the limit of %d MiB", maxFileSize>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > maxFileSize {
+		return nil, tooLarge
 	}
-	return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxFileSize>>20)
+	// A pipe has no size, so the read is limited too.
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, tooLarge
+	}
+	return data, err
 }

@@ -1,4 +1,4 @@
-// Package result is the outcome of a run in the shape of `mcosim run -o json`.
+// Package result is the outcome of a run or a gate, in the shape that `-o json` prints.
 // Its text is already masked.
 package result
 
@@ -24,7 +24,7 @@ type Report struct {
 	Aborted *Abort `json:"aborted,omitempty"`
 }
 
-// Abort is an error that ended a run.
+// Abort is an error that ended a run. A gate goes on with its other cases.
 type Abort struct {
 	Message  string    `json:"message"`
 	ExitCode exit.Code `json:"exitCode"`
@@ -106,7 +106,7 @@ const (
 	Real  Implementation = "real"
 )
 
-// Subject sums the components up.
+// Subject says whether the model played every component.
 type Subject string
 
 // The subjects.

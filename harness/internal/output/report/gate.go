@@ -1,10 +1,8 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -39,22 +37,22 @@ func Gate(w io.Writer, report result.Report, color bool) error {
 		}
 		out.Labelled(indent, "replay with ", bug.Replay)
 	}
-	var totals []string
-	for _, verdict := range result.BugVerdicts() {
-		totals = append(totals, fmt.Sprintf("%d %s", len(report.BugsThatAre(verdict)), verdict))
-	}
 	out.Line("")
-	out.Line("", term.Bold(strings.Join(totals, ", ")))
+	out.Line("", term.Bold(totalsOf(report).String()))
 	return out.Flush(w)
 }
 
-// gateScreen is what Gate writes, for the other reports. It is empty unless the report is a gate's.
-func gateScreen(report result.Report) string {
-	var screen strings.Builder
-	if report.Bugs != nil {
-		_ = Gate(&screen, report, false) // a Builder takes everything
+// describeVerdict returns a verdict with its reason, and the command that replays a regression. It is empty for nil.
+func describeVerdict(bug *result.Bug) string {
+	if bug == nil {
+		return ""
 	}
-	return strings.TrimLeft(screen.String(), "\n")
+	var out term.Printer
+	out.Labelled("", string(bug.Verdict)+": ", bug.Reason)
+	if bug.Replay != "" {
+		out.Labelled("", "replay with ", bug.Replay)
+	}
+	return out.String()
 }
 
 func styled(verdict result.BugVerdict) term.Span {

@@ -22,12 +22,12 @@ var (
 	pageScript string
 )
 
-// HTML writes one page that needs nothing else: the matrix and, for each case,
-// its causes and its timeline.
+// HTML writes one page that needs nothing else: the matrix, with a gate's
+// verdicts, and for each case its causes and its timeline.
 func HTML(w io.Writer, report result.Report) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"status": statusOf, "outcome": describeOutcome, "groups": diagnose.Groups, "lines": diffLines,
-		"gate": gateScreen, "change": diagnose.DescribeChange, "input": diagnose.DescribeInput,
+		"change": diagnose.DescribeChange, "input": diagnose.DescribeInput,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
@@ -43,13 +43,13 @@ func HTML(w io.Writer, report result.Report) error {
 		Script     template.JS
 		ScriptHash string
 	}{
-		report, totalsOf(report), newMatrix(report), mostTelling(report.Results), packTimelines(report.Results),
+		report, totalsOf(report), newMatrix(report), firstShown(report.Results), packTimelines(report.Results),
 		template.CSS(pageStyle), template.JS(pageScript), base64.StdEncoding.EncodeToString(scriptHash[:]),
 	})
 }
 
-// mostTelling returns the index of the case that the page opens with.
-func mostTelling(results []result.Result) int {
+// firstShown returns the index of the case that the page opens with: a failure, or else a drift.
+func firstShown(results []result.Result) int {
 	if failed := slices.IndexFunc(results, func(r result.Result) bool { return !r.Passed }); failed >= 0 {
 		return failed
 	}

@@ -59,8 +59,8 @@ func largeReport() result.Report {
 
 func TestPageInABrowser(t *testing.T) {
 	ctx := startChromium(t)
-	page := written(t, HTML, largeReport())
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) }))
+	pages := map[string]string{"/": written(t, HTML, largeReport()), "/gate": written(t, HTML, sampleGate())}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, pages[r.URL.Path]) }))
 	defer server.Close()
 
 	const shown = `document.querySelector("article:not([hidden])")`
@@ -101,4 +101,9 @@ func TestPageInABrowser(t *testing.T) {
 	expect(count("nav .variant:not([hidden])"), 1)
 	do(chromedp.Click(chromedp.CSS("#failures")))
 	expect(count("nav .variant:not([hidden])"), 0)
+
+	do(chromedp.Navigate(server.URL + "/gate"))
+	expect(shown+`.querySelector(".verdict dt").textContent`, "regressed")
+	do(chromedp.SendKeys(chromedp.CSS("#search"), "guarded"))
+	expect(count("nav .variant:not([hidden])"), 2)
 }

@@ -26,7 +26,7 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-// Events returns a record's timeline, masked, for result.Result.
+// Events returns a record's timeline, masked, for result.Result.Timeline.
 func Events(r *record.Record) []result.Event {
 	events := make([]result.Event, len(r.Timeline))
 	for i, entry := range r.Timeline {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 )
 
@@ -48,7 +47,8 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes one test suite for each scenario.
+// JUnit writes one test suite for each scenario. In a gate's report a regression
+// is a failure, an open bug passes, and a case that was not played is skipped.
 func JUnit(w io.Writer, report result.Report) error {
 	all := junitSuites{Name: "mcosim"}
 	suites := map[string]*junitSuite{}
@@ -64,9 +64,12 @@ func JUnit(w io.Writer, report result.Report) error {
 		all.count(test)
 	}
 	for _, r := range report.Results {
-		add(r.ID, junitResult(r))
+		add(r.ID, junitResult(r, report.BugOf(r.Scenario)))
 	}
 	for _, skipped := range report.Skipped {
+		if report.IsGate() {
+			skipped.Reason = string(result.Unjudged) + ": " + skipped.Reason
+		}
 		add(skipped.ID, junitCase{Skipped: &junitMessage{Message: skipped.Reason}})
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
@@ -76,15 +79,20 @@ func JUnit(w io.Writer, report result.Report) error {
 	return err
 }
 
-func junitResult(r result.Result) junitCase {
+// junitResult also takes the gate's verdict on the case's scenario, or nil.
+func junitResult(r result.Result, bug *result.Bug) junitCase {
 	test := junitCase{Time: seconds(r.Seconds), Output: describeRun(r) + "\n"}
+	text := describeVerdict(bug) + details(r)
 	if r.Passed {
-		test.Output += details(r)
+		test.Output += text
 		return test
 	}
-	test.Failure = &junitMessage{Message: string(r.Outcome), Text: details(r)}
+	test.Failure = &junitMessage{Message: string(r.Outcome), Text: text}
 	if len(r.Failures) > 0 {
 		test.Failure.Message = r.Failures[0].Where + ": wanted " + r.Failures[0].Wanted
+	}
+	if bug != nil && bug.Verdict == result.Regressed {
+		test.Failure.Message = string(bug.Verdict) + ": " + test.Failure.Message
 	}
 	return test
 }
@@ -98,15 +106,4 @@ func (c *junitCounts) count(test junitCase) {
 	if test.Skipped != nil {
 		c.Skipped++
 	}
-}
-
-// details is what Text writes below a case's line.
-func details(r result.Result) string {
-	var out term.Printer
-	printDetails(&out, "", r)
-	return out.String()
-}
-
-func describeRun(r result.Result) string {
-	return fmt.Sprintf("%s; release %s, subject %s, backend %s, nodes %s, seed %d", describeOutcome(r), r.Release, r.Subject, r.Backend, r.Nodes, r.Seed)
 }

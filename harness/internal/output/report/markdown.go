@@ -14,21 +14,19 @@ import (
 // maxSummary keeps clear of the 1 MiB above which GitHub drops a step summary.
 const maxSummary = 900 << 10
 
-// Markdown writes a GitHub Actions step summary: the totals, the failures in
-// full, and the matrix.
+// Markdown writes a GitHub Actions step summary: the totals, the failed and
+// unstable cases in full, and the matrix.
 func Markdown(w io.Writer, report result.Report) error {
 	var table, out strings.Builder
-	writeTable(&table, newMatrix(report))
+	writeTable(&table, report)
 	fmt.Fprintf(&out, "## mcosim: %s\n\n", totalsOf(report))
-	if screen := gateScreen(report); screen != "" && len(screen) < maxSummary/2 {
-		out.WriteString(fenced(screen) + "\n")
-	}
 	omitted := 0
 	for _, r := range report.Results {
-		if r.Passed {
+		if r.Passed && len(r.Unstable) == 0 {
 			continue
 		}
-		section := fmt.Sprintf("### %s %s\n\n%s\n", statusFailed.Symbol(), inline(r.String()), fenced(describeRun(r)+"\n"+details(r)))
+		text := describeRun(r) + "\n" + describeVerdict(report.BugOf(r.Scenario)) + details(r)
+		section := fmt.Sprintf("### %s %s\n\n%s\n", statusOf(r).Symbol(), inline(r.String()), fenced(text))
 		if out.Len()+len(section)+table.Len() > maxSummary {
 			omitted++
 			continue
@@ -42,20 +40,29 @@ func Markdown(w io.Writer, report result.Report) error {
 	return err
 }
 
-func writeTable(out *strings.Builder, m matrix) {
+func writeTable(out *strings.Builder, report result.Report) {
+	m := newMatrix(report)
+	rule := "|---|---|" + strings.Repeat(":-:|", len(m.Platforms))
 	out.WriteString("| Scenario | Variant |")
 	for _, platform := range m.Platforms {
 		fmt.Fprintf(out, " %s |", inline(platform))
 	}
-	out.WriteString("\n|---|---|" + strings.Repeat(":-:|", len(m.Platforms)) + "\n")
+	if report.IsGate() {
+		out.WriteString(" Verdict |")
+		rule += "---|"
+	}
+	out.WriteString("\n" + rule + "\n")
 	for _, scenario := range m.Scenarios {
-		for _, row := range scenario.Variants {
+		for i, row := range scenario.Variants {
 			fmt.Fprintf(out, "| %s | %s |", inline(scenario.Name), inline(row.Name))
 			for _, cell := range row.Cells {
 				for _, c := range cell {
 					out.WriteString(" " + c.Status.Symbol())
 				}
 				out.WriteString(" |")
+			}
+			if bug := scenario.Bug; bug != nil && i == 0 {
+				fmt.Fprintf(out, " **%s**: %s |", inline(string(bug.Verdict)), inline(bug.Reason))
 			}
 			out.WriteString("\n")
 		}

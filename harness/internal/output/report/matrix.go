@@ -17,6 +17,8 @@ type matrix struct {
 type matrixScenario struct {
 	Name     string
 	Variants []*matrixRow
+	// Bug is the gate's verdict, or nil.
+	Bug *result.Bug
 }
 
 type matrixRow struct {
@@ -62,7 +64,7 @@ func newMatrix(report result.Report) matrix {
 	scenarios, rows := map[string]*matrixScenario{}, map[result.ID]*matrixRow{}
 	add := func(id result.ID, c matrixCase) {
 		if scenarios[id.Scenario] == nil {
-			scenarios[id.Scenario] = &matrixScenario{Name: id.Scenario}
+			scenarios[id.Scenario] = &matrixScenario{Name: id.Scenario, Bug: report.BugOf(id.Scenario)}
 			m.Scenarios = append(m.Scenarios, scenarios[id.Scenario])
 		}
 		key := result.ID{Scenario: id.Scenario, Variant: id.Variant}

@@ -13,7 +13,8 @@ import (
 )
 
 // Read merges the JSON reports of a run's shards into one, in the order of the
-// cases' names. It refuses two results for one case, and a set that lacks a shard.
+// cases' names. It refuses two results for one case, a set that lacks a shard,
+// and a mix of runs and gates.
 func Read(paths ...string) (result.Report, error) {
 	type run struct {
 		result.ID
@@ -22,12 +23,16 @@ func Read(paths ...string) (result.Report, error) {
 		seed                    uint64
 	}
 	var merged result.Report
-	var shards []share
+	var shards []shardID
 	from := map[run]string{}
-	for _, path := range paths {
+	for i, path := range paths {
 		shard, err := readShard(path)
 		if err != nil {
 			return result.Report{}, err
+		}
+		// A gate exits by its verdicts alone, so a run's failures would go unnoticed in it.
+		if i > 0 && shard.IsGate() != merged.IsGate() {
+			return result.Report{}, exit.BadInput.Errorf("of %s and %s, one is the report of a gate and the other of a run; merge each kind by itself", paths[0], path)
 		}
 		for _, r := range shard.Results {
 			key := run{r.ID, r.Release, r.Backend, r.Nodes, r.Subject, r.Seed}
@@ -38,11 +43,12 @@ func Read(paths ...string) (result.Report, error) {
 		}
 		merged.Results = append(merged.Results, shard.Results...)
 		merged.Skipped = append(merged.Skipped, shard.Skipped...)
-		if shard.Bugs != nil {
+		if shard.IsGate() {
+			// The list must not become nil, even if it is empty.
 			merged.Bugs = append([]result.Bug{}, result.FoldBugs(append(merged.Bugs, shard.Bugs...))...)
 		}
 		merged.Aborted = joinAborts(merged.Aborted, shard.Aborted)
-		shards = append(shards, share{path, shard.Shard, shard.Selection})
+		shards = append(shards, shardID{path, shard.Shard, shard.Selection})
 	}
 	if err := checkComplete(shards); err != nil {
 		return result.Report{}, err
@@ -60,22 +66,22 @@ func joinAborts(a, b *result.Abort) *result.Abort {
 	return &result.Abort{Message: a.Message + "\n" + b.Message, ExitCode: min(a.ExitCode, b.ExitCode), NotRun: a.NotRun + b.NotRun}
 }
 
-// share is what a report says of its place in a run.
-type share struct{ path, shard, selection string }
+// shardID is what the report in a file says of its place in a run.
+type shardID struct{ path, shard, selection string }
 
-// checkComplete wants every shard of each run that has one here.
-func checkComplete(shares []share) error {
-	for _, one := range shares {
+// checkComplete refuses a shard whose siblings are not all there.
+func checkComplete(shards []shardID) error {
+	for _, one := range shards {
 		_, total, _ := strings.Cut(one.shard, "/")
 		count, _ := strconv.Atoi(total)
 		for i := range count {
 			sibling := strconv.Itoa(i+1) + "/" + total
-			if slices.ContainsFunc(shares, func(s share) bool { return s.shard == sibling && s.selection == one.selection }) {
+			if slices.ContainsFunc(shards, func(s shardID) bool { return s.shard == sibling && s.selection == one.selection }) {
 				continue
 			}
-			if other := slices.IndexFunc(shares, func(s share) bool { return s.shard == sibling }); other >= 0 {
+			if other := slices.IndexFunc(shards, func(s shardID) bool { return s.shard == sibling }); other >= 0 {
 				return exit.BadInput.Errorf("%s and %s are shards of different runs: their cases, releases, components or seeds differ",
-					one.path, shares[other].path)
+					one.path, shards[other].path)
 			}
 			return exit.BadInput.Errorf("shard %s is missing, so its cases would go unreported", sibling)
 		}
@@ -101,6 +107,11 @@ func readShard(path string) (result.Report, error) {
 		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: %w", path, err)
 	case shard.Results == nil || slices.ContainsFunc(shard.Results, func(r result.Result) bool { return r.Scenario == "" }):
 		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: it has no results with a scenario", path)
+	}
+	for _, bug := range shard.Bugs {
+		if !slices.Contains(result.BugVerdicts(), bug.Verdict) {
+			return shard, exit.BadInput.Errorf("%s: %s has the unknown verdict %q", path, bug.Scenario, bug.Verdict)
+		}
 	}
 	return shard, nil
 }

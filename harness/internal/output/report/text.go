@@ -5,7 +5,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -66,6 +65,18 @@ func printDetails(out *term.Printer, indent string, r result.Result) {
 	}
 }
 
+// details is what Text writes below a case's line.
+func details(r result.Result) string {
+	var out term.Printer
+	printDetails(&out, "", r)
+	return out.String()
+}
+
+// describeRun says what a case showed, and how it was run.
+func describeRun(r result.Result) string {
+	return fmt.Sprintf("%s; release %s, subject %s, backend %s, nodes %s, seed %d", describeOutcome(r), r.Release, r.Subject, r.Backend, r.Nodes, r.Seed)
+}
+
 // Skipped writes the line for a case that does not apply.
 func Skipped(w io.Writer, skipped result.Skipped, color bool) error {
 	out := &term.Printer{Color: color}
@@ -84,36 +95,4 @@ func Summary(w io.Writer, report result.Report) error {
 		}
 	}
 	return out.Flush(w)
-}
-
-type totals struct {
-	Passed, Failed, Skipped, NotRun int
-	Seconds                         float64
-}
-
-func totalsOf(report result.Report) totals {
-	t := totals{Skipped: len(report.Skipped)}
-	if report.Aborted != nil {
-		t.NotRun = report.Aborted.NotRun
-	}
-	for _, r := range report.Results {
-		t.Seconds += r.Seconds
-		if r.Passed {
-			t.Passed++
-		} else {
-			t.Failed++
-		}
-	}
-	return t
-}
-
-func (t totals) String() string {
-	parts := []string{fmt.Sprintf("%d passed", t.Passed), fmt.Sprintf("%d failed", t.Failed)}
-	if t.Skipped > 0 {
-		parts = append(parts, fmt.Sprintf("%d skipped", t.Skipped))
-	}
-	if t.NotRun > 0 {
-		parts = append(parts, fmt.Sprintf("%d not run", t.NotRun))
-	}
-	return strings.Join(parts, ", ")
 }

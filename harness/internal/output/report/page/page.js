@@ -93,9 +93,11 @@ function filter() {
   const failuresOnly = document.getElementById("failures").checked;
   for (const scenario of document.querySelectorAll("nav tbody")) {
     const rows = [...scenario.querySelectorAll(".variant")];
+    const name = scenario.querySelector(".name").textContent;
+    const verdict = scenario.querySelector(".pill")?.textContent ?? "";
     for (const row of rows) {
-      const name = `${scenario.rows[0].textContent}/${row.cells[0].textContent}`.toLowerCase();
-      row.hidden = !words.every((word) => name.includes(word)) || (failuresOnly && !row.querySelector(".failed"));
+      const text = `${name}/${row.cells[0].textContent} ${verdict}`.toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word)) || (failuresOnly && !row.querySelector(".failed"));
     }
     scenario.hidden = rows.every((row) => row.hidden);
   }
