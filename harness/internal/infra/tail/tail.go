@@ -22,7 +22,10 @@ const (
 	keptWidth = 64 << 10
 )
 
-var crashLine = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: |F\d{4} )`)
+var (
+	crashLine = regexp.MustCompile(`^(panic: |fatal error: |SIG[A-Z]+: |F\d{4} )`)
+	keyMarker = regexp.MustCompile(`-----(BEGIN|END)( [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)`)
+)
 
 // Buffer is the end of a stream, held in memory where a full disk cannot lose
 // it. After a crash it is the start of the report, which has the cause, and not
@@ -64,6 +67,10 @@ func (b *Buffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	text := strings.TrimSpace(strings.Join(slices.Concat(b.lines, []string{string(b.partial)}), "\n"))
+	// A private key is recognised by its first line, so that is put back if it has been dropped.
+	if marker := keyMarker.FindStringSubmatch(text); marker != nil && marker[1] == "END" {
+		text = "-----BEGIN" + marker[2] + "\n" + text
+	}
 	var shown []string
 	// Masked first: a secret that is cut short may no longer look like one.
 	for line := range strings.Lines(mask.Text(text)) {

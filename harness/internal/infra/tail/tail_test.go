@@ -45,6 +45,7 @@ func TestSecretsAreMaskedBeforeLinesAreCut(t *testing.T) {
 	for _, stream := range []string{
 		strings.Repeat("x", shownWidth-25) + " http://user:hunter2hunter2@proxy.example.com",
 		"-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----\n",
+		"-----BEGIN RSA PRIVATE KEY-----\n" + strings.Repeat("hunter2\n", 2*shownLines) + "-----END RSA PRIVATE KEY-----\n",
 	} {
 		var b Buffer
 		fmt.Fprint(&b, stream)
