@@ -24,7 +24,8 @@ const TokenVariable = "MCOSIM_NODE_TOKEN"
 // Main is a container's entry point, and returns its exit code. Its arguments
 // are the harness's loopback address and the disk's folder. It connects, sends
 // its token, and serves Control for one boot to the Remote at the other end.
-// It ends when the connection does, so a node never outlives its harness.
+// It ends when the connection does, so a node never outlives its harness. On a
+// reset it replaces its process with a new one.
 func Main(args []string) int {
 	if len(args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: mcosim-node ADDRESS DISK\nmcosim runs this program in its node containers.")

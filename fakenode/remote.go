@@ -85,9 +85,13 @@ func (r *remoteControl) read(in *json.Decoder) {
 	defer close(r.replies)
 	for r.lost == nil {
 		var reply remoteReply
-		if r.lost = in.Decode(&reply); r.lost == nil && !reply.Signal {
+		r.lost = in.Decode(&reply)
+		if r.lost == nil && !reply.Signal {
 			r.replies <- reply
-		} else if do := r.onSignal.Load(); do != nil {
+			continue
+		}
+		// A lost connection signals too, so that the harness calls and learns of it.
+		if do := r.onSignal.Load(); do != nil {
 			(*do)()
 		}
 	}

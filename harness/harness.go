@@ -41,7 +41,7 @@ type Options struct {
 	Progress io.Writer
 }
 
-func (o Options) internal(ctx context.Context) (suite.Options, error) {
+func (o Options) forSuite(ctx context.Context) (suite.Options, error) {
 	components, err := upstream.Open(ctx, upstream.Options{
 		Path: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
 		Nodes: o.Nodes, OnKind: o.Backend == suite.Kind, Real: strings.FieldsFunc(o.Real, func(r rune) bool { return r == ',' }),
@@ -76,16 +76,16 @@ func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	where, err := options.internal(context.Background())
+	settings, err := options.forSuite(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	if _, _, err := where.Split(selected); err != nil {
+	if _, _, err := settings.Split(selected); err != nil {
 		return nil, err
 	}
 	cases := make([]Case, len(selected))
 	for i, c := range selected {
-		cases[i] = Case{Scenario: c.Scenario, Variant: c.Variant, Platform: c.Platform, SkipReason: where.SkipReason(c), resolved: c}
+		cases[i] = Case{Scenario: c.Scenario, Variant: c.Variant, Platform: c.Platform, SkipReason: settings.SkipReason(c), resolved: c}
 	}
 	return cases, nil
 }
@@ -95,15 +95,15 @@ type Harness struct{ suite *suite.Harness }
 
 // Start brings a harness up, and gets kube-apiserver and etcd first if need be.
 func Start(ctx context.Context, options Options) (*Harness, error) {
-	where, err := options.internal(ctx)
+	settings, err := options.forSuite(ctx)
 	if err != nil {
 		return nil, err
 	}
-	suite, err := suite.Open(ctx, where)
+	opened, err := suite.Open(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	return &Harness{suite}, nil
+	return &Harness{opened}, nil
 }
 
 // Result is the verdict on one case.

@@ -95,7 +95,7 @@ func (s Snapshot) auditFiles(wanted *layout.Layout) []Disagreement {
 		switch file, ok := s.Files[entry.Path]; {
 		case !ok:
 			found = append(found, disagreement(part, entry.Path, Missing))
-		case slices.Contains(s.Delivered, entry.Path):
+		case slices.Contains(s.Delivered, entry.Path): // it need only exist
 		case entry.Appends && !bytes.HasSuffix(file.Contents, entry.Contents), !entry.Appends && !bytes.Equal(file.Contents, entry.Contents):
 			found = append(found, disagreement(part, entry.Path, OtherContents))
 		case file.Mode != entry.Mode:
@@ -143,7 +143,8 @@ func (s Snapshot) auditCmdline(config []string, tunings []kargs.Tuning) []Disagr
 	var tuned []string
 	for _, line := range tunings {
 		deleted := func(arg string) bool { return arg == line.Arg }
-		if tuned = slices.DeleteFunc(tuned, deleted); line.Delete {
+		tuned = slices.DeleteFunc(tuned, deleted)
+		if line.Delete {
 			base, config = slices.DeleteFunc(base, deleted), slices.DeleteFunc(config, deleted)
 		} else {
 			tuned = append(tuned, line.Arg)
@@ -153,7 +154,7 @@ func (s Snapshot) auditCmdline(config []string, tunings []kargs.Tuning) []Disagr
 	all := slices.Concat(base, config, tuned, s.Cmdline)
 	for i, arg := range all {
 		switch got, want := count(s.Cmdline, arg), max(count(base, arg), count(config, arg), count(tuned, arg)); {
-		case got == want || slices.Index(all, arg) < i:
+		case got == want || slices.Index(all, arg) < i: // as wanted, or reported already
 		case got < want:
 			found = append(found, disagreement(PartArg, arg, Missing))
 		case want == 0:

@@ -83,13 +83,14 @@ func (d *Daemon) annotatedConfig(ctx context.Context, key string) (*mcfgv1.Machi
 
 // missingConfigError is worded as a lister words it, which is not as the API server does.
 type missingConfigError struct {
-	name  string
-	named bool
+	name string
+	// withHeading adds a first line that names the config.
+	withHeading bool
 }
 
 func (e missingConfigError) Error() string {
 	text := fmt.Sprintf("machineconfig.%s %q not found", mcfgv1.GroupName, e.name)
-	if e.named {
+	if e.withHeading {
 		return "missing MachineConfig " + e.name + "\n" + text
 	}
 	return text
@@ -99,7 +100,7 @@ func (d *Daemon) fetchConfig(ctx context.Context, name string) (*mcfgv1.MachineC
 	config := &mcfgv1.MachineConfig{}
 	err := d.get(ctx, name, config)
 	if apierrors.IsNotFound(err) {
-		return nil, missingConfigError{name: name, named: d.release.Node.Messages.MissingConfig != release.MissingConfigNotFound}
+		return nil, missingConfigError{name: name, withHeading: d.release.Node.Messages.MissingConfig != release.MissingConfigNotFound}
 	}
 	return config, err
 }

@@ -64,7 +64,7 @@ type Daemon struct {
 	api  client.Client
 	node *corev1.Node
 
-	// checked says that the start-up check has succeeded.
+	// checked says that the process is past its start-up check, so a retry begins at sync.
 	checked bool
 	// configs is what the running start-up check or update has found.
 	configs configs
@@ -145,8 +145,8 @@ func (d *Daemon) giveUp(_ context.Context, err error) machine.StepResult {
 	return machine.StepResult{}
 }
 
-// waitFor runs the same step again at an event, or after delay. Only the first
-// attempt holds the clock: a later one is part of a failure that may be for ever.
+// waitFor runs the same step again at an event, or after delay. A first attempt
+// keeps the cluster from counting as settled; one after a failure does not, since it may fail for ever.
 func (d *Daemon) waitFor(delay time.Duration) machine.StepResult {
 	if d.failures > 0 {
 		return machine.StepResult{Next: d.step, Wait: machine.WaitRetry, After: delay}

@@ -17,7 +17,6 @@ const (
 	drainTries      = 5
 
 	topologyAnnotation = mco.Prefix + "controlPlaneTopology"
-	seeController      = "Please see machine-config-controller logs for more information"
 )
 
 func (d *Daemon) drain(ctx context.Context) (machine.StepResult, error) {
@@ -86,13 +85,18 @@ func (d *Daemon) requestDrain(ctx context.Context) (time.Duration, error) {
 			return 0, err
 		}
 	}
+	return d.awaitController("drain", progress.started.Add(drainTimeout), "1 hour")
+}
+
+// awaitController returns zero once the drain controller has done as asked, and otherwise the time left until the deadline.
+func (d *Daemon) awaitController(verb string, deadline time.Time, limit string) (time.Duration, error) {
 	if drain.Outstanding(d.node) == "" {
 		return 0, nil
 	}
-	if left := drainTimeout - d.host.Now().Sub(progress.started); left > 0 {
+	if left := deadline.Sub(d.host.Now()); left > 0 {
 		return left, nil
 	}
-	return 0, fmt.Errorf("failed to drain node: %s after 1 hour. %s", d.host.Name(), seeController)
+	return 0, fmt.Errorf("failed to %s node: %s after %s. Please see machine-config-controller logs for more information", verb, d.host.Name(), limit)
 }
 
 func (d *Daemon) cordon(ctx context.Context, on bool) error {
@@ -125,11 +129,5 @@ func (d *Daemon) uncordon(ctx context.Context) (time.Duration, error) {
 			return 0, err
 		}
 	}
-	if drain.Outstanding(d.node) == "" {
-		return 0, nil
-	}
-	if left := found.uncordonBy.Sub(d.host.Now()); left > 0 {
-		return left, nil
-	}
-	return 0, fmt.Errorf("failed to uncordon node: %s after 10 minutes. %s", d.host.Name(), seeController)
+	return d.awaitController("uncordon", found.uncordonBy, "10 minutes")
 }

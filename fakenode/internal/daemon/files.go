@@ -69,6 +69,7 @@ func (d *Daemon) writeCurrentConfig(config *mcfgv1.MachineConfig) error {
 		ObjectMeta: metav1.ObjectMeta{Name: config.Name, Annotations: config.Annotations},
 		Spec:       config.Spec,
 	}
+	// The cache's key is the JSON of all but the Ignition config, which is large, and that config as it is.
 	stored.Spec.Config.Raw = nil
 	header, err := json.Marshal(&stored)
 	if err != nil {

@@ -63,6 +63,7 @@ func (d *Daemon) runningConfig() *mcfgv1.MachineConfig {
 }
 
 // completeMachineConfig is an ordinary update to the encapsulated config, with no API and no drain.
+// imageTool says that the boot image's program runs it, which reads only some Ignition versions.
 func (d *Daemon) completeMachineConfig(imageTool bool) (machine.StepResult, error) {
 	if !d.exists(mco.EncapsulatedPath) {
 		return d.skipFirstBoot(), nil
@@ -88,7 +89,8 @@ func (d *Daemon) completeMachineConfig(imageTool bool) (machine.StepResult, erro
 	if err != nil {
 		return machine.StepResult{}, err
 	}
-	if changes.OS = d.needsOS(to); changes == (reconcilable.Changes{}) && len(d.tuning()) == 0 {
+	changes.OS = d.needsOS(to)
+	if changes == (reconcilable.Changes{}) && len(d.tuning()) == 0 {
 		d.host.RemoveFile(mco.EncapsulatedPath)
 		return d.skipFirstBoot(), nil
 	}

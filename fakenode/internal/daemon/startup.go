@@ -102,7 +102,8 @@ func (d *Daemon) fetchConfigs(ctx context.Context, pending string) (err error) {
 	if err != nil {
 		return err
 	}
-	if found.desired = found.current; d.node.Annotations[mco.DesiredConfig] == found.current.Name {
+	if d.node.Annotations[mco.DesiredConfig] == found.current.Name {
+		found.desired = found.current
 		d.host.Logf("Current+desired config: %s", found.current.Name)
 	} else {
 		if found.desired, err = d.annotatedConfig(ctx, mco.DesiredConfig); err != nil {

@@ -19,6 +19,7 @@ import (
 
 const maxReasonLength = 2000
 
+// configs are those that a start-up check or an update has fetched.
 type configs struct {
 	current, desired, pending *mcfgv1.MachineConfig
 	bootstrapping             bool
@@ -66,7 +67,8 @@ func (d *Daemon) neededUpdate(ctx context.Context) (from, to *mcfgv1.MachineConf
 	if to, err = d.annotatedConfig(ctx, mco.DesiredConfig); err != nil {
 		return nil, nil, err
 	}
-	if from = to; d.node.Annotations[mco.CurrentConfig] != to.Name {
+	from = to
+	if d.node.Annotations[mco.CurrentConfig] != to.Name {
 		if from, err = d.annotatedConfig(ctx, mco.CurrentConfig); err != nil {
 			return nil, nil, err
 		}

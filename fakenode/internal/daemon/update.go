@@ -98,7 +98,9 @@ func (d *Daemon) prepareUpdate(ctx context.Context) (machine.StepResult, error) 
 	changes.FIPS = changes.FIPS && d.release.Reconcilable.FIPS == release.FIPSMayChange
 	d.host.Logf("Starting update from %s to %s: %+v", u.from.Name, u.to.Name, changes)
 	u.forced = d.release.Node.Startup.ForceUpdates && d.consumeForceFile()
-	if changes.Files, changes.Passwd = false, false; !u.forced && changes == (reconcilable.Changes{}) {
+	// Only a change of nothing but files and SSH keys may do without a reboot.
+	changes.Files, changes.Passwd = false, false
+	if !u.forced && changes == (reconcilable.Changes{}) {
 		if err := d.chooseActions(u); err != nil {
 			return machine.StepResult{}, err
 		}

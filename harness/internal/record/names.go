@@ -12,7 +12,7 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// Targets returns the configs that a pool had been pointed at by then, oldest first.
+// Targets returns the configs that a pool had been pointed at up to a state, oldest first.
 func (r *Record) Targets(pool string, state State) []string {
 	var targets []string
 	last := ""
@@ -26,7 +26,7 @@ func (r *Record) Targets(pool string, state State) []string {
 	return targets
 }
 
-// EverHad reports whether the cluster had had a MachineConfig of this name by then.
+// EverHad reports whether the cluster had had a MachineConfig of this name at any time up to a state.
 func (r *Record) EverHad(config string, state State) bool {
 	return mco.Find[*mcfgv1.MachineConfig](state.Objects, config) != nil || slices.ContainsFunc(r.Timeline[:state.Entries], func(e Entry) bool {
 		created, ok := e.After.(*mcfgv1.MachineConfig)
@@ -34,7 +34,7 @@ func (r *Record) EverHad(config string, state State) bool {
 	})
 }
 
-// WithoutPlaceholders returns text less all that Expand would fill in.
+// WithoutPlaceholders returns text with the placeholders of Expand removed.
 func WithoutPlaceholders(text string) string { return placeholder.ReplaceAllString(text, "") }
 
 var placeholder = regexp.MustCompile(`\$\((?:pool\.([\w.-]+)\.(target|previous)|node\.([\w.-]+)\.(current|desired))\)`)
@@ -55,9 +55,9 @@ func (r *Record) Expand(text string, state State) (expanded string, err error) {
 }
 
 func (r *Record) configName(owner, which string, state State) string {
-	if age, ofPool := map[string]int{"target": 1, "previous": 2}[which]; ofPool {
-		if targets := r.Targets(owner, state); len(targets) >= age {
-			return targets[len(targets)-age]
+	if fromEnd, ofPool := map[string]int{"target": 1, "previous": 2}[which]; ofPool {
+		if targets := r.Targets(owner, state); len(targets) >= fromEnd {
+			return targets[len(targets)-fromEnd]
 		}
 		return ""
 	}

@@ -37,7 +37,7 @@ type Entry struct {
 	Unit      bool
 }
 
-// Layout is shared, and must not be changed.
+// Layout is all that one config puts on a disk. It is shared, and must not be changed.
 type Layout struct {
 	// Version is the spec version that the config declares.
 	Version string
@@ -134,7 +134,8 @@ func (l *Layout) addFiles(config ignition.Config) error {
 				return err
 			}
 		}
-		for _, file.Contents = range file.Append {
+		for _, appended := range file.Append {
+			file.Contents = appended
 			more, err := unpack(file)
 			if err != nil {
 				return err

@@ -129,6 +129,8 @@ func (d *docker) Create(ctx context.Context, spec Spec) (Container, error) {
 			host.Mounts = []mount.Mount{{Type: mount.TypeVolume, Source: spec.Name, Target: spec.Disk}}
 			for target, source := range spec.Mounts {
 				host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true})
+			}
+			if len(spec.Mounts) > 0 {
 				host.NetworkMode, host.CapAdd, host.SecurityOpt = "none", rootCapabilities, []string{"label=disable"}
 			}
 		},

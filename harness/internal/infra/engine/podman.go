@@ -169,11 +169,12 @@ func (p *podman) Create(ctx context.Context, spec Spec) (Container, error) {
 	}
 	for target, source := range spec.Mounts {
 		request.Mounts = append(request.Mounts, mount{"bind", source, target, []string{"bind", "ro"}})
+	}
+	if len(spec.Mounts) > 0 {
 		// SELinux would keep the container from the user's files and sockets, unless those were relabelled.
 		request.Network["nsmode"], request.CapAdd, request.SELinux = "none", rootCapabilities, []string{"disable"}
 	}
-	err := p.post(ctx, "/containers/create", request, nil)
-	if err != nil {
+	if err := p.post(ctx, "/containers/create", request, nil); err != nil {
 		return nil, err
 	}
 	return podmanContainer{p, spec.Name, created.Mountpoint}, nil

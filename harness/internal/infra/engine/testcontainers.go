@@ -50,8 +50,10 @@ func setenv(name, value string) (restore func()) {
 	old, was := os.LookupEnv(name)
 	_ = os.Setenv(name, value)
 	return func() {
-		if _ = os.Unsetenv(name); was {
+		if was {
 			_ = os.Setenv(name, old)
+		} else {
+			_ = os.Unsetenv(name)
 		}
 	}
 }

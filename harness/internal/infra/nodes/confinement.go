@@ -20,10 +20,13 @@ import (
 // confinement is the files of a machine that runs a real daemon. They are
 // mounted and not copied, so that all machines share their memory.
 type confinement struct {
-	// onDisk is what the daemon sees, and beside what only the node's own program does.
-	onDisk, beside map[string]string
+	// onDisk is mounted on the machine's disk, where the daemon sees it.
+	onDisk map[string]string
+	// beside is mounted outside the disk, for the node's own program.
+	beside map[string]string
 }
 
+// confine lists the mounts for a daemon. withProgram adds the node's program, for an engine that has no images.
 func confine(ctx context.Context, daemon string, node image, withProgram bool) (*confinement, error) {
 	program, err := filepath.EvalSymlinks(node[entryPoint])
 	if err != nil {

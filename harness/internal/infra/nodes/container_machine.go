@@ -44,8 +44,8 @@ func (m *containerMachine) relayDir() string {
 	return filepath.Join(m.runtime.owner.Dir(), m.name+"-relay")
 }
 
-// after runs work in the background, once all earlier work has ended.
-func (m *containerMachine) after(work func()) {
+// queue runs work in the background, once all earlier work has ended.
+func (m *containerMachine) queue(work func()) {
 	earlier, idle := m.idle, make(chan struct{})
 	m.idle = idle
 	m.runtime.background.Go(func() {
@@ -57,9 +57,9 @@ func (m *containerMachine) after(work func()) {
 	})
 }
 
-// then queues a call of the engine. It is dropped if an earlier one has failed, or the machine is closed.
-func (m *containerMachine) then(work func(context.Context) error) {
-	m.after(func() {
+// queueCall queues a call of the engine. It is dropped if an earlier one has failed, or the machine is closed.
+func (m *containerMachine) queueCall(work func(context.Context) error) {
+	m.queue(func() {
 		if m.err != nil {
 			return
 		}
@@ -116,8 +116,8 @@ func (m *containerMachine) boot(ctx context.Context, start func(context.Context)
 		select {
 		case conn := <-m.port.boots:
 			control, err := fakenode.Remote(conn, m.spec)
-			m.conn = conn
-			if m.control, _ = control.(remoteControl); m.signal != nil {
+			m.conn, m.control = conn, control.(remoteControl)
+			if m.signal != nil {
 				m.control.OnSignal(m.signal)
 			}
 			return err
@@ -189,11 +189,12 @@ func (m *containerMachine) Inspect(ctx context.Context) (machine.Snapshot, error
 }
 
 func (m *containerMachine) PowerCycle(context.Context) error {
-	m.then(func(ctx context.Context) error { return m.boot(ctx, m.restart) })
+	m.queueCall(func(ctx context.Context) error { return m.boot(ctx, m.restart) })
 	return nil
 }
 
-// restart leaves it to the engine to end a real daemon and all that it has started.
+// restart has a model machine replace its own process, which is quick. Only the
+// engine can end a real daemon and all that it has started.
 func (m *containerMachine) restart(ctx context.Context) error {
 	if m.runtime.confinement == nil && m.control.Reset(false) == nil {
 		return nil
@@ -202,7 +203,8 @@ func (m *containerMachine) restart(ctx context.Context) error {
 }
 
 func (m *containerMachine) Location() string {
-	if <-m.idle; m.container == nil {
+	<-m.idle
+	if m.container == nil {
 		return "nowhere: its container could not be made"
 	}
 	return m.container.VolumeDir()
@@ -213,7 +215,7 @@ func (m *containerMachine) Close() error {
 	if m.closed.Swap(true) {
 		return nil
 	}
-	m.after(func() {
+	m.queue(func() {
 		if m.err != nil || m.runtime.confinement != nil || m.control.Reset(true) != nil {
 			m.remove()
 		}
@@ -225,7 +227,7 @@ func (m *containerMachine) Close() error {
 // inherit takes over the container of a closed machine, if that still has one.
 func (m *containerMachine) inherit(spare *containerMachine) {
 	m.idle = spare.idle
-	m.after(func() { m.name, m.port, m.container, m.conn = spare.name, spare.port, spare.container, spare.conn })
+	m.queue(func() { m.name, m.port, m.container, m.conn = spare.name, spare.port, spare.container, spare.conn })
 }
 
 func (m *containerMachine) remove() {

@@ -102,7 +102,7 @@ func (r *containerRuntime) create(spec machine.Spec, wiring Wiring) *containerMa
 		m.inherit(r.spares[i])
 		r.spares = slices.Delete(r.spares, i, i+1)
 	}
-	m.then(func(ctx context.Context) error { return m.powerOn(ctx, wiring.Servers) })
+	m.queueCall(func(ctx context.Context) error { return m.powerOn(ctx, wiring.Servers) })
 	return m
 }
 
@@ -127,7 +127,7 @@ func (r *containerRuntime) Close() error {
 		_ = r.probe.Close()
 	}
 	for _, spare := range r.spares {
-		spare.after(spare.remove)
+		spare.queue(spare.remove)
 	}
 	r.spares = nil
 	r.background.Wait()

@@ -117,15 +117,16 @@ func CanConfine(ctx context.Context, name, daemon string) error {
 		return err
 	}
 	err := sandbox.Check(ctx)
-	if err != nil && name != Process {
-		if _, absent := exec.LookPath(Podman); absent == nil {
-			return nil
-		}
-		if _, _, absent := engine.DockerCLI(); absent == nil {
-			return nil
-		}
+	if err != nil && name != Process && hasEngine() {
+		return nil
 	}
 	return err
+}
+
+func hasEngine() bool {
+	_, podmanErr := exec.LookPath(Podman)
+	_, _, dockerErr := engine.DockerCLI()
+	return podmanErr == nil || dockerErr == nil
 }
 
 func openAuto(ctx context.Context, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {

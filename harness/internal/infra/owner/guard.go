@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -41,15 +42,16 @@ type Guard struct {
 	name     string
 	lifeline *os.File
 	tail     tail.Buffer
-	silent   chan struct{}
+	// drained is closed once all of Output has been read.
+	drained chan struct{}
 }
 
 // NewGuard prepares a binary to run in dir, with env as its whole environment.
 func NewGuard(binary, dir string, env []string) (_ *Guard, err error) {
-	g := &Guard{name: filepath.Base(binary), silent: make(chan struct{})}
+	g := &Guard{name: filepath.Base(binary), drained: make(chan struct{})}
 	file := "guard-" + g.name
 	g.Path = filepath.Join(dir, file)
-	script := fmt.Appendf(nil, guardScript, shellescape.Quote(dir), file, shellescape.QuoteCommand(append(env, binary)))
+	script := fmt.Appendf(nil, guardScript, shellescape.Quote(dir), file, shellescape.QuoteCommand(slices.Concat(env, []string{binary})))
 	// A child that is forked while the script is open for writing would make it busy.
 	syscall.ForkLock.RLock()
 	err = os.WriteFile(g.Path, script, 0o700)
@@ -65,7 +67,7 @@ func NewGuard(binary, dir string, env []string) (_ *Guard, err error) {
 		return nil, errors.Join(err, g.lifeline.Close())
 	}
 	go func() {
-		defer close(g.silent)
+		defer close(g.drained)
 		defer output.Close()
 		_, _ = io.Copy(&g.tail, output)
 	}()
@@ -75,7 +77,7 @@ func NewGuard(binary, dir string, env []string) (_ *Guard, err error) {
 // Exit waits for the server to end, and describes how it did. Call it once the library has tried to start it.
 func (g *Guard) Exit() error {
 	_ = g.Output.Close()
-	<-g.silent
+	<-g.drained
 	status, _ := os.ReadFile(g.Path + ".status")
 	var failure error
 	// The shell adds 128 to the number of a signal.

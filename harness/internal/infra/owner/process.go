@@ -24,6 +24,7 @@ type watcher struct {
 	lifeline io.WriteCloser
 }
 
+// watch starts a watcher. Its script finds the last line that was written to the lifeline in $told.
 func watch(script string) (*watcher, error) {
 	cmd := exec.Command(shell, "-c", "while read -r line; do told=$line; done\n"+script)
 	cmd.Dir = "/"
@@ -104,7 +105,8 @@ func start(cmd *exec.Cmd) (*Process, error) {
 		fmt.Fprintln(guard.lifeline, cmd.Process.Pid)
 	}
 	go func() {
-		if _ = cmd.Wait(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+		_ = cmd.Wait() // only the exit status counts, not a pipe that a grandchild holds open
+		if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
 			p.err = &exec.ExitError{ProcessState: cmd.ProcessState}
 		}
 		guard.kill()

@@ -13,7 +13,7 @@ import (
 	"github.com/mcosim/mcosim/sim/render"
 )
 
-// This file has what fails a case although no expectation speaks of it.
+// This file has the checks that are always on: they fail a case unless it expects the fault.
 
 type expectations []scenario.Expectation
 
@@ -21,7 +21,8 @@ func (es expectations) include(is func(scenario.Expectation) bool) bool {
 	return slices.ContainsFunc(es, is)
 }
 
-// clusterFaults returns the faults that the expectations do not own up to.
+// clusterFaults returns the faults that are not expected: a failed bootstrap, a cluster that
+// never settles, and a node that says Done but differs from its config.
 func (m *moment) clusterFaults(expected expectations) (failures []result.Failure) {
 	if expected.include(func(e scenario.Expectation) bool { return e.Healthy }) {
 		return nil // healthy has reported them

@@ -149,9 +149,9 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 // checkMissing judges a check on an object that is not there. If it never was,
 // its name may be misspelt, so only a check that allows for that can be made.
 func (m *moment) checkMissing(ref mco.Ref, check *scenario.ObjectCheck) verdict {
-	// On the path, every object is absent at first.
+	// Under once or never, absent would hold for any name, since every object is absent at first.
 	wantedAbsent := check.Absent && !m.onPath
-	// A custom producer makes names up, and to ask whether it ever made this one is fair.
+	// A custom producer may write any name, so a scenario may ask whether it ever wrote this one.
 	asksOfProducer := !check.Absent && check.Field == "" && len(m.producers) > 0
 	if !m.existed[ref] && !wantedAbsent && !asksOfProducer {
 		return moot("there is no %s, and never was", ref)

@@ -41,7 +41,7 @@ type Violation struct {
 	// Detail is what was seen in this run.
 	Detail string
 	Causes []result.Cause
-	// Expect states the failure, and all else that a scenario must own up to in order to pass.
+	// Expect is what a scenario of this run must expect in order to pass: this failure, and any that fails a case by itself.
 	Expect []scenario.Expectation
 }
 
@@ -57,7 +57,7 @@ func Violations(rec *record.Record) ([]Violation, error) {
 		admissions = append(admissions, scenario.Expectation{Settles: new(false)})
 	}
 	var violations []Violation
-	for _, v := range slices.Concat(missing, diverged, end.overdrawnPools(), end.stalledPools()) {
+	for _, v := range slices.Concat(missing, diverged, end.poolsOverLimit(), end.stalledPools()) {
 		if !slices.ContainsFunc(violations, v.Like) {
 			v.Detail, v.Expect = mask.Text(v.Detail), slices.Concat(v.Expect, admissions)
 			violations = append(violations, v)
@@ -105,7 +105,7 @@ func (m *moment) missingMastersConfig() ([]Violation, error) {
 	return []Violation{v}, nil
 }
 
-// divergedNodes also returns an expectation for each such node.
+// divergedNodes finds the nodes that say Done but differ from their config, with an expectation for each.
 func (m *moment) divergedNodes() (violations []Violation, expectations []scenario.Expectation) {
 	for _, n := range m.nodes() {
 		found := m.audit(n)
@@ -141,7 +141,7 @@ func symptomOf(d machine.Disagreement) string {
 	return fmt.Sprintf("a %s %s", d.Part, d.Fault)
 }
 
-// causeOf returns a cause whose first side is the config and whose second is the machine.
+// stalledPools finds the pools that are short of their target, though neither paused nor Degraded with a message.
 func (m *moment) stalledPools() []Violation {
 	if settled := m.settled(); !settled.holds {
 		return []Violation{{Invariant: PoolsConverge, Symptom: "the cluster never comes to rest", Detail: settled.got}}
@@ -149,10 +149,10 @@ func (m *moment) stalledPools() []Violation {
 	var violations []Violation
 	pools := mco.All[*mcfgv1.MachineConfigPool](m.Objects)
 	for _, pool := range pools {
-		if pool.Spec.Paused || saysWhy(pool) {
+		if pool.Spec.Paused || degradedWithReason(pool) {
 			continue
 		}
-		evidence, detail := m.laggard(pool, pools)
+		evidence, detail := m.nodeBehind(pool, pools)
 		if evidence == nil && isTrue(pool, mcfgv1.MachineConfigPoolUpdated) {
 			continue
 		}
@@ -170,8 +170,8 @@ func (m *moment) stalledPools() []Violation {
 	return violations
 }
 
-// laggard describes the first of a pool's nodes that is not at work on its target.
-func (m *moment) laggard(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.MachineConfigPool) (evidence []scenario.Expectation, detail string) {
+// nodeBehind describes one of a pool's nodes that is not Done and uncordoned on the target, if there is one.
+func (m *moment) nodeBehind(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.MachineConfigPool) (evidence []scenario.Expectation, detail string) {
 	for _, n := range m.nodes() {
 		state, onTarget := n.Annotations[mco.State], n.Annotations[mco.CurrentConfig] == pool.Spec.Configuration.Name
 		if !n.joined() || ownerOf(n.Node, pools) != pool || onTarget && state == mco.StateDone && !n.Spec.Unschedulable {
@@ -193,7 +193,7 @@ func isTrue(pool *mcfgv1.MachineConfigPool, condition mcfgv1.MachineConfigPoolCo
 	})
 }
 
-func saysWhy(pool *mcfgv1.MachineConfigPool) bool {
+func degradedWithReason(pool *mcfgv1.MachineConfigPool) bool {
 	return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
 		blames := c.Type == mcfgv1.MachineConfigPoolNodeDegraded || c.Type == mcfgv1.MachineConfigPoolRenderDegraded
 		return blames && c.Status == "True" && c.Reason+c.Message != ""

@@ -21,14 +21,15 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 		switch {
 		case step.Expect == nil:
 		case len(checkpoints) > 0:
-			failures = append(failures, newMoment(rec, checkpoints[0]).of(c).judge(step.Position, step.Expect, c.Platform)...)
+			failures = append(failures, momentOf(c, rec, checkpoints[0]).judge(step.Position, step.Expect, c.Platform)...)
 			checkpoints = checkpoints[1:]
 		case len(rec.Mishaps) == 0:
 			got := "bootstrap failed: " + rec.Bootstrap.Error
 			failures = append(failures, result.Failure{Where: step.Where(), Wanted: "this step to be reached", Got: got})
 		}
 	}
-	end := newMoment(rec, rec.Final).of(c)
+	end := momentOf(c, rec, rec.Final)
+	// If the last step was an expect and nothing follows, it has judged the final state already.
 	endIsJudged := len(c.Expect) == 0 && len(c.Steps) > 0 && c.Steps[len(c.Steps)-1].Expect != nil
 	if !endIsJudged {
 		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
@@ -46,11 +47,11 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 // describes, or else is healthy, or else is unwell in the way that the case
 // expects. The bug comes first, since a silent one leaves a healthy cluster.
 func Classify(c scenario.Case, rec *record.Record) result.Outcome {
-	end := newMoment(rec, rec.Final).of(c)
+	end := momentOf(c, rec, rec.Final)
 	signature := c.Source.Variants[scenario.BugVariant].Expect
-	telling := slices.ContainsFunc(signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
+	hasSymptom := slices.ContainsFunc(signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
 	switch {
-	case telling && len(end.judge(c.Position, signature, c.Platform)) == 0:
+	case hasSymptom && len(end.judge(c.Position, signature, c.Platform)) == 0:
 		return result.Reproduces
 	case end.healthy().holds:
 		return result.Healthy

@@ -19,7 +19,7 @@ import (
 type moment struct {
 	record *record.Record
 	record.State
-	// onPath says that this is a state on the way, of which only API objects are known.
+	// onPath marks a past state that `once` or `never` looks at. Only its API objects are known.
 	onPath bool
 	// configs has every MachineConfig there has been: a node may be on a deleted one.
 	configs map[string]*mcfgv1.MachineConfig
@@ -27,7 +27,7 @@ type moment struct {
 	existed map[mco.Ref]bool
 	// labelled has each Node as it was after each change of its labels, in the whole run.
 	labelled []*corev1.Node
-	// producers names the scenario's own.
+	// producers names the scenario's custom producers.
 	producers []string
 }
 
@@ -52,8 +52,9 @@ func newMoment(rec *record.Record, state record.State) *moment {
 	return m
 }
 
-// of notes what the judge needs to know of the case that was played.
-func (m *moment) of(c scenario.Case) *moment {
+// momentOf is newMoment for a run of a known case.
+func momentOf(c scenario.Case, rec *record.Record, state record.State) *moment {
+	m := newMoment(rec, state)
 	for _, producer := range c.Extras.Producers {
 		m.producers = append(m.producers, producer.Name)
 	}

@@ -25,7 +25,7 @@ const shown = 4
 // node is a machine and its Node.
 type node struct {
 	name string
-	// machine is empty for a state on the way.
+	// machine is empty in a moment that is onPath.
 	machine record.Machine
 	// Node is empty until the machine has joined.
 	*corev1.Node
@@ -197,7 +197,7 @@ func (m *moment) defaultArgs(pool string) (args []string) {
 	return args
 }
 
-// without is args less one copy of each of the others.
+// without returns args with one copy of each of the others removed.
 func without(args, others []string) []string {
 	args = slices.Clone(args)
 	for _, other := range others {

@@ -33,8 +33,8 @@ func (v verdict) prefixed(text string) verdict {
 	return v
 }
 
-// all holds if every part does, and is moot if any part is. It tells of the
-// parts that do not hold, or else of all.
+// all holds if every part does, and is moot if any part is. Its text is that of
+// the parts that do not hold or, if all do, of every part.
 func all(parts []verdict) verdict {
 	failed := slices.DeleteFunc(slices.Clone(parts), func(v verdict) bool { return v.holds })
 	if len(failed) > 0 {

@@ -62,7 +62,7 @@ func (t tree) write(dir string) error {
 	if err := removeEarlierRecord(root); err != nil {
 		return err
 	}
-	// The timeline goes first, since it marks the folder as ours.
+	// In reverse order the timeline goes first, and it marks the folder as ours.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(t))) {
 		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 			return err

@@ -42,7 +42,8 @@ func (t tree) addAudit(r *record.Record) (err error) {
 		entry := MachineAudit{Name: m.Name}
 		if config := claimedConfig(state.Objects, m.Name); config != nil {
 			for _, d := range machine.Audit(m.Snapshot, config) {
-				entry.Disagreements, entry.Causes = append(entry.Disagreements, mask.Text(d.Text)), append(entry.Causes, diagnose.OnDisk(d))
+				entry.Disagreements = append(entry.Disagreements, mask.Text(d.Text))
+				entry.Causes = append(entry.Causes, diagnose.OnDisk(d))
 			}
 		}
 		audit.Machines = append(audit.Machines, entry)

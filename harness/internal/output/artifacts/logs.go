@@ -25,7 +25,7 @@ func (t tree) addMachines(state record.State) error {
 	}
 	for _, machine := range state.Machines {
 		t.printf(machinesFile, "%s\n  pool     %s\n  reboots  %d\n  OS       %s\n  cmdline  %s\n", term.Escape(machine.Name),
-			term.Escape(machine.Pool), machine.Reboots, line(machine.OSImage), line(strings.Join(machine.Cmdline, " ")))
+			term.Escape(machine.Pool), machine.Reboots, safeLine(machine.OSImage), safeLine(strings.Join(machine.Cmdline, " ")))
 
 		pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: machine.Name, Containers: []corev1.Container{{Name: mco.DaemonName}}}}
 		pod.Namespace, pod.Name = mco.Namespace, daemonPod(machine.Name)
@@ -47,21 +47,22 @@ func (t tree) addMachines(state record.State) error {
 
 // addTimeline adds the whole timeline, and each log where its real counterpart would be.
 func (t tree) addTimeline(r *record.Record) {
+	// An empty path is no log. Any actor that is not listed is part of the controller.
 	logs := map[string]string{
-		record.ActorScenario: "", record.ActorInstaller: "", record.ActorOutside: "", "network": "",
+		record.ActorScenario: "", record.ActorInstaller: "", record.ActorOutside: "", mco.NetworkOperator: "",
 		record.ActorBootstrap: path.Join(bootstrapHost, "containers", "machine-config-controller.log"),
 		record.ActorServer:    podLog("machine-config-server", "machine-config-server"),
-		"operator":            podLog("machine-config-operator", "machine-config-operator"),
+		mco.Operator:          podLog("machine-config-operator", "machine-config-operator"),
 	}
 	for _, machine := range r.Final.Machines {
 		logs[machine.Name] = podLog(daemonPod(machine.Name), mco.DaemonName)
 	}
 	for _, entry := range r.Timeline {
-		at, message := clock(entry.At), line(entry.Message)
+		at, message := clock(entry.At), safeLine(entry.Message)
 		t.printf(timelineFile, "%s  %-18s %-6s  %s\n", at, term.Escape(entry.Actor), entry.Type, message)
 		log, known := logs[entry.Actor]
 		if !known {
-			log = podLog(mco.ControllerConfigName, mco.ControllerConfigName)
+			log = podLog("machine-config-controller", "machine-config-controller")
 		}
 		if entry.Type == record.Log && log != "" {
 			t.printf(log, "%s %s\n", at, message)
@@ -69,7 +70,8 @@ func (t tree) addTimeline(r *record.Record) {
 	}
 }
 
-func line(text string) string { return term.Escape(mask.Text(text)) }
+// safeLine masks text and keeps it on one line.
+func safeLine(text string) string { return term.Escape(mask.Text(text)) }
 
 // clock spells virtual time since the install began.
 func clock(at time.Duration) string {

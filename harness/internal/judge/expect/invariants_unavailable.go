@@ -16,9 +16,9 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// ledger follows which nodes a rollout has taken down. It shares no code with
+// cordons tracks which nodes a rollout has taken down. It shares no code with
 // the rollout controller, which it is there to check.
-type ledger struct {
+type cordons struct {
 	pools map[string]*mcfgv1.MachineConfigPool
 	nodes map[string]*corev1.Node
 	// takenFrom has, for each node that is down, the pool that it was in at the time.
@@ -28,16 +28,16 @@ type ledger struct {
 	allowance map[string]int
 }
 
-// overdrawnPools replays the timeline to the first cordon that was one too many.
-func (m *moment) overdrawnPools() []Violation {
-	l := ledger{map[string]*mcfgv1.MachineConfigPool{}, map[string]*corev1.Node{}, map[string]string{}, map[string]int{}}
+// poolsOverLimit replays the timeline to the first cordon that was one too many.
+func (m *moment) poolsOverLimit() []Violation {
+	c := cordons{map[string]*mcfgv1.MachineConfigPool{}, map[string]*corev1.Node{}, map[string]string{}, map[string]int{}}
 	for _, entry := range m.past() {
 		switch object := entry.After.(type) {
 		case *mcfgv1.MachineConfigPool:
-			l.notePool(object)
+			c.notePool(object)
 		case *corev1.Node:
-			pool, down := l.noteNode(object)
-			if limit := l.allowance[object.Name]; len(down) > limit {
+			pool, down := c.noteNode(object)
+			if limit := c.allowance[object.Name]; len(down) > limit {
 				tooMany := &scenario.NodesCheck{Pool: pool, AtLeast: new(len(down)), Cordoned: new(true)}
 				return []Violation{{
 					Invariant: MaxUnavailableHolds,
@@ -51,40 +51,40 @@ func (m *moment) overdrawnPools() []Violation {
 	return nil
 }
 
-func (l ledger) notePool(pool *mcfgv1.MachineConfigPool) {
-	old := l.pools[pool.Name]
-	l.pools[pool.Name] = pool
+func (c cordons) notePool(pool *mcfgv1.MachineConfigPool) {
+	old := c.pools[pool.Name]
+	c.pools[pool.Name] = pool
 	if old != nil && old.Generation == pool.Generation {
 		return
 	}
-	for name, node := range l.nodes {
-		_, limit := l.limitFor(node)
-		l.allowance[name] = max(l.allowance[name], limit)
+	for name, node := range c.nodes {
+		_, limit := c.limitFor(node)
+		c.allowance[name] = max(c.allowance[name], limit)
 	}
 }
 
 // noteNode returns, if this change took the node down, all that are down in its pool.
-func (l ledger) noteNode(node *corev1.Node) (pool string, down []string) {
-	old := l.nodes[node.Name]
-	l.nodes[node.Name] = node
+func (c cordons) noteNode(node *corev1.Node) (pool string, down []string) {
+	old := c.nodes[node.Name]
+	c.nodes[node.Name] = node
 	if old == nil || old.Annotations[mco.DesiredConfig] != node.Annotations[mco.DesiredConfig] {
-		_, l.allowance[node.Name] = l.limitFor(node)
+		_, c.allowance[node.Name] = c.limitFor(node)
 	}
 	if !node.Spec.Unschedulable {
-		delete(l.takenFrom, node.Name)
+		delete(c.takenFrom, node.Name)
 		return "", nil
 	}
 	// A Degraded node that drains is recovering from a fault, in its own time.
 	if old == nil || old.Spec.Unschedulable || node.Annotations[mco.State] == mco.StateDegraded {
 		return "", nil
 	}
-	pool, limit := l.limitFor(node)
+	pool, limit := c.limitFor(node)
 	if pool == "" {
 		return "", nil
 	}
-	l.takenFrom[node.Name], l.allowance[node.Name] = pool, max(l.allowance[node.Name], limit)
-	for _, name := range slices.Sorted(maps.Keys(l.takenFrom)) {
-		if owner, _ := l.limitFor(l.nodes[name]); owner == pool && l.takenFrom[name] == pool {
+	c.takenFrom[node.Name], c.allowance[node.Name] = pool, max(c.allowance[node.Name], limit)
+	for _, name := range slices.Sorted(maps.Keys(c.takenFrom)) {
+		if owner, _ := c.limitFor(c.nodes[name]); owner == pool && c.takenFrom[name] == pool {
 			down = append(down, name)
 		}
 	}
@@ -92,8 +92,8 @@ func (l ledger) noteNode(node *corev1.Node) (pool string, down []string) {
 }
 
 // limitFor returns the node's pool, if it has one, and that pool's maxUnavailable in nodes.
-func (l ledger) limitFor(node *corev1.Node) (name string, limit int) {
-	pools := slices.SortedFunc(maps.Values(l.pools), func(a, b *mcfgv1.MachineConfigPool) int { return mco.CompareNames(a, b) })
+func (c cordons) limitFor(node *corev1.Node) (name string, limit int) {
+	pools := slices.SortedFunc(maps.Values(c.pools), func(a, b *mcfgv1.MachineConfigPool) int { return mco.CompareNames(a, b) })
 	pool := ownerOf(node, pools)
 	switch {
 	case pool == nil:
@@ -102,7 +102,7 @@ func (l ledger) limitFor(node *corev1.Node) (name string, limit int) {
 		return pool.Name, 1
 	}
 	size := 0
-	for _, other := range l.nodes {
+	for _, other := range c.nodes {
 		if ownerOf(other, pools) == pool {
 			size++
 		}
