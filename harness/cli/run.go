@@ -20,7 +20,6 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 type runCommand struct {
@@ -51,7 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&r.all, "all", false, "run every shipped scenario")
 	flags.StringVar(&r.selection.Variant, "variant", "", "run only this variant")
 	flags.StringVar(&r.selection.Platform, "platform", "", "a platform, or all (default: the one in the bug's report)")
-	flags.StringVar(&r.selection.Release, "release", "", "replace each variant's release, keeping its values (with --mco, default: the binary's)")
+	addReleaseFlag(command, &r.selection.Release, "replace each variant's release, keeping its values (with --mco, default: the binary's)")
 	flags.StringVar(&r.options.Backend, "backend", suite.Envtest, "the API: "+strings.Join(suite.Backends(), ", "))
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
 	flags.StringVar(&r.options.KindImage, "kind-image", "", "kind's node image (default: $MCOSIM_KIND_IMAGE, or kind's own)")
@@ -67,7 +66,6 @@ func (a *app) runCommand() *cobra.Command {
 
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("variant", r.completeVariant))
 	complete(command, "platform", append(mco.Platforms(), suite.AllPlatforms))
-	complete(command, "release", release.Names())
 	complete(command, "backend", suite.Backends())
 	complete(command, "nodes", nodes.Names())
 	return command

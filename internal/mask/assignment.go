@@ -26,8 +26,11 @@ func namesSecret(name string) bool {
 // judged by their own names.
 func harmless(v string) bool {
 	v = strings.TrimSpace(v)
-	return slices.Contains([]string{"true", "false", "null", "yes", "no", "{", "[", "{}", "[]"}, strings.TrimSuffix(v, ",")) ||
-		slices.ContainsFunc([]string{`{"`, `{\`, `["`, "[{", "${", "{{"}, func(p string) bool { return strings.HasPrefix(v, p) })
+	return slices.Contains([]string{"true", "false", "null", "yes", "no", "{", "[", "{}", "[]"}, strings.TrimSuffix(v, ",")) || opensStructure(v)
+}
+
+func opensStructure(v string) bool {
+	return slices.ContainsFunc([]string{`{"`, `{\`, `["`, "[{", "${", "{{"}, func(p string) bool { return strings.HasPrefix(v, p) })
 }
 
 // assignments masks the value in NAME=VALUE and NAME: VALUE, as JSON, YAML, INI
@@ -73,6 +76,8 @@ func assignedSecret(s string, at int) (start, end int, found bool) {
 		return start, start + closingQuote(s[start:], quote), true
 	}
 	switch {
+	case opensStructure(rest):
+		return 0, 0, false // to look for its end, again for each name inside it, would be quadratic
 	case startsLine && blockScalar.MatchString(rest):
 		start += strings.IndexByte(rest, '\n') + 1
 		return start, start + blockLength(s[start:], len(before)-len(lead)), true

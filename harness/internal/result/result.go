@@ -77,7 +77,7 @@ type Result struct {
 	Mismatch *Mismatch `json:"mismatch,omitempty"`
 	Causes   []Cause   `json:"causes"`
 	Failures []Failure `json:"failures,omitempty"`
-	// Unjudged says why the outcome is the model's doing, though part of the subject is real.
+	// Unjudged says why the outcome tells nothing of the real part of the subject.
 	Unjudged string `json:"unjudged,omitempty"`
 	// Relaxed lists the expectations that were dropped or loosened for a real build. It is absent for the model.
 	Relaxed []string `json:"relaxed,omitzero"`

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, erro
 		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
 		err = fmt.Errorf("%s: %w", c.ID, err)
 	}
-	r.ID, r.Release, r.Unjudged = c.ID, c.Release, unjudged
+	r.ID, r.Release, r.Unjudged = c.ID, c.Release, cmp.Or(unjudged, r.Unjudged)
 	r.Relaxed = relaxed
 	r.Components = h.options.Components.Implementations()
 	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
@@ -51,6 +52,9 @@ func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, 
 	}
 	if doubts := h.options.Components.Doubts(c, rec); doubts != nil {
 		r.Passed, r.Outcome, r.Failures = false, result.SomethingElse, append(r.Failures, doubts...)
+	}
+	if r.Outcome == result.Healthy && len(rec.Mishaps) > 0 && len(h.options.Components.Real()) > 0 {
+		r.Unjudged = mask.Text(fmt.Sprintf("the build never met the inputs: the case wanted %s, but %s", rec.Mishaps[0].Wanted, rec.Mishaps[0].Got))
 	}
 	if h.options.Timelines {
 		r.Timeline = report.Events(rec)

@@ -27,7 +27,7 @@ func (b *budget) funcs() Funcs {
 		"html":     printer(template.HTMLEscaper),
 		"js":       printer(template.JSEscaper),
 		"urlquery": printer(template.URLQueryEscaper),
-		"printf":   func(format string, args ...any) (string, error) { return b.made(fmt.Sprintf(format, args...)) },
+		"printf":   b.printf,
 
 		"trim":    filter(strings.TrimSpace),
 		"lower":   filter(strings.ToLower),
@@ -65,6 +65,15 @@ func orDefault(fallback, value any) any {
 func has(list, item any) bool {
 	items, _ := list.([]any)
 	return slices.ContainsFunc(items, func(other any) bool { return text(other) == text(item) })
+}
+
+// printf looks before it formats, since each verb can repeat an argument and pad it to fmt's limit.
+func (b *budget) printf(format string, args ...any) (string, error) {
+	const widest, room = 1e6, 256 << 20
+	if strings.Count(format, "%")*(len(fmt.Sprint(args...))+widest) > room {
+		return "", errors.New("the format has too many verbs")
+	}
+	return b.made(fmt.Sprintf(format, args...))
 }
 
 func (b *budget) decodeBase64(value any) (string, error) {

@@ -39,6 +39,7 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		`{{.absent.field}}`:                                    "nil pointer",
 		`{{range 9999999999}}{{end}}`:                          tooMuch,
+		`{{printf (indent 999 "" | split "" | join "%9d") 1}}`: "too many verbs",
 		`{{indent 9999999999 "a"}}`:                            tooMuch,
 		`{{$s := "a"}}{{range 99}}{{$s = print $s $s}}{{end}}`: tooMuch,
 		`{{define "a"}}{{end}}{{if 1}}{{template "a"}}{{end}}`: "cannot call another",

@@ -106,6 +106,7 @@ func playAll(ctx context.Context, trials []trial, options Options, report *resul
 	progress := options.Progress
 	fmt.Fprintf(progress, "Playing %s, %d at a time\n", prose.Count(len(trials), "case"), jobs)
 	var mu sync.Mutex
+	played := 0
 	err = harness.Each(ctx, jobs, len(trials), func(h *suite.Harness, i int) error {
 		r, bug, err := trials[i].play(ctx, h, func(failed result.Result) {
 			mu.Lock()
@@ -124,8 +125,14 @@ func playAll(ctx context.Context, trials []trial, options Options, report *resul
 		if err != nil && report.Aborted == nil {
 			report.Aborted = &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err)}
 		}
-		report.Results, report.Bugs = append(report.Results, r), append(report.Bugs, bug)
-		fmt.Fprintf(progress, "[%2d/%d] %-9s %s (%.0fs)\n", len(report.Results), len(trials), bug.Verdict, r.ID, r.Seconds)
+		if bug.Verdict == result.Unjudged && err == nil {
+			report.Skipped = append(report.Skipped, result.Skipped{ID: r.ID, Reason: bug.Reason})
+		} else {
+			report.Results = append(report.Results, r)
+		}
+		report.Bugs = append(report.Bugs, bug)
+		played++
+		fmt.Fprintf(progress, "[%2d/%d] %-9s %s (%.0fs)\n", played, len(trials), bug.Verdict, r.ID, r.Seconds)
 		return nil
 	})
 	return errors.Join(err, harness.Close())
@@ -159,6 +166,8 @@ func (t trial) attempt(ctx context.Context, h *suite.Harness) (result.Result, re
 		return r, t.verdict(result.Open, t.open), nil
 	case t.open != "" && r.Outcome == result.Healthy && t.guard != nil:
 		return trial{Case: *t.guard}.attempt(ctx, h)
+	case t.open != "" && r.Unjudged != "":
+		return r, t.verdict(result.Unjudged, r.Unjudged), nil
 	case t.open != "" && r.Outcome == result.Healthy:
 		r.Passed, r.Failures = true, nil
 		return r, t.verdict(result.Guarded, "this build is healthy, though the scenario knows of no fix"), nil

@@ -12,6 +12,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/scenarios"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -40,7 +41,18 @@ func (c controller) Bootstrap(ctx context.Context, host *component.BootstrapHost
 }
 
 // daemon is likewise the model's.
-type daemon struct{ model.Daemon }
+type daemon struct {
+	model.Daemon
+	spoil func(*release.Profile)
+}
+
+func (d daemon) Program(p *release.Profile) *machine.Program {
+	own := *p
+	if d.spoil != nil {
+		d.spoil(&own)
+	}
+	return d.Daemon.Program(&own)
+}
 
 func (d daemon) Describe() component.Description {
 	description := d.Daemon.Describe()
@@ -140,6 +152,26 @@ func TestDaemonBugNeedsARealDaemon(t *testing.T) {
 	set := model.Set()
 	set.Daemon = daemon{}
 	want(t, set, "gzip-file-false-drift", result.Guarded, "behaved")
+}
+
+func TestOpenBugIsNotGuardedByMissingItsPoint(t *testing.T) {
+	s, err := scenario.Parse("test.yaml", []byte(`{apiVersion: mcosim/v1, kind: Scenario, name: test, release: "4.20", components: [daemon], open: true,
+		steps: [{at: {after: tuning-file, node: worker-0}, reboot: worker-0}, {apply: [{apiVersion: machineconfiguration.openshift.io/v1,
+			kind: MachineConfig, metadata: {name: nosmt, labels: {machineconfiguration.openshift.io/role: worker}}, spec: {kernelArguments: [nosmt]}}]}],
+		variants: {bug: {expect: [nodes: {name: worker-0, diverged: nosmt is doubled}]}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dropThePoint := func(p *release.Profile) {
+		p.Node.Update.Steps = slices.DeleteFunc(slices.Clone(p.Node.Update.Steps), func(step release.UpdateStep) bool { return step == "tuning-file" })
+	}
+	for verdict, spoil := range map[result.BugVerdict]func(*release.Profile){result.Open: nil, result.Unjudged: dropThePoint} {
+		set := model.Set()
+		set.Daemon = daemon{spoil: spoil}
+		if report := judge(t, set, []*scenario.Scenario{s}); report.Bugs[0].Verdict != verdict || len(report.Skipped)+len(report.Results) != 1 {
+			t.Errorf("want %s, got %+v", verdict, report)
+		}
+	}
 }
 
 // Each of these claims that the controller is at fault, or claims nothing, and breaks the install in the model.
