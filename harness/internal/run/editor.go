@@ -43,15 +43,6 @@ func (e *editor) lookup(name scenario.Reference) (client.Object, error) {
 	return nil, fmt.Errorf("there is no %s", ref)
 }
 
-func (e *editor) apply(ctx context.Context, objects []scenario.Object) error {
-	for _, object := range objects {
-		if err := e.cache.Put(ctx, object.Object); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // applyFile applies the objects in a file on a machine.
 func (e *editor) applyFile(ctx context.Context, m *member, path string) error {
 	snapshot, err := m.Inspect(ctx)

@@ -2,19 +2,42 @@ package run
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// create gives the cluster one of the install's objects.
+// apply carries out the step of that name.
+func (c *Cluster) apply(ctx context.Context, objects []scenario.Object) error {
+	unseen := false
+	for _, object := range objects {
+		if err := c.create(ctx, object.Object); err != nil {
+			return err
+		}
+		unseen = unseen || mco.KindOf(object.Object).Foreign()
+	}
+	if !unseen || len(c.env.Components.Real()) == 0 {
+		return nil
+	}
+	// Real programs are waited for only after a change in the cache, which lacks foreign objects.
+	return c.cache.Put(ctx, &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Namespace: mco.SystemNamespace, Name: "mcosim-foreign-objects"},
+		Data:       map[string]string{"writes": strconv.Itoa(c.foreignWrites)},
+	})
+}
+
+// create gives the cluster an object, or replaces the one of that name.
 func (c *Cluster) create(ctx context.Context, object client.Object) error {
 	foreign, isForeign := object.(*unstructured.Unstructured)
 	if !isForeign {
@@ -24,6 +47,7 @@ func (c *Cluster) create(ctx context.Context, object client.Object) error {
 	if c.env.ServeKind == nil {
 		return nil
 	}
+	c.foreignWrites++
 	return c.createForeign(ctx, c.env.APIServer.Config(), foreign)
 }
 
@@ -50,7 +74,12 @@ func (c *Cluster) createForeign(ctx context.Context, config *rest.Config, object
 		if kind.GVK.Kind == "Namespace" {
 			return nil // it may be one that every case needs
 		}
-		return client.IgnoreNotFound(resource.Delete(context.WithoutCancel(ctx), object.GetName(), metav1.DeleteOptions{}))
+		// The controller that would lift a finalizer has stopped by now.
+		ctx, release := context.WithoutCancel(ctx), []byte(`{"metadata": {"finalizers": null}}`)
+		if _, err := resource.Patch(ctx, object.GetName(), types.MergePatchType, release, metav1.PatchOptions{}); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		return client.IgnoreNotFound(resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{}))
 	})
 	options := metav1.ApplyOptions{FieldManager: "mcosim", Force: true}
 	if _, err = resource.Apply(ctx, object.GetName(), object, options); err == nil && object.Object["status"] != nil {

@@ -28,6 +28,9 @@ install:
     - {apiVersion: operator.openshift.io/v1, kind: Network, metadata: {name: cluster}}
     - {apiVersion: v1, kind: Namespace, metadata: {name: team}}
     - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: example.com/disk}
+steps:
+  - apply: [{apiVersion: example.com/v2, kind: Policy, metadata: {name: later, namespace: default}, spec: {size: 4, draft: true}}]
+  - apply: [{apiVersion: example.com/v2, kind: Policy, metadata: {name: later, namespace: default, finalizers: [example.com/keep]}, spec: {size: 5}}]
 variants:
   only: {expect: [healthy, log: {matches: Passing on Policy/default/mine as it is}]}
 `
@@ -78,9 +81,16 @@ func TestForeignKindReachesBothSides(t *testing.T) {
 	if seen, _, _ := unstructured.NestedBool(stored.Object, "status", "seen"); size != 3 || !seen {
 		t.Errorf("the cluster has %v", stored)
 	}
+	stored, err = policies.Get(t.Context(), "later", metav1.GetOptions{})
+	must(err)
+	if spec, _, _ := unstructured.NestedMap(stored.Object, "spec"); len(spec) != 1 || spec["size"] != int64(5) {
+		t.Errorf("the second step did not replace the first one's Policy: %v", stored)
+	}
 	must(cluster.Close())
-	if _, err := policies.Get(t.Context(), "mine", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-		t.Errorf("the Policy outlives its case: %v", err)
+	for _, name := range []string{"mine", "later"} {
+		if _, err := policies.Get(t.Context(), name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+			t.Errorf("Policy %s outlives its case: %v", name, err)
+		}
 	}
 }
 
@@ -90,7 +100,7 @@ func TestSlipIsNoForeignKind(t *testing.T) {
 		`install: {manifests: [{apiVersion: v1, kind: MachineConfig, metadata: {name: a}}]}`:                                  "has apiVersion machineconfiguration",
 		`install: {manifests: [{kind: Policy, metadata: {name: a}}]}`:                                                         "needs an apiVersion",
 		`install: {manifests: [{apiVersion: example.com/v1, kind: Policy}]}`:                                                  "no metadata.name",
-		`steps: [apply: [{apiVersion: example.com/v1, kind: Policy, metadata: {name: a}}]]`:                                   "not in a step",
+		`steps: [delete: Policy/a]`: "not patched, deleted or checked",
 	} {
 		_, err := scenario.Parse("test.yaml", []byte("apiVersion: mcosim/v1\nkind: Scenario\nname: test\nrelease: '4.12'\nvariants: {only: {expect: [healthy]}}\n"+setup))
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -147,12 +147,13 @@ func TestThePacerWaitsForEveryProcessOnceStarted(t *testing.T) {
 
 func TestRestorePutsBackWhatWasSaved(t *testing.T) {
 	e := editor{core: newCore(), snapshots: map[string]mco.Objects{}}
-	node := func(name string) scenario.Object {
-		return scenario.Object{Object: &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}}
+	add := func(name string) {
+		must(t, e.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
-	must(t, e.apply(t.Context(), []scenario.Object{node("deleted"), node("patched")}))
+	add("deleted")
+	add("patched")
 	e.snapshots["backup"] = e.cache.Objects()
-	must(t, e.apply(t.Context(), []scenario.Object{node("added")}))
+	add("added")
 	must(t, e.delete(t.Context(), "Node/deleted"))
 	must(t, e.patch(t.Context(), scenario.Patch{Object: "Node/patched", Merge: scenario.Raw(`{"spec": {"unschedulable": true}}`)}))
 	must(t, e.restore(t.Context(), "backup"))

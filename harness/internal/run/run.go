@@ -80,6 +80,8 @@ type Cluster struct {
 	server     http.Handler
 	kubeconfig []byte
 	cleanups   []func() error
+	// foreignWrites counts the objects of other kinds that went to the API server.
+	foreignWrites int
 }
 
 // Each use of randomness has a stream of its own, so that one does not shift another.

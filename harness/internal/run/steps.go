@@ -70,7 +70,7 @@ func (c *Cluster) perform(ctx context.Context, step scenario.Step) error {
 func (c *Cluster) act(ctx context.Context, step scenario.Step) error {
 	switch {
 	case step.Apply != nil:
-		return c.editor.apply(ctx, step.Apply)
+		return c.apply(ctx, step.Apply)
 	case step.ApplyFile != nil:
 		return c.fleet.each(step.ApplyFile.Node, func(m *member) error { return c.editor.applyFile(ctx, m, step.ApplyFile.Path) })
 	case step.Patch != nil:

@@ -207,11 +207,6 @@ func (v *caseValidator) validateStep(step Step) {
 		v.validatePoint(step)
 	}
 	v.validateObjects(line, step.Apply)
-	for _, object := range step.Apply {
-		if kind := mco.KindOf(object.Object); kind.Foreign() {
-			v.add(line, "the model has no kind %s, so it can be among the install's manifests but not in a step", kind.GVK.Kind)
-		}
-	}
 	v.validateNames(line, "machine", v.machines, step.Reboot, step.PowerOff)
 	v.validateNames(line, "controller or machine", slices.Concat(v.controllers(), v.machines), step.Hold, step.Resume, step.Restart)
 

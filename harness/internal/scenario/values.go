@@ -63,8 +63,8 @@ func (o *Overrides[T]) UnmarshalJSON(data []byte) error { return (*Raw)(o).Unmar
 // Target returns the type that is patched.
 func (Overrides[T]) Target() reflect.Type { return reflect.TypeFor[T]() }
 
-// Object is a Kubernetes object. One of a kind that the model lacks can be among
-// the install's manifests, and reaches both sides as it is.
+// Object is a Kubernetes object. One of a kind that the model lacks is passed on
+// as it is, for a real build to read.
 type Object struct{ client.Object }
 
 // MarshalJSON leaves out the fields that Go's types write even if they are unset.
