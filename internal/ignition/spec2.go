@@ -43,6 +43,16 @@ func FromSpec2(c Spec2Config) (Config, error) {
 		user := &c.Passwd.Users[i]
 		user.SSHAuthorizedKeys = appendNew(nil, user.SSHAuthorizedKeys, func(k v22.SSHAuthorizedKey) string { return string(k) })
 	}
+	return translate(c)
+}
+
+// CheckSpec2Users returns the translator's objection to a config's users as they stand.
+func CheckSpec2Users(c Spec2Config) error {
+	_, err := translate(Spec2Config{Ignition: v22.Ignition{Version: Spec2}, Passwd: c.Passwd})
+	return err
+}
+
+func translate(c Spec2Config) (Config, error) {
 	translated, err := v23tov30.Translate(v2_3.Translate(c), nil)
 	if err != nil {
 		return Config{}, fmt.Errorf("unable to convert Ignition spec v2 config to v3: %w", err)

@@ -72,6 +72,9 @@ func read(rules release.Reconcilable, mc *mcfgv1.MachineConfig) (c config, err e
 	if c.Config, err = ignition.Parse(raw); err == nil && ignition.IsSpec2(c.version) {
 		c.spec2, err = ignition.ParseSpec2(raw)
 	}
+	if err == nil && rules.KeepsRepeatedUsers {
+		err = ignition.CheckSpec2Users(c.spec2)
+	}
 	return c, err
 }
 

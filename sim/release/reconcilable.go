@@ -7,6 +7,8 @@ type Reconcilable struct {
 	NewestIgnition string `json:"newestIgnition" jsonschema:"enum=2.2.0,enum=3.0.0,enum=3.1.0,enum=3.2.0,enum=3.3.0,enum=3.4.0,enum=3.5.0"`
 	// SameIgnitionVersion refuses a change of Ignition spec version.
 	SameIgnitionVersion bool `json:"sameIgnitionVersion"`
+	// KeepsRepeatedUsers translates spec 2 to spec 3, which forbids them, without first making one user of those that share a name.
+	KeepsRepeatedUsers bool `json:"keepsRepeatedUsers"`
 	// ChecksFirstUser checks the new users even if the old config had none.
 	ChecksFirstUser bool `json:"checksFirstUser"`
 	// KeepsCoreUser refuses to remove the last user.
