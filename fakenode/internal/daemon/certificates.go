@@ -3,7 +3,9 @@ package daemon
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,7 +30,32 @@ func (d *Daemon) deliverCertificates(ctx context.Context) error {
 		}
 	}
 	if policy.CloudCA {
-		return d.deliver(mco.CloudCAPath, config.Spec.CloudProviderCAData)
+		if err := d.deliver(mco.CloudCAPath, config.Spec.CloudProviderCAData); err != nil {
+			return err
+		}
+	}
+	return d.deliverRegistryCAs(slices.Concat(config.Spec.ImageRegistryBundleData, config.Spec.ImageRegistryBundleUserData))
+}
+
+const registryCAFolder = "/etc/docker/certs.d/"
+
+// deliverRegistryCAs gives each registry its last bundle, and removes those of registries that are no longer listed.
+func (d *Daemon) deliverRegistryCAs(bundles []mcfgv1.ImageRegistryBundle) error {
+	wanted := map[string][]byte{}
+	for _, bundle := range bundles {
+		// A ConfigMap's key cannot hold a colon, so two dots stand before a port.
+		wanted[registryCAFolder+strings.ReplaceAll(bundle.File, "..", ":")+"/ca.crt"] = bundle.Data
+	}
+	for _, name := range d.host.Delivered() {
+		if _, listed := wanted[name]; !listed && strings.HasPrefix(name, registryCAFolder) && d.exists(name) {
+			d.host.RemoveFile(name)
+			d.progressed = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if err := d.deliver(name, wanted[name]); err != nil {
+			return err
+		}
 	}
 	return nil
 }
