@@ -13,7 +13,7 @@ variants:
     install:
       config:
         proxy: {httpProxy: "http://proxy.example.com:3128", httpsProxy: "http://proxy.example.com:3128", noProxy: .internal.example.com}
-        additionalTrustBundle: |
+        additionalTrustBundle: &ca |
           -----BEGIN CERTIFICATE-----
           MIHpMIGcoAMCAQICAQEwBQYDK2VwMBMxETAPBgNVBAMMCHByb3h5LWNhMCAXDTI2
           MTIyNjA4NDQwNVoYDzIwNTEwODE3MDg0NDA1WjATMREwDwYDVQQDDAhwcm94eS1j
@@ -33,13 +33,21 @@ variants:
           metadata: {name: max-pods}
           spec:
             machineConfigPoolSelector: &masters {matchLabels: {pools.operator.machineconfiguration.openshift.io/master: ""}}
-            kubeletConfig: {maxPods: 500}
+            logLevel: 4
+            tlsSecurityProfile: {type: Modern, modern: {}}
+            kubeletConfig: {maxPods: 500, systemReserved: {memory: 3Gi}}
         - apiVersion: machineconfiguration.openshift.io/v1
           kind: ContainerRuntimeConfig
           metadata: {name: log-level}
           spec:
             machineConfigPoolSelector: *masters
-            containerRuntimeConfig: {logLevel: debug}
+            containerRuntimeConfig: {logLevel: debug, pidsLimit: 5000, logSizeMax: 16Ki, overlaySize: 9G}
+        - apiVersion: config.openshift.io/v1
+          kind: ClusterImagePolicy
+          metadata: {name: signed}
+          spec:
+            scopes: [signed.example.com/team]
+            policy: {rootOfTrust: {policyType: PublicKey, publicKey: {keyData: LS0tLS1CRUdJTiBQVUJMSUMgS0VZLS0tLS0KTUZrd0V3WUhLb1pJemowQ0FRWUlLb1pJemowREFRY0RRZ0FFQXRGZ2UyOStveW9sUWYzQStjN3c3ZEVsTCs3ZwpFN25YTWYzNlUra29VOGxzKzlFSURuVVdTOFlLU1NBSlZpMW01RmJEZ3ZOOXk2RE5QcEZTdVZoOTlnPT0KLS0tLS1FTkQgUFVCTElDIEtFWS0tLS0tCg==}}}
         - apiVersion: machineconfiguration.openshift.io/v1
           kind: MachineConfig
           metadata: {name: 50-master-site, labels: {machineconfiguration.openshift.io/role: master}}
@@ -58,6 +66,18 @@ variants:
           - nodes: {pool: master, cmdline: audit=1, file: {path: /etc/site.conf, matches: lab}}
           - nodes: {pool: master, file: {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods"?: 500'}}
           - nodes: {file: {path: /etc/containers/registries.conf, matches: mirror\.example\.com}}
+          - nodes: {pool: master, file: {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS13'}}
+          - nodes: {pool: master, file: {path: /etc/systemd/system/kubelet.service.d/20-logging.conf, matches: KUBELET_LOG_LEVEL=4}}
+          - nodes: {pool: master, file: {path: /etc/node-sizing-enabled.env, matches: SYSTEM_RESERVED_MEMORY=3Gi}}
+          - nodes: {pool: master, file: {path: /etc/crio/crio.conf.d/01-ctrcfg-logLevel, matches: 'log_level = "debug"'}}
+          - nodes: {pool: master, file: {path: /etc/crio/crio.conf.d/01-ctrcfg-pidsLimit, matches: pids_limit = 5000}}
+          - nodes: {pool: master, file: {path: /etc/crio/crio.conf.d/01-ctrcfg-logSizeMax, matches: log_size_max = 16384}}
+          - nodes: {pool: master, file: {path: /etc/containers/storage.conf, matches: 'size = "9G"'}}
+          - nodes: {file: {path: /etc/containers/policy.json, matches: 'signed\.example\.com/team\W+type\W+sigstoreSigned'}}
+          - nodes: {file: {path: /etc/mco/proxy.env, matches: 'HTTPS_PROXY=http://proxy\.example\.com:3128'}}
+          - nodes: {file: {path: /etc/mco/proxy.env, matches: 'NO_PROXY=.*\.internal\.example\.com'}}
+          - nodes: {file: {path: /etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt, matches: &inCA YTAqMAUGAytlcAMh}}
+          - nodes: {file: {path: /etc/crio/crio.conf.d/00-default, matches: 'pause_image = "\S+/pod@sha256:'}}
       - apply:
           - apiVersion: machineconfiguration.openshift.io/v1
             kind: MachineConfig
@@ -73,7 +93,7 @@ variants:
       - never: {nodes: {state: Degraded}}
 
   registries:
-    summary: Every source of registries.conf and policy.json, in a dual-stack cluster.
+    summary: Every source of registries.conf and policy.json, the CAs of registries and the pull secret, in a dual-stack cluster.
     platform: baremetal
     install:
       config:
@@ -91,7 +111,12 @@ variants:
         - apiVersion: config.openshift.io/v1
           kind: Image
           metadata: {name: cluster}
-          spec: {registrySources: {insecureRegistries: [lab.example.com], blockedRegistries: [blocked.example.com]}}
+          spec:
+            additionalTrustedCA: {name: registry-cas}
+            registrySources:
+              insecureRegistries: [lab.example.com]
+              blockedRegistries: [blocked.example.com]
+        - &userCAs {apiVersion: v1, kind: ConfigMap, metadata: {name: registry-cas, namespace: openshift-config}, data: {old.example.com: *ca}}
     steps:
       - expect:
           - healthy
@@ -99,22 +124,44 @@ variants:
           - nodes: {file: {path: *registries, matches: by-digest\.example\.com}}
           - nodes: {file: {path: *registries, matches: by-tag\.example\.com}}
           - nodes: {file: {path: /etc/containers/policy.json, matches: blocked\.example\.com}}
-          - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: KUBELET_NODE_IPS}}
+          - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: 'node-ip=\$\{KUBELET_NODE_IPS'}}
+          - nodes: {file: {path: /etc/systemd/system/nodeip-configuration.service, lacks: --prefer-ipv6}}
       - apply:
           - apiVersion: config.openshift.io/v1
             kind: ImageDigestMirrorSet
             metadata: {name: later}
             spec: {imageDigestMirrors: [{source: more.example.com/apps, mirrors: [later.example.com/apps]}]}
+          - {apiVersion: v1, kind: ConfigMap, metadata: {name: image-registry-ca, namespace: openshift-config-managed}, data: {internal.example.com: *ca}}
+          - apiVersion: v1
+            kind: Secret
+            metadata: {name: pull-secret, namespace: openshift-config}
+            type: kubernetes.io/dockerconfigjson
+            stringData: {.dockerconfigjson: '{"auths":{"later.example.com":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}'}
+      # A real daemon may put off its first delivery, so the CA from day 0 is looked for only now.
+      - expect:
+          - nodes: {file: {path: &oldCA /etc/docker/certs.d/old.example.com/ca.crt, matches: *inCA}}
+          - nodes: {file: {path: /etc/docker/certs.d/internal.example.com/ca.crt, matches: *inCA}}
+      - apply: [{<<: *userCAs, data: {new.example.com..5000: *ca}}]
     expect:
       - healthy
       - nodes: {count: 4, reboots: 0, file: {path: *registries, matches: later\.example\.com}}
+      - nodes: {file: {path: /var/lib/kubelet/config.json, matches: later\.example\.com}}
+      - nodes: {file: {path: "/etc/docker/certs.d/new.example.com:5000/ca.crt", matches: *inCA}}
+      - nodes: {file: {path: *oldCA, absent: true}}
 
   cloud:
-    summary: The cloud config, the CA bundles and what the servers add, with a TLS profile and a Node config.
+    summary: The cloud config, the CA bundles and what the servers add, with a TLS profile and a Node config. IPv6 is the first of two stacks.
     platform: openstack
     platforms: [openstack]
     install:
-      config: {compute: [{name: worker, replicas: 1}], fips: true}
+      config:
+        compute: [{name: worker, replicas: 1}]
+        fips: true
+        platform: {openstack: {apiVIPs: ["fd00::5", 10.0.0.5], ingressVIPs: ["fd00::7", 10.0.0.7]}}
+        networking:
+          machineNetwork: [{cidr: "fd00::/48"}, {cidr: 10.0.0.0/16}]
+          clusterNetwork: [{cidr: "fd01::/48", hostPrefix: 64}, {cidr: 10.128.0.0/14, hostPrefix: 23}]
+          serviceNetwork: ["fd02::/112", 172.30.0.0/16]
       manifests:
         - {apiVersion: config.openshift.io/v1, kind: APIServer, metadata: {name: cluster}, spec: {tlsSecurityProfile: {type: Old, old: {}}}}
         - {apiVersion: config.openshift.io/v1, kind: Node, metadata: {name: cluster}, spec: {workerLatencyProfile: MediumUpdateAverageReaction}}
@@ -134,9 +181,15 @@ variants:
       - nodes: {count: 4, reboots: 0, file: {path: /etc/kubernetes/cloud.conf, matches: openstack-credentials}}
       - nodes: {file: {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
       - nodes: {pool: worker, file: {path: /etc/kubernetes/kubelet.conf, matches: 'nodeStatusUpdateFrequency\W+20s'}}
+      - nodes: {file: {path: /etc/kubernetes/kubelet.conf, matches: "fd02::a"}}
+      - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: 'node-ip=\$\{KUBELET_NODE_IPS'}}
+      - nodes: {file: {path: /etc/systemd/system/nodeip-configuration.service, matches: --prefer-ipv6}}
+      - nodes: {file: {path: /etc/systemd/system/ovs-configuration.service, matches: configure-ovs\.sh OVNKubernetes}}
+      - nodes: {file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: "fd00::5"}}
+      - nodes: {file: {path: /usr/local/bin/resolv-prepender.sh, matches: search demo\.example\.com}}
 
   single-node:
-    summary: One machine with IPv6 alone, whose operator then gets a proxy and another cloud config.
+    summary: One machine with IPv6 alone, whose operator then gets a proxy and another cloud config. The workers' config has an extension and a kernel type.
     platform: vsphere
     install:
       config:
@@ -147,6 +200,12 @@ variants:
           machineNetwork: [{cidr: "fd00::/48"}]
           clusterNetwork: [{cidr: "fd01::/48", hostPrefix: 64}]
           serviceNetwork: ["fd02::/112"]
+      manifests:
+        # A fake node cannot install packages, so these go to the pool that has no machines.
+        - apiVersion: machineconfiguration.openshift.io/v1
+          kind: MachineConfig
+          metadata: {name: 50-worker-os, labels: {machineconfiguration.openshift.io/role: worker}}
+          spec: {extensions: [usbguard], kernelType: realtime, config: {ignition: {version: 3.2.0}}}
     platforms: [vsphere]
     steps:
       - expect: [healthy, nodes: {count: 1, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: "fd02::a"}}]
@@ -156,6 +215,9 @@ variants:
       - healthy
       - nodes: {file: {path: /etc/mco/proxy.env, matches: 'HTTP_PROXY=http://proxy\.example\.com'}}
       - nodes: {file: {path: /etc/kubernetes/cloud.conf, matches: other-creds}}
+      - object: {name: &rendered MachineConfig/$(pool.worker.target), field: ".spec.extensions[*]", equals: usbguard}
+      - object: {name: *rendered, field: .spec.kernelType, equals: realtime}
+      - not: {drift: {pool: worker}}
 
   add-and-remove:
     summary: A file, a unit, a drop-in, keys and arguments come and go. Two configs of spec 2 each bring a key.

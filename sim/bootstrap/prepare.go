@@ -34,7 +34,7 @@ const (
 // ControllerConfig and the built-in pools added. It opens its inputs by file
 // name, so the same object under another name is invisible to it.
 func Prepare(p *release.Profile, files []manifest.File) ([]manifest.File, error) {
-	sources, err := gather(files)
+	sources, err := gather(p.Inputs, files)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func Prepare(p *release.Profile, files []manifest.File) ([]manifest.File, error)
 	return prepared, nil
 }
 
-func gather(files []manifest.File) (controllerconfig.Sources, error) {
+func gather(rules release.Inputs, files []manifest.File) (controllerconfig.Sources, error) {
 	f := &folder{files: files}
 	s := controllerconfig.Sources{
 		Infrastructure: required[*configv1.Infrastructure](f, asset.InfrastructureFile),
@@ -72,6 +72,9 @@ func gather(files []manifest.File) (controllerconfig.Sources, error) {
 	}
 	if s.Infrastructure != nil && s.Infrastructure.Spec.CloudConfig.Name != "" {
 		s.CloudConfig = required[*corev1.ConfigMap](f, asset.CloudConfigFile)
+		if rules.GeneratedCloudConfig == release.RunsOnBoth {
+			s.GeneratedCloudConfig = optional[*corev1.ConfigMap](f, asset.GeneratedCloudConfigFile)
+		}
 		// The cloud's CA comes from tls/cloud-ca-cert.pem instead, which the installer writes for these two alone.
 		if platform := asset.PlatformType(s.Infrastructure); s.CloudConfig != nil && platform != configv1.OpenStackPlatformType && platform != configv1.AWSPlatformType {
 			delete(s.CloudConfig.Data, asset.CloudCAKey)

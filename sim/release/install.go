@@ -106,6 +106,12 @@ type Inputs struct {
 	// IPv6Primary gives a dual-stack cluster whose first service network is IPv6
 	// the ipFamilies DualStackIPv6Primary instead of DualStack.
 	IPv6Primary bool `json:"ipv6Primary"`
+	// GeneratedCloudConfig is where ConfigMap/openshift-config-managed/kube-cloud-config,
+	// if there is one, replaces the user's cloud config: "nowhere", in the "cluster", or on "both" sides.
+	GeneratedCloudConfig ProducerSides `json:"generatedCloudConfig" jsonschema:"enum=nowhere,enum=cluster,enum=both"`
+	// RegistryCAs makes the cluster copy the CAs of image registries into the ControllerConfig, from the
+	// Image's additionalTrustedCA and ConfigMap/openshift-config-managed/image-registry-ca. The daemon delivers them.
+	RegistryCAs bool `json:"registryCAs"`
 }
 
 // KubeCA describes the bundle with which kubelets verify the API server.

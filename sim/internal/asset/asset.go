@@ -30,6 +30,9 @@ const (
 	OSImageFile        = "payload/machine-config-osimageurl.yaml"
 )
 
+// GeneratedCloudConfigFile is the config operator's output, which only a scenario supplies.
+const GeneratedCloudConfigFile = "manifests/cloud-provider-config-generated.yaml"
+
 // FeatureGateFile is the installer's FeatureGate, which the MCO finds by kind.
 const FeatureGateFile = "openshift/99_feature-gate.yaml"
 
@@ -53,6 +56,10 @@ const (
 	Images  ConfigMap = mco.Namespace + "/machine-config-operator-images"
 	OSImage ConfigMap = mco.Namespace + "/machine-config-osimageurl"
 
+	// Other operators write these two.
+	GeneratedCloudConfig ConfigMap = mco.ManagedConfigNamespace + "/kube-cloud-config"
+	RegistryCA           ConfigMap = mco.ManagedConfigNamespace + "/image-registry-ca"
+
 	// The kube CA bundle, as described by release.KubeCA.
 	InstallerKubeCA ConfigMap = mco.ConfigNamespace + "/kube-ca"
 	BootstrapKubeCA ConfigMap = mco.ConfigNamespace + "/initial-kube-apiserver-server-ca"
@@ -67,6 +74,7 @@ const (
 	RootCAKey        = "ca.crt"
 	BundleKey        = "ca-bundle.crt"
 	CloudCAKey       = "ca-bundle.pem"
+	CloudConfigKey   = "cloud.conf"
 
 	OSImageKey         = "osImageURL"
 	BaseOSImageKey     = "baseOSContainerImage"

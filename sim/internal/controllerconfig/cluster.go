@@ -23,6 +23,7 @@ func ClusterInputs() []*mco.Kind {
 		mco.KindOf(&configv1.Network{}),
 		mco.KindOf(&configv1.DNS{}),
 		mco.KindOf(&configv1.Proxy{}),
+		mco.KindOf(&configv1.Image{}),
 		mco.KindOf(&corev1.ConfigMap{}),
 	}
 }
@@ -46,6 +47,15 @@ func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bring
 	}
 	if name := s.Infrastructure.Spec.CloudConfig.Name; name != "" {
 		s.CloudConfig = r.configMap(ctx, asset.InConfigNamespace(name))
+	}
+	if p.Inputs.GeneratedCloudConfig != release.RunsNowhere {
+		s.GeneratedCloudConfig = optional(ctx, r, asset.GeneratedCloudConfig.Key(), &corev1.ConfigMap{})
+	}
+	if p.Inputs.RegistryCAs {
+		s.RegistryCAs = optional(ctx, r, asset.RegistryCA.Key(), &corev1.ConfigMap{})
+		if image := optional(ctx, r, cluster, &configv1.Image{}); image != nil && image.Spec.AdditionalTrustedCA.Name != "" {
+			s.UserRegistryCAs = optional(ctx, r, asset.InConfigNamespace(image.Spec.AdditionalTrustedCA.Name).Key(), &corev1.ConfigMap{})
+		}
 	}
 	if s.Proxy != nil && s.Proxy.Spec.TrustedCA.Name != "" {
 		if bundle := asset.InConfigNamespace(s.Proxy.Spec.TrustedCA.Name); bundle != asset.TrustBundle {

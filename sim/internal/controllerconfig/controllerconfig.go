@@ -36,6 +36,10 @@ type Sources struct {
 	Version      *configv1.ClusterVersion
 	CloudConfig  *corev1.ConfigMap
 	TrustBundles []*corev1.ConfigMap
+	// GeneratedCloudConfig is what the config operator made of CloudConfig.
+	GeneratedCloudConfig *corev1.ConfigMap
+	// Each of these has a key for each registry. Only the cluster has them.
+	RegistryCAs, UserRegistryCAs *corev1.ConfigMap
 }
 
 // Build returns the ControllerConfig for s.
@@ -61,6 +65,9 @@ func Build(p *release.Profile, s Sources) (*mcfgv1.ControllerConfig, error) {
 		BaseOSExtensionsContainerImage: s.OSImage.Data[asset.ExtensionsImageKey],
 
 		CloudProviderConfig: string(asset.Value(s.CloudConfig, s.Infrastructure.Spec.CloudConfig.Key)),
+	}
+	if s.GeneratedCloudConfig != nil {
+		spec.CloudProviderConfig = string(asset.Value(s.GeneratedCloudConfig, asset.CloudConfigKey))
 	}
 	if running := s.Network.Status.NetworkType; running != "" {
 		spec.NetworkType = running
@@ -92,6 +99,18 @@ func setCertificates(spec *mcfgv1.ControllerConfigSpec, rules release.KubeCA, s 
 	for _, bundle := range s.TrustBundles {
 		spec.AdditionalTrustBundle = append(spec.AdditionalTrustBundle, asset.Value(bundle, asset.BundleKey)...)
 	}
+	spec.ImageRegistryBundleData = registryBundles(s.RegistryCAs)
+	spec.ImageRegistryBundleUserData = registryBundles(s.UserRegistryCAs)
+}
+
+func registryBundles(source *corev1.ConfigMap) (bundles []mcfgv1.ImageRegistryBundle) {
+	if source == nil {
+		return nil
+	}
+	for _, registry := range slices.Concat(slices.Sorted(maps.Keys(source.Data)), slices.Sorted(maps.Keys(source.BinaryData))) {
+		bundles = append(bundles, mcfgv1.ImageRegistryBundle{File: registry, Data: asset.Value(source, registry)})
+	}
+	return bundles
 }
 
 func serviceNetworks(network *configv1.Network) ([]netip.Prefix, error) {

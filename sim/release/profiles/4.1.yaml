@@ -21,6 +21,7 @@ network:
     keepWildcard: true
 inputs:
   kubeCA: {writer: bootstrap, switch: never, inRootCA: true}
+  generatedCloudConfig: nowhere
 server:
   encapsulated: omitted
   pivotFile: true

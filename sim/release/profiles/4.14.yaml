@@ -6,6 +6,8 @@ installer:
   alwaysWritesFeatureGate: true
   oneContentSourcePolicy: true
   dualStackArguments: ["ip=dhcp,dhcp6"]
+inputs:
+  registryCAs: true
 server:
   certificates: true
 

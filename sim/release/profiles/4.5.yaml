@@ -1,5 +1,8 @@
 # OpenShift 4.5: what changed since 4.4.
 
+inputs:
+  generatedCloudConfig: cluster
+
 render:
   templates:
     proxy: units

@@ -3,6 +3,8 @@
 installer:
   ignitionVersion: 3.1.0
   noProxy: {keepWildcard: true}
+inputs:
+  generatedCloudConfig: both
 server:
   # These two came with 4.7 and were backported.
   preferSpec: true

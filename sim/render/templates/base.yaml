@@ -99,7 +99,7 @@
   when: .release.networkUnits
   contents: |
     [Service]
-    {{.unitProxy}}ExecStart=/usr/bin/node-ip set{{if eq .spec.ipFamilies "IPv6"}} --prefer-ipv6{{end}}{{with .apiAddress}} {{.}}{{end}}
+    {{.unitProxy}}ExecStart=/usr/bin/node-ip set{{if eq .spec.ipFamilies "IPv6" "DualStackIPv6Primary"}} --prefer-ipv6{{end}}{{with .apiAddress}} {{.}}{{end}}
     [Install]
     WantedBy=multi-user.target
 

@@ -64,8 +64,11 @@ func (o *operator) Describe() component.Description {
 	return component.Description{
 		Build:   o.from.describe(o.build.String()),
 		Release: o.from.release,
-		Owns:    []string{"inputs.kubeCA", "inputs.ipv6Primary", "render.pools", "operator.sync", "operator.status", "operator.messages"},
-		Needs:   component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
+		Owns: []string{
+			"inputs.kubeCA", "inputs.ipv6Primary", "inputs.generatedCloudConfig", "inputs.registryCAs",
+			"render.pools", "operator.sync", "operator.status", "operator.messages",
+		},
+		Needs: component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
 
 		RealTimeOperator: true, Bootstrap: version, Cluster: version,
 	}
