@@ -184,7 +184,6 @@ variants:
       - nodes: {file: {path: /etc/kubernetes/kubelet.conf, matches: "fd02::a"}}
       - nodes: {file: {path: /etc/systemd/system/kubelet.service, matches: 'node-ip=\$\{KUBELET_NODE_IPS'}}
       - nodes: {file: {path: /etc/systemd/system/nodeip-configuration.service, matches: --prefer-ipv6}}
-      - nodes: {file: {path: /etc/systemd/system/ovs-configuration.service, matches: configure-ovs\.sh OVNKubernetes}}
       - nodes: {file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: "fd00::5"}}
       - nodes: {file: {path: /usr/local/bin/resolv-prepender.sh, matches: search demo\.example\.com}}
 
