@@ -1,8 +1,8 @@
 package scenario
 
 import (
-	"regexp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
