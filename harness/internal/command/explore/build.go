@@ -13,8 +13,11 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/suite"
 )
 
-// episodesOnBuild is lower than maxEpisodes, since a real controller takes a minute for each rollout.
-const episodesOnBuild = 2
+// A real controller takes half a minute for an install, and a minute for each rollout.
+const (
+	episodesOnBuild = 2
+	triesOnBuild    = 20
+)
 
 // trialOf returns the trial of a run. On a build it lacks what that cannot play, and may have what the model cannot.
 func (s *search) trialOf(run int) trial {
@@ -42,6 +45,7 @@ func (s *search) eachOnBuild(ctx context.Context, total int, playNth func(n int,
 		return err
 	}
 	shared := newSubject(s.Release)
+	shared.tries = triesOnBuild
 	err = harness.Each(ctx, cmp.Or(s.Jobs, s.Build.DefaultJobs()), total, func(h *suite.Harness, n int) error {
 		build := shared
 		build.play = func(ctx context.Context, c scenario.Case, _ uint64) (*record.Record, error) {
@@ -73,12 +77,26 @@ func (s *search) onBoth(ctx context.Context, build subject, t trial) ([]Finding,
 				return s.model.finding(ctx, small, violation)
 			}
 		}
-		finding, err := build.pursue(ctx, t, violation)
-		finding.OnlyOnBuild = true
-		return finding, err
+		return pursueOnBuild(ctx, build, t, violation)
 	})
 	if slices.ContainsFunc(t, func(p piece) bool { return p.foreign }) {
 		return findings, nil, err
 	}
-	return findings, expect.Differences(modelled.observed, played.observed), err
+	return findings, expect.Differences(modelled.observed.InAnyOrder(), played.observed.InAnyOrder()), err
+}
+
+func pursueOnBuild(ctx context.Context, build subject, t trial, violation expect.Violation) (Finding, error) {
+	if violation.Invariant == expect.MastersConfigExists {
+		// Day 2 is most of the cost of each try, and seldom to blame.
+		install := slices.DeleteFunc(slices.Clone(t), piece.isDay2)
+		if played, err := build.judge(ctx, install); err == nil && played.shows(violation) {
+			t = install
+		}
+	}
+	finding, err := build.pursue(ctx, t, violation)
+	finding.OnlyOnBuild = true
+	if errors.Is(err, errNoReplay) {
+		finding.Intermittent, err = true, nil
+	}
+	return finding, err
 }

@@ -48,6 +48,24 @@ func TestABuildIsHeldAgainstTheModel(t *testing.T) {
 	}
 }
 
+func TestAFailureThatComesAndGoesIsAFinding(t *testing.T) {
+	s, broken := must(newSearch(Options{Release: "4.9", Runs: 1})), must(newSearch(Options{Release: "4.6", Runs: 1}))
+	build, plays := newSubject("4.9"), 0
+	build.tries = 2
+	build.play = func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
+		if plays++; plays == 1 {
+			return broken.model.play(ctx, c, order)
+		}
+		return s.model.play(ctx, c, order)
+	}
+	g := &generator{}
+	findings, _, err := s.onBoth(t.Context(), build, trial{featureGate("LatencySensitive").atInstall(), g.scaleUp(), g.scaleUp(), g.scaleUp()})
+	// The run, the install alone, the tries and the replay.
+	if err != nil || len(findings) != 1 || !findings[0].Intermittent || plays > 3+build.tries {
+		t.Errorf("after %d plays: %+v, %v", plays, findings, err)
+	}
+}
+
 // closedController offers no points, as a real one does.
 type closedController struct{ component.Component }
 

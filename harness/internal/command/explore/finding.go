@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,6 +32,8 @@ type Finding struct {
 	ReplaySeed uint64 `json:"replaySeed,omitempty"`
 	// OnlyOnBuild says that the case was shrunk on a real build, and needs one to replay.
 	OnlyOnBuild bool `json:"onlyOnBuild,omitempty"`
+	// Intermittent says that the build failed the case once, and then passed it.
+	Intermittent bool `json:"intermittent,omitempty"`
 	// Scenario is the case as a scenario file that expects the failure.
 	Scenario string `json:"scenario"`
 }
@@ -84,6 +87,8 @@ func insistOnPoints(steps []scenario.Step) {
 	}
 }
 
+var errNoReplay = errors.New("the scenario does not replay")
+
 func (s subject) replay(ctx context.Context, f Finding) error {
 	parsed, err := scenario.Parse(f.Name+".yaml", []byte(f.Scenario))
 	if err != nil {
@@ -95,7 +100,7 @@ func (s subject) replay(ctx context.Context, f Finding) error {
 		return err
 	}
 	if failures := expect.Judge(c, rec); len(failures) > 0 {
-		return fmt.Errorf("the scenario does not replay: wanted %s, got %s", failures[0].Wanted, failures[0].Got)
+		return fmt.Errorf("%w: wanted %s, got %s", errNoReplay, failures[0].Wanted, failures[0].Got)
 	}
 	return nil
 }

@@ -23,6 +23,8 @@ type subject struct {
 	play     func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error)
 	outcomes memo.Cache[outcome]
 	findings memo.Cache[Finding]
+	// tries limits the smaller trials that one shrink may play, unless it is 0.
+	tries int
 }
 
 func newSubject(release string) subject {
@@ -64,7 +66,11 @@ func (s subject) judge(ctx context.Context, t trial) (outcome, error) {
 
 // minimize shrinks a trial for as long as it shows the same symptom.
 func (s subject) minimize(ctx context.Context, t trial, violation expect.Violation) (_ trial, broken error) {
+	tried := 0
 	t = shrink(t, func(candidate trial) bool {
+		if tried++; s.tries > 0 && tried > s.tries {
+			return false
+		}
 		played, err := s.judge(ctx, candidate)
 		if err != nil && broken == nil && !errors.Is(err, errImpossible) {
 			broken = fmt.Errorf("with only %q: %w", candidate.texts(), err)

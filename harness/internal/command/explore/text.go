@@ -86,6 +86,9 @@ func (f Finding) print(out *term.Printer, dir, buildFlags string) {
 	if f.OnlyOnBuild {
 		out.Labelled(indent, "model   ", "could not show this")
 	}
+	if f.Intermittent {
+		out.Labelled(indent, "build   ", "shows this only now and then")
+	}
 	// The other invariants' summaries say all that their causes do.
 	if f.Invariant == expect.MastersConfigExists {
 		for _, cause := range f.Causes[:min(len(f.Causes), causesShown)] {

@@ -71,6 +71,8 @@ func Observe(rec *record.Record) (Observation, error) {
 	return o, nil
 }
 
+const behind = "behind its pool"
+
 func (m *moment) observeNode(n node) string {
 	parts := []string{cmp.Or(n.Annotations[mco.State], "no state")}
 	note := func(holds bool, text string) {
@@ -82,7 +84,7 @@ func (m *moment) observeNode(n node) string {
 		note(state != parts[0] && m.everWas(n.name, state), "once "+state)
 	}
 	note(!n.joined(), "not joined")
-	note(n.joined() && !m.onTarget(n), "behind its pool")
+	note(n.joined() && !m.onTarget(n), behind)
 	note(n.Spec.Unschedulable, "cordoned")
 	note(len(m.audit(n)) > 0, "unlike its config")
 	return fmt.Sprintf("%s; reboots %d; arguments %v", strings.Join(parts, ", "), n.machine.Reboots, without(n.machine.Cmdline, n.machine.BaseCmdline))
@@ -93,6 +95,19 @@ func (m *moment) everWas(name, state string) bool {
 		node, ok := entry.After.(*corev1.Node)
 		return ok && node.Name == name && node.Annotations[mco.State] == state
 	})
+}
+
+// InAnyOrder leaves out the Done nodes of a pool whose rollout has stopped at a failed
+// one. How many it reached first depends on the order, which for a real controller is that of real ages.
+func (o Observation) InAnyOrder() Observation {
+	done := func(node string) bool { return strings.HasPrefix(node, mco.StateDone) }
+	o.Nodes = maps.Clone(o.Nodes)
+	for pool, nodes := range o.Nodes {
+		if slices.ContainsFunc(nodes, func(node string) bool { return !done(node) && strings.Contains(node, behind) }) {
+			o.Nodes[pool] = slices.DeleteFunc(slices.Clone(nodes), done)
+		}
+	}
+	return o
 }
 
 // Differences has a line for each thing that the model and a build did differently.

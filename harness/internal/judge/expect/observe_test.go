@@ -34,3 +34,23 @@ func TestRunsThatEndOtherwiseAreToldApart(t *testing.T) {
 		t.Errorf("which node it was matters: %q", got)
 	}
 }
+
+func TestOnlyAStoppedRolloutIsComparedInAnyOrder(t *testing.T) {
+	const updated, waiting, failed = "Done; reboots 1", "Done, behind its pool; reboots 0", "Degraded, behind its pool; reboots 1"
+	pool := func(nodes ...string) expect.Observation {
+		return expect.Observation{Nodes: map[string][]string{"worker": nodes}}.InAnyOrder()
+	}
+	for name, test := range map[string]struct {
+		model, build expect.Observation
+		differ       bool
+	}{
+		"stopped at another place": {pool(failed, updated), pool(failed, waiting), false},
+		"stopped on one side":      {pool(failed, updated), pool(updated, updated), true},
+		"stopped at more nodes":    {pool(failed, updated), pool(failed, failed), true},
+		"behind for no reason":     {pool(updated, updated), pool(updated, waiting), true},
+	} {
+		if got := expect.Differences(test.model, test.build); (got != nil) != test.differ {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
