@@ -45,6 +45,28 @@ variants:
       - nodes: {pool: master, count: 3, state: Degraded, reason: 'rendered-master-[0-9a-f]{32}'}
       - drift: {path: /etc/containers/policy.json}
 
+  in-a-namespace:
+    summary: ImagePolicies fare the same, in their namespace's own file.
+    install:
+      files:
+        manifests/policy-1.yaml: [{<<: *release, kind: ImagePolicy, metadata: {name: release-key, namespace: apps}}]
+        manifests/policy-2.yaml: [{<<: *build, kind: ImagePolicy, metadata: {name: build-key, namespace: apps}}]
+        manifests/policy-3.yaml: [{<<: *audit, kind: ImagePolicy, metadata: {name: audit-key, namespace: apps}}]
+    expect:
+      - nodes: {pool: master, count: 3, state: Degraded, reason: 'rendered-master-[0-9a-f]{32}'}
+      - drift: {path: /etc/crio/policies/apps.json}
+
+  overruled:
+    summary: A control. An ImagePolicy inside the scope of a ClusterImagePolicy has no effect until that is deleted.
+    install:
+      files:
+        manifests/policy-1.yaml: [*release]
+        manifests/policy-2.yaml: [{<<: *build, kind: ImagePolicy, metadata: {name: build-key, namespace: apps}}]
+    steps:
+      - expect: [healthy, nodes: {file: {path: &apps /etc/crio/policies/apps.json, absent: true}}]
+      - delete: ClusterImagePolicy/release-key
+    expect: [healthy, nodes: {reboots: 0, file: {path: *apps, matches: apps\.example\.com/team}}]
+
   files-in-name-order:
     summary: A workaround, on which a real cache cannot quite be relied.
     install: {files: {manifests/policy-1.yaml: [*audit], manifests/policy-2.yaml: [*build], manifests/policy-3.yaml: [*release]}}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	configv1 "github.com/openshift/api/config/v1"
@@ -33,6 +34,19 @@ func (s signedScopes) add(scope configv1.ImageScope, policy *configv1.ImageSigst
 	s[string(scope)] = append(s[string(scope)], requirement{"sigstoreSigned", policy})
 }
 
+// covers reports whether a scope is one of these, or lies inside one.
+func (s signedScopes) covers(scope configv1.ImageScope) bool {
+	host, _, _ := strings.Cut(string(scope), "/")
+	for outer := range s {
+		rest, inside := strings.CutPrefix(string(scope), outer)
+		domain, wildcard := strings.CutPrefix(outer, "*")
+		if inside && (rest == "" || rest[0] == '/') || wildcard && strings.HasSuffix(host, domain) {
+			return true
+		}
+	}
+	return false
+}
+
 // policyFiles returns the signature policy of the node, and one for each namespace with an ImagePolicy.
 func (r *run) policyFiles(sources configv1.RegistrySources) ([]types.File, error) {
 	cluster, namespaces := imagePolicies(r.inputs)
@@ -41,7 +55,6 @@ func (r *run) policyFiles(sources configv1.RegistrySources) ([]types.File, error
 		policies[policyPath] = cluster
 	}
 	for namespace, own := range namespaces {
-		// The cluster's policy for a scope wins.
 		maps.Copy(own, cluster)
 		maps.Copy(signed, own)
 		policies[fmt.Sprintf(namespacePolicyPath, namespace)] = own
@@ -68,18 +81,23 @@ func (r *run) policyFiles(sources configv1.RegistrySources) ([]types.File, error
 func imagePolicies(inputs mco.Objects) (cluster signedScopes, namespaces map[string]signedScopes) {
 	cluster, namespaces = signedScopes{}, map[string]signedScopes{}
 	for _, input := range inputs {
-		switch policy := input.(type) {
-		case *configv1.ClusterImagePolicy:
+		if policy, ok := input.(*configv1.ClusterImagePolicy); ok {
 			for _, scope := range policy.Spec.Scopes {
 				cluster.add(scope, &policy.Spec.Policy)
 			}
-		case *configv1.ImagePolicy:
+		}
+	}
+	for _, input := range inputs {
+		policy, ok := input.(*configv1.ImagePolicy)
+		if !ok {
+			continue
+		}
+		// The cluster's policy for a scope wins, and a namespace that is left with none gets no file.
+		for _, scope := range slices.DeleteFunc(slices.Clone(policy.Spec.Scopes), cluster.covers) {
 			if namespaces[policy.Namespace] == nil {
 				namespaces[policy.Namespace] = signedScopes{}
 			}
-			for _, scope := range policy.Spec.Scopes {
-				namespaces[policy.Namespace].add(scope, &policy.Spec.Policy)
-			}
+			namespaces[policy.Namespace].add(scope, &policy.Spec.Policy)
 		}
 	}
 	return cluster, namespaces

@@ -13,5 +13,6 @@ render:
 
 node:
   os: {kubelet: v1.31.0}
+  update: {withoutReboot: {/etc/crio/policies/: reload-crio}}
   kernelArgs: {deleteIfPresent: true}
   messages: {osCommit: false}
