@@ -151,6 +151,14 @@ func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 		t.Error("the echo of our own creation brought a deleted object back")
 	}
 
+	// A step that replaces an object outlasts a write that the cache has yet to see.
+	theirs.Spec.Paused = true
+	must(t, remote.Update(ctx, theirs, Main))
+	must(t, cache.Replace(ctx, newPool("theirs")))
+	if mco.Find[*mcfgv1.MachineConfigPool](cache.Objects(), "theirs").Spec.Paused {
+		t.Error("the outside write won")
+	}
+
 	must(t, remote.Delete(ctx, theirs))
 	if news, err := cache.Relist(ctx, remote); err != nil || !news || len(cache.Objects()) > 0 {
 		t.Errorf("Relist = %t, %v, leaving %d objects; want news and none", news, err, len(cache.Objects()))

@@ -3,7 +3,9 @@ package api
 import (
 	"context"
 	"reflect"
+	"strconv"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -21,7 +23,21 @@ func (c *Cache) Replace(ctx context.Context, object client.Object) error {
 	return c.upsert(ctx, object, mco.KindOf(object).HasStatus)
 }
 
+// upsert tries again if someone else wrote first, once the watch has brought that write.
 func (c *Cache) upsert(ctx context.Context, wanted client.Object, withStatus bool) error {
+	ref := mco.RefOf(wanted)
+	for {
+		err := c.tryUpsert(ctx, wanted, withStatus)
+		if !apierrors.IsConflict(err) {
+			return err
+		}
+		if err := c.AwaitWrite(ctx, ref, strconv.FormatUint(version(c.Lookup(ref))+1, 10)); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Cache) tryUpsert(ctx context.Context, wanted client.Object, withStatus bool) error {
 	object := mco.Copy(wanted)
 	var err error
 	if stored := c.Lookup(mco.RefOf(object)); stored == nil {
