@@ -32,7 +32,7 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 	fi
 
 gate: ## Judge a build of the Machine Config Operator: MCO=FOLDER [REAL=] [JOBS=]
-	@go build -o bin/ ./cmd/mcosim
+	@go build -o bin/ ./cmd/...
 	@bin/mcosim gate "$$MCO" --real="$$REAL" $${JOBS:+--jobs="$$JOBS"} --junit="$$OUT/junit.xml" --html="$$OUT/gate.html"
 
 record: ## Store what a real build does with the scenarios: MCO=FOLDER [SCENARIO=name[/variant],...] [REAL=] [JOBS=]

@@ -14,18 +14,11 @@ import (
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
+	"github.com/mcosim/mcosim/harness/internal/infra/sandbox/builder"
 )
 
-// Spec describes a sandbox. Its network is a loopback interface of its own.
-type Spec struct {
-	// Root is the folder that becomes /. It is all that the program can write to.
-	Root string
-	// Mounts maps a path inside to a file or folder of this host, which is read-only there.
-	Mounts map[string]string
-	// Command is the first process. When that ends, the kernel ends all others.
-	Command []string
-	Env     []string
-}
+// Spec describes a sandbox.
+type Spec = builder.Spec
 
 // Check reports whether this host allows sandboxes. Its error ends with the cure.
 func Check(ctx context.Context) error {
