@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +30,8 @@ type operatorProcess struct {
 	program
 	version string
 
-	inputs, pools change
+	// outcome is the state of the pools, and whether the status says that all is well.
+	inputs, outcome change
 }
 
 func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
@@ -53,7 +55,7 @@ func (o *operatorProcess) keepRunning(ctx context.Context, objects mco.Objects) 
 			return err
 		}
 	}
-	o.inputs, o.pools = change{}, change{}
+	o.inputs, o.outcome = change{}, change{}
 	_, images := imagesOf(objects)
 	images["releaseVersion"] = o.version
 	data, err := json.Marshal(images)
@@ -113,7 +115,7 @@ func (o *operatorProcess) outstanding(objects mco.Objects, passes workItem, now 
 		return "it has not finished a pass since its inputs changed"
 	case pools == poolsUpdating, pools == poolsDone && status.healthy:
 		return ""
-	case passes.completedSince(o.pools.at) >= passesToRecover, idleSince(o.pools.at):
+	case passes.completedSince(o.outcome.at) >= passesToRecover, idleSince(o.outcome.at):
 		return ""
 	}
 	return "its status does not yet fit the pools"
@@ -133,7 +135,8 @@ func (o *operatorProcess) observe(objects mco.Objects, now time.Time) {
 		}
 	}
 	o.inputs.note(inputs.String(), now)
-	o.pools.note(string(poolStateOf(objects)), now)
+	// A pass can fail at any time on a write that it lost, so each new failure gets its passes to recover too.
+	o.outcome.note(fmt.Sprint(poolStateOf(objects), statusOf(objects).healthy), now)
 }
 
 // poolState is what the pools mean for the operator's last task.
