@@ -192,6 +192,17 @@ func objectsOf(s *scenario.Scenario) (values []any) {
 	return values
 }
 
+func TestAFindingNeedNotBlameOneObject(t *testing.T) {
+	policy := func(name, file string) piece {
+		return imagePolicy("ImagePolicy", name, "apps.example.com/shared").atInstall().inFile(file)
+	}
+	s := must(newSearch(Options{Release: "5.0", Runs: 1}))
+	findings, _, err := s.onModel(t.Context(), trial{policy("b", "manifests/1.yaml"), policy("a", "manifests/2.yaml")})
+	if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Scenario, "/etc/crio/policies/apps.json") {
+		t.Errorf("got %+v, %v", findings, err)
+	}
+}
+
 func TestShrinkFindsWhatItTakes(t *testing.T) {
 	step := func(text string, simpler ...piece) piece {
 		return piece{text: text, steps: []scenario.Step{{}}, simpler: simpler}

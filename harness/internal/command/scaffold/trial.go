@@ -144,7 +144,7 @@ func (t trial) drifted(causes []result.Cause) []scenario.Expectation {
 }
 
 func inputOf(cause result.Cause) string {
-	if cause.Input == nil {
+	if cause.Input == nil || cause.Input.Name == "" {
 		return ""
 	}
 	return cause.Input.Kind + "/" + cause.Input.Name

@@ -94,7 +94,7 @@ func (m *moment) missingMastersConfig() ([]Violation, error) {
 	}
 	for _, cause := range causes {
 		check := &scenario.DriftCheck{Path: cause.Path, Change: cause.Change}
-		if cause.Input != nil {
+		if cause.Input != nil && cause.Input.Name != "" {
 			check.Input = cause.Input.Kind + "/" + cause.Input.Name
 		}
 		v.Expect = append(v.Expect, scenario.Expectation{Drift: check})
