@@ -38,6 +38,44 @@ day0-image-policies-one-scope/files-in-name-order:
   pools:
     master: Updated
     worker: Updated
+day0-image-policies-one-scope/in-a-namespace:
+  build: the real controller of main-7ff337a4 at 7ff337a4f
+  drift:
+    master:
+    - /etc/crio/policies/apps.json
+    worker:
+    - /etc/crio/policies/apps.json
+  inputs: 9a8f492b
+  nodes:
+    master:
+    - Degraded, behind its pool; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1
+      cgroup_no_v1="all"]
+    - Degraded, behind its pool; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1
+      cgroup_no_v1="all"]
+    - Degraded, behind its pool; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1
+      cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updating, NodeDegraded
+    worker: Updated
+day0-image-policies-one-scope/overruled:
+  build: the real controller of main-7ff337a4 at 7ff337a4f
+  inputs: 7197b1fa
+  nodes:
+    master:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updated
+    worker: Updated
 day0-master-pool-manifest/fixed:
   build: the real controller, daemon of main-7ff337a4 at 7ff337a4f
   inputs: 0831b28e
