@@ -148,6 +148,15 @@ func TestCommandsThatOnlyReadNeedNoFolder(t *testing.T) {
 	h.start("check", config, "--release", "4.20").wantExit(0)
 }
 
+func TestHostWithNoWritableFolderIsNamed(t *testing.T) {
+	h := newHost(t)
+	h.env = append(h.env, "HOME=/tmp", "XDG_CACHE_HOME=/tmp", "TMPDIR=/tmp")
+	// The mounts may hide the program, so it is opened first.
+	h.wrapper = unshare(t, "--mount", `exec 3<"$(which "$1")" && shift && set -- /proc/self/fd/3 "$@" &&
+		for dir in /dev/shm /tmp /var/tmp; do mount -t tmpfs -o ro tmpfs $dir || exit; done`)
+	h.start("version").wantExit(3, "no folder is writable", "TMPDIR")
+}
+
 func TestCtrlCEndsACommandThatIsReading(t *testing.T) {
 	for _, command := range []string{"explain", "lint", "merge", "run", "check --release 4.20", "render --release 4.20 --pool worker"} {
 		pipe := filepath.Join(t.TempDir(), "input.yaml")

@@ -1,13 +1,16 @@
 // Package readonly lets mcosim start where neither the cache nor the temporary folder is writable.
 //
 // envtest makes a folder in one of the two when it is linked in, and panics if it cannot. Go
-// initialises packages in the order of their paths, so this one comes first, as long as it imports
-// nothing that envtest's own package does not.
+// initialises packages in the order of their paths, so this one comes first, as long as it needs
+// no library that envtest's own package does not.
 package readonly
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/mcosim/mcosim/internal/exit"
 )
 
 const (
@@ -31,6 +34,8 @@ func init() {
 			return
 		}
 	}
+	fmt.Fprintln(os.Stderr, "mcosim: no folder is writable, not even "+sharedMemory+"\nSet TMPDIR to one that is")
+	os.Exit(int(exit.Environment))
 }
 
 // Undo gives TMPDIR its value back. It is for the init of a package that imports envtest.
