@@ -48,14 +48,19 @@ variants:
       - nodes: {name: worker-new, reboots: 0}
 
   gate:
-    summary: Today a new pull secret needs no drain, so the one worker is held from the start.
+    summary: Both `none-updated` and `fixed`. Today a new pull secret needs no drain, so the workers are held from the start.
     release: "4.20"
     values: {server: {preferSpec: true}}
+    install: {config: {compute: [{name: worker, replicas: 2}]}}
     steps:
       - patch: {object: MachineConfigPool/worker, merge: {spec: {maxUnavailable: 3}}}
         wait: 0s
-      - hold: worker-1
+      - hold: worker-*
       - *repair
+      - {at: {after: ignition, node: worker-early}, hold: worker-early}
+      - addMachine: {name: worker-early}
+      - expect: [nodes: {name: worker-early, file: {path: /var/lib/kubelet/config.json, matches: wrong\.example\.com}}]
+      - resume: worker-0
       - {at: {after: ignition, node: worker-new}, hold: worker-new}
       - *scaleUp
       - expect: [nodes: {name: worker-new, file: {path: /var/lib/kubelet/config.json, matches: registry\.example\.com}}]
