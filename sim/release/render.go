@@ -39,6 +39,8 @@ type Templates struct {
 	CloudCA bool `json:"cloudCA"`
 	// TrustBundle writes the user's additional trust bundle.
 	TrustBundle bool `json:"trustBundle"`
+	// RegistryCAFolder creates /etc/docker/certs.d, without which a real daemon delivers no registry's CA.
+	RegistryCAFolder bool `json:"registryCAFolder"`
 
 	// CrioDropins configures CRI-O in /etc/crio/crio.conf.d instead of /etc/crio/crio.conf.
 	CrioDropins bool `json:"crioDropins"`

@@ -47,6 +47,12 @@ func TestWhereFieldsLand(t *testing.T) {
 	}
 }
 
+// A real daemon on the model's config would otherwise deliver no registry's CA, and be blamed for it.
+func TestRegistryCAFolderIsCreated(t *testing.T) {
+	without := profile("4.17", "templates: {registryCAFolder: false}")
+	assertDiffers(t, master(without, Cluster), master(profile("4.17"), Cluster), "/etc/docker/certs.d/.create")
+}
+
 func TestPullSecretWhiteSpace(t *testing.T) {
 	with := func(values, text string) *mcfgv1.MachineConfig {
 		return master(profile("4.6", values), Bootstrap, controllerConfig("pullSecret: {name: pull, namespace: config}"),

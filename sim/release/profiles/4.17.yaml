@@ -1,7 +1,7 @@
 # OpenShift 4.17: what changed since 4.16.
 
 render:
-  templates: {tls: apiServer}
+  templates: {tls: apiServer, registryCAFolder: true}
   producers:
     template: {reads: [Secret, APIServer]}
     featureGate: {reads: [FeatureGate, Node.config, APIServer]}

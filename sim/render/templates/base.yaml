@@ -28,6 +28,11 @@
   when: .release.trustBundle
   contents: "{{b64dec .spec.additionalTrustBundle}}"
 
+- path: /etc/docker/certs.d/.create
+  mode: 0600
+  when: .release.registryCAFolder
+  contents: "This file only makes its folder exist.\n"
+
 # The proxy.
 
 - path: /etc/mco/proxy.env
