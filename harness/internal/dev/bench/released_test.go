@@ -61,15 +61,16 @@ func BenchmarkMemoryInstallsVsReleased(b *testing.B) {
 	})
 }
 
-// The target is a ratio of at most 2/3. Two shards run at once, and together have every fourth case of the released matrix.
+// The target is a ratio of at most 2/3. Two shards run at once. One platform stands for the matrix,
+// since "all" is more platforms than the released build has.
 func BenchmarkMatrixVsReleased(b *testing.B) {
 	vsReleased(b, func(mcosim string) time.Duration {
 		files, err := filepath.Glob(filepath.Join(checkout, releasedTree, "scenarios/*.yaml"))
 		must(b, err)
 		var shards sync.WaitGroup
 		return timed(func() {
-			for _, shard := range []string{"1/8", "5/8"} {
-				args := append([]string{"run", "--platform", "all", "--nodes", "process", "--shard", shard}, files...)
+			for _, shard := range []string{"1/2", "2/2"} {
+				args := append([]string{"run", "--platform", "aws", "--nodes", "process", "--shard", shard}, files...)
 				shards.Go(func() {
 					// A few released variants expect what the model has since been corrected in.
 					output, err := exec.CommandContext(b.Context(), filepath.Join(checkout, mcosim), args...).CombinedOutput()
