@@ -86,8 +86,8 @@ func TestLoadAccountsForEveryFile(t *testing.T) {
 }
 
 func TestWhatMayMatterAndIsNotReadIsListed(t *testing.T) {
-	files{"alone/" + configName: onAWS, "alone/p.yaml": performance, "loose/" + configName: onAWS, "shared/gate.yaml": featureGate}.enter(t)
-	if err := os.Symlink("../shared", "loose/extra"); err != nil {
+	files{"alone/" + configName: onAWS, "alone/p.yaml": performance, "loose/" + configName: onAWS, "linked/gate.yaml": featureGate}.enter(t)
+	if err := os.Symlink("../linked", "loose/extra"); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
