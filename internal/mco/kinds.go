@@ -153,11 +153,11 @@ func KindFor(gk schema.GroupKind) *Kind {
 
 // KindNamed returns the kind whose Name is name.
 func KindNamed(name string) (*Kind, error) {
+	if i := slices.IndexFunc(kinds, func(kind *Kind) bool { return kind.Name() == name }); i >= 0 {
+		return kinds[i], nil
+	}
 	var names []string
 	for _, kind := range kinds {
-		if kind.Name() == name {
-			return kind, nil
-		}
 		names = append(names, kind.Name())
 	}
 	return nil, suggest.Unknown("kind", name, names)

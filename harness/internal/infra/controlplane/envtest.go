@@ -86,7 +86,12 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		return err
 	}
 	for _, name := range []string{binaries.Etcd, binaries.APIServer} {
-		guard, err := owner.NewGuard(filepath.Join(bin, name), p.dir, append(binaries.Environ(), "GOGC=400"))
+		env := append(binaries.Environ(), "GOGC=400")
+		if name == binaries.Etcd {
+			// A request passes through many goroutines, and waking a second thread for each costs more than their work.
+			env = append(env, "GOMAXPROCS=1")
+		}
+		guard, err := owner.NewGuard(filepath.Join(bin, name), p.dir, env)
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func kindOf(object runtime.Object) (*mco.Kind, error) {
 	return nil, unsupported(fmt.Sprintf("%T", object))
 }
 
-func (c cachedClient) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+func (c cachedClient) Get(_ context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
 	kind, err := kindOf(into)
 	if err != nil {
 		return err
@@ -40,7 +40,10 @@ func (c cachedClient) Get(_ context.Context, key client.ObjectKey, into client.O
 	if stored == nil {
 		return apierrors.NewNotFound(kind.Resource(), key.Name)
 	}
-	assign(into, mco.Copy(stored))
+	if !ptr.Deref(new(client.GetOptions).ApplyOptions(opts).UnsafeDisableDeepCopy, false) {
+		stored = mco.Copy(stored)
+	}
+	assign(into, stored)
 	return nil
 }
 

@@ -2,14 +2,12 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/types"
@@ -127,21 +125,14 @@ func (m *Memory) Patch(ctx context.Context, object client.Object, mergePatch []b
 	if err != nil {
 		return err
 	}
-	document, err := json.Marshal(stored)
-	if err != nil {
-		return err
-	}
-	patched := mco.KindOf(object).New()
-	if document, err = jsonpatch.MergePatch(document, mergePatch); err == nil {
-		err = json.Unmarshal(document, patched)
-	}
+	next, err := patched(stored, mergePatch)
 	if err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}
-	if err := m.Update(ctx, patched, part); err != nil {
+	if err := m.Update(ctx, next, part); err != nil {
 		return err
 	}
-	assign(object, patched)
+	assign(object, next)
 	return nil
 }
 
