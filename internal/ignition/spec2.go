@@ -1,7 +1,9 @@
 package ignition
 
 import (
+	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/coreos/ignition/config/v2_2"
 	v22 "github.com/coreos/ignition/config/v2_2/types"
 	"github.com/coreos/ignition/config/v2_3"
+	"github.com/coreos/ignition/config/validate"
 
 	"github.com/mcosim/mcosim/internal/memo"
 )
@@ -21,6 +24,11 @@ var parsedSpec2 = memo.New[Spec2Config](256)
 // ParseSpec2 reads a spec 2 config as it stands. The result is shared: callers must not change it.
 func ParseSpec2(raw []byte) (Spec2Config, error) {
 	return parsedSpec2.Get(memo.KeyOf(raw), func() (Spec2Config, error) {
+		// The library's parser finds the line of every value, in quadratic time. A valid 2.2 config needs none.
+		var config Spec2Config
+		if json.Unmarshal(raw, &config) == nil && config.Ignition.Version == Spec2 && !validate.ValidateWithoutSource(reflect.ValueOf(config)).IsFatal() {
+			return config, nil
+		}
 		config, report, err := v2_2.Parse(raw)
 		if err == nil {
 			return config, nil
