@@ -8,6 +8,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/command/explore"
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 func (a *app) mergeCommand() *cobra.Command {
@@ -24,20 +25,26 @@ and reports and exits as one unsharded job would have.`,
 	}
 	reports := addReportFlags(command)
 	out := command.Flags().String("out", "", "write each finding of explore to this `folder`, as a scenario file")
-	command.RunE = a.action(func(_ context.Context, files []string) error {
+	command.RunE = a.action(func(_ context.Context, paths []string) (err error) {
+		files := make([]manifest.File, len(paths))
+		for i, path := range paths {
+			if files[i], err = manifest.ReadFile(path); err != nil {
+				return err
+			}
+		}
 		if _, err := explore.Read(files[0]); err == nil {
 			return a.mergeSearches(files, *out, reports)
 		}
 		if *out != "" {
-			return exit.BadInput.Errorf("--out is for reports of explore, and %s is not one", files[0])
+			return exit.BadInput.Errorf("--out is for reports of explore, and %s is not one", files[0].Name)
 		}
 		return a.mergeRuns(files, reports)
 	})
 	return command
 }
 
-func (a *app) mergeRuns(files []string, reports *reportFlags) error {
-	outcome, err := report.Read(files...)
+func (a *app) mergeRuns(files []manifest.File, reports *reportFlags) error {
+	outcome, err := report.Merge(files...)
 	if err != nil {
 		return err
 	}
@@ -53,9 +60,9 @@ func (a *app) mergeRuns(files []string, reports *reportFlags) error {
 	return a.conclude(outcome, reports)
 }
 
-func (a *app) mergeSearches(files []string, out string, reports *reportFlags) error {
+func (a *app) mergeSearches(files []manifest.File, out string, reports *reportFlags) error {
 	if reports.junit+reports.html+reports.summary != "" {
-		return exit.BadInput.Errorf("--junit, --html and --summary are for reports of run and gate, and %s is one of explore", files[0])
+		return exit.BadInput.Errorf("--junit, --html and --summary are for reports of run and gate, and %s is one of explore", files[0].Name)
 	}
 	shards := make([]explore.Report, len(files))
 	for i, file := range files {

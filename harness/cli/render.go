@@ -65,6 +65,9 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	for _, object := range merged.Unmerged {
 		r.note("Left out %s: only MachineConfigs are merged.", object)
 	}
+	if len(merged.Skipped) > 0 {
+		r.note("Skipped what is no manifest: %s.", strings.Join(merged.Skipped, ", "))
+	}
 	for _, doubt := range merged.Doubts {
 		r.note("The name is not the cluster's: %s.", doubt)
 	}

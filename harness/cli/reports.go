@@ -59,11 +59,11 @@ func (f *reportFile) Set(path string) error {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // there is nothing to lose
 	}
-	data, err := result.ReadFile(path)
+	file, err := manifest.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	if text, err := manifest.Text(data); err == nil && !bytes.HasPrefix(text, []byte("<")) {
+	if text, err := manifest.Text(file.Data); err == nil && !bytes.HasPrefix(text, []byte("<")) {
 		if manifest.HasExtension(path) || startsAsInput.Match(text) {
 			return errors.New("that file holds YAML or JSON, which a report would destroy; name another")
 		}

@@ -2,9 +2,9 @@ package result
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"os"
+
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 // WriteJSON prints the one object of `-o json`.
@@ -15,24 +15,11 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	return encoder.Encode(value)
 }
 
-// maxFileSize is room for the whole matrix with its timelines.
-const maxFileSize = 256 << 20
-
-// ReadFile reads a stored report, and refuses what is too large to be one.
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// ReadJSON decodes a report that WriteJSON printed, however it has been saved since.
+func ReadJSON[T any](file manifest.File) (value T, err error) {
+	text, err := manifest.Text(file.Data)
+	if err == nil {
+		err = json.Unmarshal(text, &value)
 	}
-	defer file.Close()
-	tooLarge := fmt.Errorf("the file is larger than the limit of %d MiB", maxFileSize>>20)
-	if info, err := file.Stat(); err == nil && info.Size() > maxFileSize {
-		return nil, tooLarge
-	}
-	// A pipe has no size, so the read is limited too.
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, tooLarge
-	}
-	return data, err
+	return value, err
 }

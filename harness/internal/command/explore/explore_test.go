@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -20,6 +18,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
@@ -83,11 +82,8 @@ func TestNeitherCoresNorShardsChangeAReport(t *testing.T) {
 	var shards []Report
 	for index, runs := range []int{5, 4, 4} {
 		options.Shard = result.Shard{Index: index + 1, Count: 3}
-		path := filepath.Join(t.TempDir(), "shard.json")
-		if err := os.WriteFile(path, mustJSON(must(Search(t.Context(), options))), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if shards = slices.Insert(shards, 0, must(Read(path))); shards[0].Runs != runs {
+		file := manifest.File{Data: mustJSON(must(Search(t.Context(), options)))}
+		if shards = slices.Insert(shards, 0, must(Read(file))); shards[0].Runs != runs {
 			t.Errorf("shard %d has %d runs, want %d", index+1, shards[0].Runs, runs)
 		}
 	}
@@ -114,11 +110,8 @@ func TestMergeWantsAllShardsOfOneSearch(t *testing.T) {
 
 func TestReadRefusesWhatIsNoReport(t *testing.T) {
 	for _, text := range []string{`{"results":[]}`, `[`, `{"release":"4.6","findings":[{"name":"../x"}]}`} {
-		path := filepath.Join(t.TempDir(), "report.json")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := Read(path); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), path) {
+		_, err := Read(manifest.File{Name: "report.json", Data: []byte(text)})
+		if exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), "report.json") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

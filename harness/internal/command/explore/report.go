@@ -2,7 +2,6 @@ package explore
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,21 +81,14 @@ func (r *Report) absorb(other Report) {
 }
 
 // Read reads a report from a JSON file.
-func Read(path string) (Report, error) {
-	data, err := result.ReadFile(path)
+func Read(file manifest.File) (Report, error) {
+	r, err := result.ReadJSON[Report](file)
 	if err != nil {
-		return Report{}, exit.BadInput.Wrap(err)
-	}
-	var r Report
-	if data, err = manifest.Text(data); err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	if err != nil {
-		return Report{}, exit.BadInput.Errorf("%s: %w", path, err)
+		return Report{}, exit.BadInput.Errorf("%s: %w", file.Name, err)
 	}
 	badName := func(f Finding) bool { return !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name }
 	if r.Release == "" || r.Findings == nil || slices.ContainsFunc(r.Findings, badName) {
-		return Report{}, exit.BadInput.Errorf("%s: not a report of 'mcosim explore -o json'", path)
+		return Report{}, exit.BadInput.Errorf("%s: not a report of 'mcosim explore -o json'", file.Name)
 	}
 	return r, nil
 }

@@ -36,6 +36,8 @@ type Result struct {
 	Sources []string
 	// Unmerged describes the objects that would make MachineConfigs in a cluster.
 	Unmerged []string
+	// Skipped names what a folder holds that is no manifest.
+	Skipped []string
 	// Doubts say why the name cannot be the one that a cluster gives.
 	Doubts []string
 }
@@ -63,7 +65,7 @@ func Files(request Request, paths ...string) (*Result, error) {
 	}
 	// The annotations name the model's build, which means nothing beside real files.
 	config.Annotations = nil
-	merged := &Result{Config: config, Sources: sources, Unmerged: in.unmerged}
+	merged := &Result{Config: config, Sources: sources, Unmerged: in.unmerged, Skipped: in.skipped}
 	merged.Doubts = in.doubts(request, merged)
 	return merged, nil
 }
@@ -72,6 +74,7 @@ type inputs struct {
 	objects  mco.Objects
 	where    map[client.Object]string
 	unmerged []string
+	skipped  []string
 }
 
 func mergedKinds() []string {
@@ -84,11 +87,11 @@ func producerInputs() []string {
 }
 
 func read(paths []string) (*inputs, error) {
-	documents, _, err := manifest.Read(paths...)
+	documents, skipped, err := manifest.Read(paths...)
 	if err != nil {
 		return nil, err
 	}
-	in := &inputs{where: map[client.Object]string{}}
+	in := &inputs{where: map[client.Object]string{}, skipped: skipped}
 	seen := map[mco.Ref]string{}
 	for _, document := range documents {
 		kind := document.GVK.Kind

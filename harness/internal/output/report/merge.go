@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +11,10 @@ import (
 	"github.com/mcosim/mcosim/internal/manifest"
 )
 
-// Read merges the JSON reports of a run's shards into one, in the order of the
+// Merge joins the JSON reports of a run's shards into one, in the order of the
 // cases' names. It refuses two results for one case, a set that lacks a shard,
 // and a mix of runs and gates.
-func Read(paths ...string) (result.Report, error) {
+func Merge(files ...manifest.File) (result.Report, error) {
 	type run struct {
 		result.ID
 		release, backend, nodes string
@@ -25,14 +24,15 @@ func Read(paths ...string) (result.Report, error) {
 	var merged result.Report
 	var shards []shardID
 	from := map[run]string{}
-	for i, path := range paths {
-		shard, err := readShard(path)
+	for i, file := range files {
+		path := file.Name
+		shard, err := readShard(file)
 		if err != nil {
 			return result.Report{}, err
 		}
 		// A gate exits by its verdicts alone, so a run's failures would go unnoticed in it.
 		if i > 0 && shard.IsGate() != merged.IsGate() {
-			return result.Report{}, exit.BadInput.Errorf("of %s and %s, one is the report of a gate and the other of a run; merge each kind by itself", paths[0], path)
+			return result.Report{}, exit.BadInput.Errorf("of %s and %s, one is the report of a gate and the other of a run; merge each kind by itself", files[0].Name, path)
 		}
 		for _, r := range shard.Results {
 			key := run{r.ID, r.Release, r.Backend, r.Nodes, r.Subject, r.Seed}
@@ -93,24 +93,17 @@ func compareIDs(a, b result.ID) int {
 	return cmp.Or(cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Platform, b.Platform))
 }
 
-func readShard(path string) (result.Report, error) {
-	var shard result.Report
-	data, err := result.ReadFile(path)
-	if err == nil {
-		data, err = manifest.Text(data)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &shard)
-	}
+func readShard(file manifest.File) (result.Report, error) {
+	shard, err := result.ReadJSON[result.Report](file)
 	switch {
 	case err != nil:
-		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: %w", path, err)
+		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: %w", file.Name, err)
 	case shard.Results == nil || slices.ContainsFunc(shard.Results, func(r result.Result) bool { return r.Scenario == "" }):
-		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: it has no results with a scenario", path)
+		return shard, exit.BadInput.Errorf("%s: not a report of mcosim run -o json: it has no results with a scenario", file.Name)
 	}
 	for _, bug := range shard.Bugs {
 		if !slices.Contains(result.BugVerdicts(), bug.Verdict) {
-			return shard, exit.BadInput.Errorf("%s: %s has the unknown verdict %q", path, bug.Scenario, bug.Verdict)
+			return shard, exit.BadInput.Errorf("%s: %s has the unknown verdict %q", file.Name, bug.Scenario, bug.Verdict)
 		}
 	}
 	return shard, nil

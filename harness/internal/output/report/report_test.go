@@ -4,8 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 // hostile would act in HTML, XML, Markdown or a terminal, were it not kept as text.
@@ -142,28 +141,23 @@ func TestMarkdown(t *testing.T) {
 }
 
 func TestShardsMerge(t *testing.T) {
-	whole, dir := sample(), t.TempDir()
-	save := func(name, text string) string {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return filepath.Join(dir, name)
-	}
-	var paths []string
+	save := func(name, text string) manifest.File { return manifest.File{Name: name, Data: []byte(text)} }
+	whole := sample()
+	var files []manifest.File
 	for i, results := range [][]result.Result{whole.Results[1:], nil, whole.Results[:1]} {
 		text := written(t, JSON, result.Report{Results: results, Skipped: whole.Skipped})
 		if strings.Contains(text, "null") {
 			t.Errorf("a list is null: %s", text)
 		}
-		paths = append(paths, save(fmt.Sprint(i), "\ufeff"+text))
+		files = append(files, save(fmt.Sprint("shard-", i), "\ufeff"+text))
 	}
-	merged, err := Read(paths...)
+	merged, err := Merge(files...)
 	if diff := cmp.Diff(whole, merged, cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Errorf("error %v, report (-want +got):\n%s", err, diff)
 	}
-	for _, bad := range []string{paths[0], save("explain", `{"verdict":"match"}`), save("cut", `{"results":[`), filepath.Join(dir, "absent")} {
-		if _, err := Read(paths[0], bad); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), bad) {
-			t.Errorf("%s: got %v, want bad input", bad, err)
+	for _, bad := range []manifest.File{files[0], save("explain", `{"verdict":"match"}`), save("cut", `{"results":[`)} {
+		if _, err := Merge(files[0], bad); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), bad.Name) {
+			t.Errorf("%s: got %v, want bad input", bad.Name, err)
 		}
 	}
 }
