@@ -17,8 +17,11 @@ const releasedCommit = "990a2cf"
 // releasedTree is kept, since it takes minutes to build.
 const releasedTree = "bin/" + releasedCommit
 
-// vsReleased times work with each build in turn.
-func vsReleased(b *testing.B, work func(mcosim string) time.Duration) {
+// work times one job with one build.
+type work func(mcosim string) time.Duration
+
+// vsReleased times each part with each build in turn, so that both meet the same load on the host.
+func vsReleased(b *testing.B, parts ...work) {
 	command(b, "make build")
 	if _, err := os.Stat(filepath.Join(checkout, releasedTree, "bin/mcosim")); err != nil {
 		command(b, "mkdir -p "+releasedTree)
@@ -28,8 +31,10 @@ func vsReleased(b *testing.B, work func(mcosim string) time.Duration) {
 	}
 	var ours, released time.Duration
 	for b.Loop() {
-		ours += work("bin/mcosim")
-		released += work(releasedTree + "/bin/mcosim")
+		for _, part := range parts {
+			ours += part("bin/mcosim")
+			released += part(releasedTree + "/bin/mcosim")
+		}
 	}
 	compare(b, ours, released)
 }
@@ -61,25 +66,30 @@ func BenchmarkMemoryInstallsVsReleased(b *testing.B) {
 	})
 }
 
-// The target is a ratio of at most 2/3. Two shards run at once. One platform stands for the matrix,
-// since "all" is more platforms than the released build has.
+// The target is a ratio of at most 2/3. The platforms are named, since "all" is more than the released build has.
 func BenchmarkMatrixVsReleased(b *testing.B) {
-	vsReleased(b, func(mcosim string) time.Duration {
-		files, err := filepath.Glob(filepath.Join(checkout, releasedTree, "scenarios/*.yaml"))
-		must(b, err)
-		var shards sync.WaitGroup
-		return timed(func() {
-			for _, shard := range []string{"1/2", "2/2"} {
-				args := append([]string{"run", "--platform", "aws", "--nodes", "process", "--shard", shard}, files...)
-				shards.Go(func() {
-					// A few released variants expect what the model has since been corrected in.
-					output, err := exec.CommandContext(b.Context(), filepath.Join(checkout, mcosim), args...).CombinedOutput()
-					if ended, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || ended.ExitCode() != 1) {
-						b.Errorf("%s: %v\n%s", mcosim, err, output)
-					}
-				})
-			}
-			shards.Wait()
+	var platforms []work
+	for _, platform := range []string{"aws", "azure", "gcp", "openstack", "vsphere", "baremetal", "none"} {
+		platforms = append(platforms, func(mcosim string) time.Duration {
+			return timed(func() { runTwoShards(b, mcosim, platform) })
 		})
-	})
+	}
+	vsReleased(b, platforms...)
+}
+
+func runTwoShards(b *testing.B, mcosim, platform string) {
+	files, err := filepath.Glob(filepath.Join(checkout, releasedTree, "scenarios/*.yaml"))
+	must(b, err)
+	var shards sync.WaitGroup
+	for _, shard := range []string{"1/2", "2/2"} {
+		args := append([]string{"run", "--platform", platform, "--nodes", "process", "--shard", shard}, files...)
+		shards.Go(func() {
+			// A few released variants expect what the model has since been corrected in.
+			output, err := exec.CommandContext(b.Context(), filepath.Join(checkout, mcosim), args...).CombinedOutput()
+			if ended, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || ended.ExitCode() != 1) {
+				b.Errorf("%s: %v\n%s", mcosim, err, output)
+			}
+		})
+	}
+	shards.Wait()
 }
