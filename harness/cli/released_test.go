@@ -44,8 +44,9 @@ func TestReleasedScenariosStillPass(t *testing.T) {
 	catalog, err := zip.OpenReader("testdata/released/scenarios.zip")
 	must(t, err)
 	defer catalog.Close()
+	t.Setenv("MCOSIM_CACHE", t.TempDir()) // for the records of the failures
 	var out bytes.Buffer
-	cli.Main(catalog, []string{"run", "--all", "--backend", "memory", "--artifacts", t.TempDir()}, &out, &out)
+	cli.Main(catalog, []string{"run", "--all", "--backend", "memory"}, &out, &out)
 	_, summary, _ := strings.Cut(out.String(), fmt.Sprintf("%d passed, %d failed", 162-len(corrected), len(corrected)))
 	for variant, reason := range corrected {
 		if !strings.Contains(summary, "failed: "+variant+"/") {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -120,27 +122,24 @@ func TestARealControllerGetsKindsThatTheModelLacks(t *testing.T) {
 
 func TestEveryKindThatIsReadIsGeneratedAndInEitherOrder(t *testing.T) {
 	profile := must(release.Load(slices.Max(release.Names())))
-	given, reversed := map[string]bool{}, map[string]bool{}
-	for number := range 3000 {
-		manifests := slices.DeleteFunc(generate(profile, 1, number, maxEpisodes), func(p piece) bool { return p.manifests == nil })
+	ungiven := sets.New((&generator{profile: profile}).kinds()...)
+	unreversed := sets.New("MachineConfig", "ClusterImagePolicy", "ImageDigestMirrorSet")
+	for number := 0; number < 3000 && len(ungiven)+len(unreversed) > 0; number++ {
+		manifests := slices.DeleteFunc(generate(profile, 1, number, 0), func(p piece) bool { return p.manifests == nil })
 		for _, p := range manifests {
 			first := mco.RefOf(p.manifests[0].Object)
-			given[first.Kind.Name()] = true
+			ungiven.Delete(first.Kind.Name())
 			for _, other := range manifests {
 				if second := mco.RefOf(other.manifests[0].Object); first.Kind == second.Kind && first.Name < second.Name && other.file != "" && other.file < p.file {
-					reversed[first.Kind.Name()] = true
+					unreversed.Delete(first.Kind.Name())
 				}
 			}
 		}
 	}
-	for _, kind := range (&generator{profile: profile}).kinds() {
-		if !given[kind] {
-			t.Errorf("no run has a %s", kind)
-		}
+	for kind := range ungiven {
+		t.Errorf("no run has a %s", kind)
 	}
-	for _, kind := range []string{"MachineConfig", "ClusterImagePolicy", "ImageDigestMirrorSet"} {
-		if !reversed[kind] {
-			t.Errorf("no run has two of %s in files that sort the other way", kind)
-		}
+	for kind := range unreversed {
+		t.Errorf("no run has two of %s in files that sort the other way", kind)
 	}
 }

@@ -22,6 +22,8 @@ import (
 	"github.com/mcosim/mcosim/scenarios"
 )
 
+var otherVariants = flag.Bool("other-variants", false, "compare the backends on the variants other than bug too")
+
 // `make soak` raises these.
 var (
 	memorySeeds  = flag.Uint64("memory-seeds", 2, "seeds for each race on the memory backend")
@@ -80,7 +82,27 @@ func inMemory(t *testing.T, c scenario.Case, seed uint64) *record.Record {
 	return rec
 }
 
-func TestBackendsAgree(t *testing.T) {
+func isBug(c scenario.Case) bool { return c.Variant == scenario.BugVariant }
+
+func TestBackendsAgreeOnTheBugs(t *testing.T) {
+	compareBackends(t, slices.DeleteFunc(shipped(t), func(c scenario.Case) bool { return !isBug(c) }))
+}
+
+func TestBackendsAgreeOnTheOtherVariants(t *testing.T) {
+	if !*otherVariants {
+		t.Skip("this takes minutes; .ci/run passes -other-variants")
+	}
+	// A case keeps one core busy.
+	cases := slices.DeleteFunc(shipped(t), isBug)
+	for half := range slices.Chunk(cases, len(cases)/2+1) {
+		t.Run("from "+half[0].Scenario, func(t *testing.T) {
+			t.Parallel()
+			compareBackends(t, half)
+		})
+	}
+}
+
+func compareBackends(t *testing.T, cases []scenario.Case) {
 	type verdict struct {
 		Outcome result.Outcome
 		Reboots int
@@ -99,7 +121,7 @@ func TestBackendsAgree(t *testing.T) {
 		return v
 	}
 	memory, envtest := openHarness(t, suite.Memory, 0), openHarness(t, suite.Envtest, 0)
-	for _, c := range shipped(t) {
+	for _, c := range cases {
 		if diff := cmp.Diff(verdictOf(pass(t, memory, c)), verdictOf(pass(t, envtest, c))); diff != "" {
 			t.Errorf("%s (-memory +envtest):\n%s", c.ID, diff)
 		}

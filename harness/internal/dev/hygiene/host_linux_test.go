@@ -43,7 +43,7 @@ clusters: [{name: decoy, cluster: {server: "https://%s"}}]`, decoy.Addr()), 0o60
 		h.env = append(h.env, name+"=http://"+decoy.Addr().String())
 	}
 
-	h.start("run", "--nodes", "process",
+	h.start("run", "--nodes", "process", "--variant", "bug",
 		"featuregate-day0", "installer-ca-skew", "proxy-noproxy-skew", "techpreview-node-config", "kargs-scaleup").wantExit(0)
 
 	// Connections queue in order, so the first must be this one.
