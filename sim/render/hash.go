@@ -12,6 +12,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"go.yaml.in/yaml/v2"
 
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -33,18 +34,7 @@ func hashOf(rules *release.Merge, spec *mcfgv1.MachineConfigSpec) (string, error
 // hashedYAML takes the operator's route, JSON read as YAML and written again,
 // so that it has the same quoting and the same quirks.
 func hashedYAML(rules *release.Merge, spec *mcfgv1.MachineConfigSpec) ([]byte, error) {
-	optional := map[release.SpecField]any{
-		release.FieldKernelArguments: spec.KernelArguments,
-		release.FieldFIPS:            spec.FIPS,
-		release.FieldKernelType:      spec.KernelType,
-		release.FieldExtensions:      spec.Extensions,
-		release.FieldExtensionsImage: spec.BaseOSExtensionsContainerImage,
-	}
-	fields := map[string]any{"config": spec.Config, "osImageURL": spec.OSImageURL}
-	for _, field := range rules.Fields {
-		fields[string(field)] = optional[field]
-	}
-	data, err := json.Marshal(fields)
+	data, err := json.Marshal(mco.SpecIn(rules, spec))
 	if err != nil {
 		return nil, err
 	}

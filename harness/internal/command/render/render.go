@@ -184,20 +184,11 @@ func (in *inputs) controllerConfig(request Request) *mcfgv1.ControllerConfig {
 type Document struct {
 	metav1.TypeMeta `json:",inline"`
 	Metadata        metav1.ObjectMeta `json:"metadata"`
-	// Spec has exactly the fields that are hashed, which today's Go type cannot say.
+	// Spec has exactly the fields that are hashed.
 	Spec map[release.SpecField]any `json:"spec"`
 }
 
 // DocumentOf leaves out the fields that the release did not have yet.
 func DocumentOf(p *release.Profile, config *mcfgv1.MachineConfig) Document {
-	spec := map[release.SpecField]any{
-		release.FieldKernelArguments: config.Spec.KernelArguments,
-		release.FieldFIPS:            config.Spec.FIPS,
-		release.FieldKernelType:      config.Spec.KernelType,
-		release.FieldExtensions:      config.Spec.Extensions,
-		release.FieldExtensionsImage: config.Spec.BaseOSExtensionsContainerImage,
-	}
-	maps.DeleteFunc(spec, func(field release.SpecField, _ any) bool { return !slices.Contains(p.Render.Merge.Fields, field) })
-	spec["config"], spec["osImageURL"] = config.Spec.Config, config.Spec.OSImageURL
-	return Document{TypeMeta: config.TypeMeta, Metadata: config.ObjectMeta, Spec: spec}
+	return Document{TypeMeta: config.TypeMeta, Metadata: config.ObjectMeta, Spec: mco.SpecIn(&p.Render.Merge, &config.Spec)}
 }
