@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -32,7 +33,7 @@ func TestEveryReleaseJoinsAndUpdates(t *testing.T) {
 			}
 			a, b := r.render("a", "", text(motd, "a"), text("/etc/stale", "a")), r.render("b", "", text(motd, "b"))
 			b.Spec.OSImageURL = "os-2"
-			check(t, r.api.Update(t.Context(), b))
+			must.Do(t, r.api.Update(t.Context(), b))
 			r.join(a)
 			r.wantDone(a)
 			r.wantReboots(0)
@@ -48,7 +49,7 @@ func TestEveryReleaseJoinsAndUpdates(t *testing.T) {
 
 func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	r := newRig(t, "4.12")
-	r.disk = must(OpenDisk(t.TempDir()))
+	r.disk = must.Get(OpenDisk(t.TempDir()))
 	a := r.render("a", "demo", text(motd, "a"))
 	r.join(a)
 	before := r.snapshot()
@@ -65,7 +66,7 @@ func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	if reported := r.node().Status.NodeInfo.BootID; after.BootID == before.BootID || reported != after.BootID {
 		t.Errorf("boot IDs: %s, then %s, reported as %s", before.BootID, after.BootID, reported)
 	}
-	if log := string(must(r.disk.Read("/var/log/mcosim/node.log")).Contents); !strings.Contains(log, before.BootID) || !strings.Contains(log, after.BootID) {
+	if log := string(must.Get(r.disk.Read("/var/log/mcosim/node.log")).Contents); !strings.Contains(log, before.BootID) || !strings.Contains(log, after.BootID) {
 		t.Errorf("the log on disk lacks a boot:\n%s", log)
 	}
 	r.edit(Edit{AppendArgs: []string{"staged"}, Reboot: true})
@@ -92,7 +93,7 @@ func TestKubeletRegistersAgainAfterABoot(t *testing.T) {
 	r := newRig(t, "4.6")
 	a := r.render("a", "")
 	r.join(a)
-	check(t, r.api.Delete(t.Context(), r.node()))
+	must.Do(t, r.api.Delete(t.Context(), r.node()))
 	if r.settle(); r.last.Wait != WaitIdle {
 		t.Errorf("without a Node the daemon gives %+v", r.last)
 	}
@@ -228,7 +229,7 @@ func TestAFullDiskIsTheHostsFault(t *testing.T) {
 
 func TestDocsListEveryStep(t *testing.T) {
 	var documented []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(must(os.ReadFile("../docs/nodes.md")), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(must.Get(os.ReadFile("../docs/nodes.md")), -1) {
 		documented = append(documented, string(row[1]))
 	}
 	if !slices.Equal(documented, Steps()) {

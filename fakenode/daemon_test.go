@@ -13,16 +13,17 @@ import (
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
 // joinWithUnknownConfig boots from config b, which the cluster lacks, while its pool is at c.
 func joinWithUnknownConfig(r *rig) (b, c *mcfgv1.MachineConfig) {
 	b, c = r.render("b", "", text(motd, "b")), r.render("c", "", text(motd, "c"))
-	check(r.t, r.api.Delete(r.t.Context(), b))
+	must.Do(r.t, r.api.Delete(r.t.Context(), b))
 	pool := &mcfgv1.MachineConfigPool{ObjectMeta: metav1.ObjectMeta{Name: mco.Master}}
 	pool.Spec.Configuration.Name = c.Name
-	check(r.t, r.api.Create(r.t.Context(), pool))
+	must.Do(r.t, r.api.Create(r.t.Context(), pool))
 	r.join(b)
 	return b, c
 }
@@ -46,7 +47,7 @@ func TestConfigThatTheClusterNeverRendered(t *testing.T) {
 			}
 
 			b.ResourceVersion = ""
-			check(t, r.api.Create(t.Context(), b))
+			must.Do(t, r.api.Create(t.Context(), b))
 			r.edit(Edit{Remove: []string{mco.ForceFilePath}})
 			r.wantDone(b)
 		})
@@ -121,8 +122,8 @@ func TestDrift(t *testing.T) {
 func TestCompressedFile(t *testing.T) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	must(writer.Write([]byte("a")))
-	check(t, writer.Close())
+	must.Get(writer.Write([]byte("a")))
+	must.Do(t, writer.Close())
 	file := text(motd, packed.String())
 	file.Contents.Compression = new("gzip")
 
@@ -198,7 +199,7 @@ func TestFailedFinalize(t *testing.T) {
 	r.wantStuck(mco.StateDegraded, reason)
 	r.edit(write(mco.ForceFilePath, ""))
 	r.wantStuck(mco.StateDegraded, reason)
-	r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}, mco.CurrentConfigPath: {Contents: must(json.Marshal(r.served))}}})
+	r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}, mco.CurrentConfigPath: {Contents: must.Get(json.Marshal(r.served))}}})
 	r.wantDone(b)
 }
 
@@ -235,7 +236,7 @@ func TestCertificatesBypassTheConfig(t *testing.T) {
 			r.join(r.render("a", "", text(mco.KubeletCAPath, "old")))
 			config := &mcfgv1.ControllerConfig{ObjectMeta: metav1.ObjectMeta{Name: mco.ControllerConfigName}}
 			config.Spec.KubeAPIServerServingCAData = []byte("new")
-			check(t, r.api.Create(t.Context(), config))
+			must.Do(t, r.api.Create(t.Context(), config))
 			r.settle()
 			b := r.render("b", "demo", text(mco.KubeletCAPath, "old"))
 			r.rollOut(b)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
@@ -26,8 +27,8 @@ func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
 			r.annotate(mco.DesiredConfig, target.Name)
 			r.runTo(tc.before)
 
-			check(t, r.machine.Edit(t.Context(), tc.edit))
-			got := must(r.machine.Step(t.Context(), StepRequest{Now: r.now, Programs: r.programs, Fail: "no step is to run"}))
+			must.Do(t, r.machine.Edit(t.Context(), tc.edit))
+			got := must.Get(r.machine.Step(t.Context(), StepRequest{Now: r.now, Programs: r.programs, Fail: "no step is to run"}))
 			if got.Next != tc.next || got.Wait != WaitBusy || len(got.Log) > 0 {
 				r.failf("got %+v, want just %s next", got, tc.next)
 			}

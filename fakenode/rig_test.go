@@ -24,6 +24,7 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -78,15 +79,15 @@ func newRig(t testing.TB, name string, values ...string) *rig {
 	return r
 }
 
-func (r *rig) useImage(name string) { r.spec.Image = *must(release.LoadBootImage(name)) }
+func (r *rig) useImage(name string) { r.spec.Image = *must.Get(release.LoadBootImage(name)) }
 
 func (r *rig) deploy(name string, values ...string) {
-	r.profile = must(release.Load(name, patches(values)...))
+	r.profile = must.Get(release.Load(name, patches(values)...))
 	r.programs = machine.Programs{FirstBoot: machine.ProgramOf(r.profile), Daemon: machine.ProgramOf(r.profile)}
 	deployment := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
 	deployment.Spec.Template.Spec.Containers = []corev1.Container{{Image: fmt.Sprint(name, values)}}
-	check(r.t, client.IgnoreNotFound(r.api.Delete(r.t.Context(), deployment)))
-	check(r.t, r.api.Create(r.t.Context(), deployment))
+	must.Do(r.t, client.IgnoreNotFound(r.api.Delete(r.t.Context(), deployment)))
+	must.Do(r.t, r.api.Create(r.t.Context(), deployment))
 }
 
 func text(path, contents string) types.File { return ignition.NewFile(path, []byte(contents)) }
@@ -98,8 +99,8 @@ func (r *rig) render(name, args string, files ...types.File) *mcfgv1.MachineConf
 	config.Systemd.Units = []types.Unit{{Name: "kubelet.service", Contents: new("[Unit]\n")}}
 	mc := &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	mc.Spec.OSImageURL, mc.Spec.KernelArguments = "os-1", strings.Fields(args)
-	mc.Spec.Config.Raw = must(ignition.Encode(config, r.configVersion()))
-	check(r.t, r.api.Create(r.t.Context(), mc))
+	mc.Spec.Config.Raw = must.Get(ignition.Encode(config, r.configVersion()))
+	must.Do(r.t, r.api.Create(r.t.Context(), mc))
 	return mc
 }
 
@@ -124,13 +125,13 @@ func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 		encapsulated.Spec.Config.Raw = ignition.Empty(r.innerVersion)
 	}
 	seed := map[string]string{mco.CurrentConfig: r.served.Name, mco.DesiredConfig: r.served.Name, mco.State: mco.StateDone}
-	config := must(ignition.Parse(r.served.Spec.Config.Raw))
+	config := must.Get(ignition.Parse(r.served.Spec.Config.Raw))
 	config.Storage.Files = append(slices.Clone(config.Storage.Files),
 		text(mco.KubeconfigPath, kubeconfig),
-		ignition.NewFile(mco.NodeAnnotationsPath, must(json.Marshal(seed))),
-		ignition.NewFile(mco.EncapsulatedPath, must(json.Marshal(encapsulated))),
-		ignition.NewFile(mco.ServedConfigPath, must(json.Marshal(r.served))))
-	must(response.Write(must(ignition.Encode(config, version))))
+		ignition.NewFile(mco.NodeAnnotationsPath, must.Get(json.Marshal(seed))),
+		ignition.NewFile(mco.EncapsulatedPath, must.Get(json.Marshal(encapsulated))),
+		ignition.NewFile(mco.ServedConfigPath, must.Get(json.Marshal(r.served))))
+	must.Get(response.Write(must.Get(ignition.Encode(config, version))))
 	return response.Result(), nil
 }
 
@@ -153,7 +154,7 @@ func (r *rig) join(config *mcfgv1.MachineConfig) {
 func (r *rig) step() {
 	request := StepRequest{Now: r.now, Programs: r.programs, Fail: r.fail[r.last.Next]}
 	delete(r.fail, r.last.Next)
-	r.last = must(r.machine.Step(r.t.Context(), request))
+	r.last = must.Get(r.machine.Step(r.t.Context(), request))
 	r.log = append(r.log, r.last.Log...)
 	if r.last.LastWrite != "" {
 		r.states = append(r.states, r.node().Annotations[mco.State])
@@ -190,20 +191,20 @@ func (r *rig) answerDrainRequest() bool {
 		return false
 	}
 	node.Annotations[mco.LastAppliedDrain], node.Spec.Unschedulable = request, strings.HasPrefix(request, "drain-")
-	check(r.t, r.api.Update(r.t.Context(), node))
+	must.Do(r.t, r.api.Update(r.t.Context(), node))
 	return true
 }
 
 func (r *rig) node() *corev1.Node {
 	node := &corev1.Node{}
-	check(r.t, client.IgnoreNotFound(r.api.Get(context.Background(), client.ObjectKey{Name: nodeName}, node)))
+	must.Do(r.t, client.IgnoreNotFound(r.api.Get(context.Background(), client.ObjectKey{Name: nodeName}, node)))
 	return node
 }
 
 func (r *rig) annotate(key, value string) {
 	node := r.node()
 	node.Annotations[key] = value
-	check(r.t, r.api.Update(r.t.Context(), node))
+	must.Do(r.t, r.api.Update(r.t.Context(), node))
 }
 
 func (r *rig) rollOut(config *mcfgv1.MachineConfig) {
@@ -212,7 +213,7 @@ func (r *rig) rollOut(config *mcfgv1.MachineConfig) {
 }
 
 func (r *rig) edit(edit Edit) {
-	check(r.t, r.machine.Edit(r.t.Context(), edit))
+	must.Do(r.t, r.machine.Edit(r.t.Context(), edit))
 	r.settle()
 }
 
@@ -220,7 +221,7 @@ func write(path, contents string) Edit {
 	return Edit{Write: map[string]File{path: {Contents: []byte(contents), Mode: 0o644}}}
 }
 
-func (r *rig) snapshot() Snapshot { return must(r.machine.Inspect(r.t.Context())) }
+func (r *rig) snapshot() Snapshot { return must.Get(r.machine.Inspect(r.t.Context())) }
 
 func (r *rig) failf(format string, args ...any) {
 	r.t.Helper()
@@ -287,19 +288,5 @@ func (r *rig) wantHalted(cause string) {
 	r.t.Helper()
 	if r.wantLog(cause); r.last.Wait != WaitHalted || r.node().Name != "" {
 		r.failf("want a halted machine with no Node, got %+v", r.last)
-	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -69,7 +70,7 @@ func TestKernelArgumentsFollowTheConfig(t *testing.T) {
 				for range rng.IntN(6) {
 					config.Spec.KernelArguments = append(config.Spec.KernelArguments, words[rng.IntN(len(words))])
 				}
-				check(t, r.api.Update(t.Context(), config))
+				must.Do(t, r.api.Update(t.Context(), config))
 				r.rollOut(config)
 				r.wantDone(config)
 				want := slices.Concat(r.spec.Image.KernelArgs, kargs.Split(config.Spec.KernelArguments...))
@@ -98,7 +99,7 @@ func TestTheToolFollowsTheBootedOS(t *testing.T) {
 }
 
 func TestAFailedStepUndoesTheUpdate(t *testing.T) {
-	for _, name := range append(must(release.Load("4.12")).Node.Update.Steps[1:], machine.StepReboot) {
+	for _, name := range append(must.Get(release.Load("4.12")).Node.Update.Steps[1:], machine.StepReboot) {
 		t.Run(string(name), func(t *testing.T) {
 			r := newRig(t, "4.12")
 			a, b := r.render("a", "one", text(motd, "a")), r.render("b", "two", text(motd, "b"))
@@ -151,7 +152,7 @@ func TestUnreconcilableUntilReverted(t *testing.T) {
 		r.join(r.render("a", ""))
 		b := r.render("b", "")
 		b.Spec.FIPS = true
-		check(t, r.api.Update(t.Context(), b))
+		must.Do(t, r.api.Update(t.Context(), b))
 		r.rollOut(b)
 		r.wantStuck(mco.StateUnreconcilable, want)
 		r.rollOut(r.served)
@@ -180,7 +181,7 @@ func TestBlockedDrain(t *testing.T) {
 			})
 			r.join(r.render("a", ""))
 			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "app"}, Spec: corev1.PodSpec{NodeName: nodeName}}
-			check(t, r.api.Create(t.Context(), pod))
+			must.Do(t, r.api.Create(t.Context(), pod))
 			b, start := r.render("b", "demo"), r.now
 			r.holdDrain = true
 			r.rollOut(b)

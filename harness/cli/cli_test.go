@@ -17,6 +17,7 @@ import (
 	"github.com/mcosim/mcosim/harness/cli"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mask/masktest"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -155,10 +156,10 @@ func TestRenderPrintsWhatTheRealRendererDid(t *testing.T) {
 
 func TestTheFeatureGateBugNeedsItsManifest(t *testing.T) {
 	s, err := scenario.Parse("featuregate-day0.yaml", readFile(t, root+"/scenarios/featuregate-day0.yaml"))
-	must(t, err)
+	must.Do(t, err)
 	s.Install.Manifests = nil
 	text, err := scenario.Marshal(s)
-	must(t, err)
+	must.Do(t, err)
 	dir := t.TempDir()
 	file := writeFile(t, filepath.Join(dir, "no-gate.yaml"), text)
 	if out := mcosim(t, 1, "run", file, "--variant", "bug", "--backend", "memory", "--artifacts", dir, "-o", "json"); !bytes.Contains(out, []byte(`"outcome": "healthy"`)) {

@@ -16,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 // codeBlocks returns a page's fenced blocks in one language.
@@ -95,9 +96,9 @@ func TestTheNewBugGuideWorks(t *testing.T) {
 	// A real must-gather has nothing from the bootstrap host.
 	mcosim(t, 0, "run", "featuregate-day0", "--variant", "bug", "--backend", "memory", "--artifacts", "records")
 	for _, part := range []string{"rendered-assets", "bootstrap"} {
-		must(t, os.RemoveAll("records/featuregate-day0_bug_baremetal/"+part))
+		must.Do(t, os.RemoveAll("records/featuregate-day0_bug_baremetal/"+part))
 	}
-	must(t, os.Rename("records/featuregate-day0_bug_baremetal", "must-gather"))
+	must.Do(t, os.Rename("records/featuregate-day0_bug_baremetal", "must-gather"))
 
 	for _, command := range commands {
 		switch words := strings.Fields(command); {
@@ -106,7 +107,7 @@ func TestTheNewBugGuideWorks(t *testing.T) {
 		case words[0] == "mcosim":
 			mcosim(t, 0, words[1:]...)
 		case command == "go generate ./...":
-			must(t, docgen.Write()) // all that it runs, without compiling the copy
+			must.Do(t, docgen.Write()) // all that it runs, without compiling the copy
 		case words[0] == "git":
 			git(t, words[1:]...)
 		default:
@@ -126,10 +127,10 @@ func enterScratchCheckout(t *testing.T) {
 	t.Helper()
 	dir := t.TempDir()
 	for _, folder := range append(docgen.CommentSources(), "scenarios", "docs") {
-		must(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))))
+		must.Do(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))))
 	}
 	t.Chdir(dir)
-	must(t, os.MkdirAll(filepath.Dir(docgen.SchemaFile), 0o755))
+	must.Do(t, os.MkdirAll(filepath.Dir(docgen.SchemaFile), 0o755))
 	git(t, "init")
 }
 
@@ -143,11 +144,4 @@ func git(t *testing.T, args ...string) string {
 		t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, output)
 	}
 	return string(output)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/mcosim/mcosim/harness/cli"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -42,7 +43,7 @@ var corrected = map[string]string{
 
 func TestReleasedScenariosStillPass(t *testing.T) {
 	catalog, err := zip.OpenReader("testdata/released/scenarios.zip")
-	must(t, err)
+	must.Do(t, err)
 	defer catalog.Close()
 	t.Setenv("MCOSIM_CACHE", t.TempDir()) // for the records of the failures
 	var out bytes.Buffer

@@ -28,6 +28,7 @@ import (
 	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
@@ -145,7 +146,7 @@ func (c *cluster) enqueue(w work) {
 // start replaces the controllers by those of a release.
 func (c *cluster) start(p *release.Profile) {
 	controllers, err := Controllers(c.Env, p, c.extras)
-	c.must(err)
+	must.Do(c.T, err)
 	c.controllers, c.queue = append(Operator(c.Env, p), controllers...), nil
 	for _, object := range c.seen {
 		if object != nil {
@@ -183,9 +184,9 @@ func (c *cluster) settle() time.Duration {
 // install creates the objects of a new cluster and starts its controllers.
 func (c *cluster) install(p *release.Profile) *cluster {
 	config, err := installer.ParseConfig(manifest.File{Name: "install-config.yaml", Data: installer.SampleConfig("aws")})
-	c.must(err)
+	must.Do(c.T, err)
 	assets, err := installer.Generate(p, config, nil)
-	c.must(err)
+	must.Do(c.T, err)
 	c.put(assets.Cluster...)
 	c.start(p)
 	return c
@@ -199,7 +200,7 @@ func (c *cluster) upgrade(p *release.Profile) {
 		}
 	}
 	payload, err := installer.Payload(p, objects)
-	c.must(err)
+	must.Do(c.T, err)
 	c.controllers = nil
 	c.put(payload...)
 	c.start(p)
@@ -212,29 +213,22 @@ func (c *cluster) put(objects ...client.Object) {
 		written := mco.Copy(object)
 		if old := c.seen[mco.RefOf(object)]; old != nil {
 			written.SetResourceVersion(old.GetResourceVersion())
-			c.must(c.Client.Update(c.Context(), written))
+			must.Do(c.T, c.Client.Update(c.Context(), written))
 		} else {
 			written.SetResourceVersion("")
-			c.must(c.Client.Create(c.Context(), written))
+			must.Do(c.T, c.Client.Create(c.Context(), written))
 		}
 		if mco.KindOf(object).HasStatus {
 			withStatus := mco.Copy(object)
 			withStatus.SetResourceVersion(written.GetResourceVersion())
-			c.must(c.Client.Status().Update(c.Context(), withStatus))
+			must.Do(c.T, c.Client.Status().Update(c.Context(), withStatus))
 		}
 	}
 }
 
 func (c *cluster) remove(object client.Object) {
 	c.Helper()
-	c.must(c.Client.Delete(c.Context(), object))
-}
-
-func (c *cluster) must(err error) {
-	c.Helper()
-	if err != nil {
-		c.Fatal(err)
-	}
+	must.Do(c.T, c.Client.Delete(c.Context(), object))
 }
 
 // find returns a copy of the cluster-scoped object, or nil.
@@ -243,7 +237,7 @@ func find[T any, P interface {
 	client.Object
 }](c *cluster, name string) P {
 	object, err := lookup[T, P](c.Context(), c.Client, name)
-	c.must(err)
+	must.Do(c.T, err)
 	return object
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -176,7 +177,7 @@ func TestApplyKeepsWhatAProductLeavesUnset(t *testing.T) {
 	c.put(&configv1.Node{ObjectMeta: meta, Spec: configv1.NodeSpec{WorkerLatencyProfile: "Default"}})
 	for _, wantChange := range []bool{true, false} {
 		changed, err := apply(t.Context(), c.Client, &configv1.Node{ObjectMeta: meta, Spec: configv1.NodeSpec{CgroupMode: "v1"}})
-		c.must(err)
+		must.Do(c.T, err)
 		c.want("changed", changed, wantChange)
 	}
 	c.want("spec", find[configv1.Node](c, mco.Singleton).Spec, configv1.NodeSpec{CgroupMode: "v1", WorkerLatencyProfile: "Default"})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func newPool(name, target string) *mcfgv1.MachineConfigPool {
@@ -229,6 +230,6 @@ func TestDrainRequests(t *testing.T) {
 		c.want("cordoned after "+tt.asked, node.Spec.Unschedulable, tt.cordoned)
 	}
 	var pods corev1.PodList
-	c.must(c.Client.List(t.Context(), &pods))
+	must.Do(c.T, c.Client.List(t.Context(), &pods))
 	c.want("pods left", len(pods.Items), 0)
 }

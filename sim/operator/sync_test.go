@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -35,7 +36,7 @@ func TestEveryReleaseInstallsAndUpgradesFromTheOneBefore(t *testing.T) {
 			c.want("time to upgrade", c.settle() < time.Minute, true)
 			c.wantHealthy(p.Payload.Version)
 			var daemon appsv1.DaemonSet
-			c.must(c.Client.Get(t.Context(), client.ObjectKey{Namespace: mco.Namespace, Name: mco.DaemonName}, &daemon))
+			must.Do(c.T, c.Client.Get(t.Context(), client.ObjectKey{Namespace: mco.Namespace, Name: mco.DaemonName}, &daemon))
 			c.want("daemon", daemon.Spec.Template.Spec.Containers[0].Image, fmt.Sprintf("%s@sha256:%x", mco.DaemonName, sha256.Sum256(p.DaemonJSON())))
 
 			settled := maps.Clone(c.seen)
@@ -89,7 +90,7 @@ func TestMastersOnAConfigThatTheClusterLacks(t *testing.T) {
 			c.want("Available", c.condition(configv1.OperatorAvailable), tt.available)
 			c.want("Upgradeable", c.condition(configv1.OperatorUpgradeable), tt.upgradeable)
 			var extension map[string]string
-			c.must(json.Unmarshal(find[configv1.ClusterOperator](c, mco.ClusterOperatorName).Status.Extension.Raw, &extension))
+			must.Do(c.T, json.Unmarshal(find[configv1.ClusterOperator](c, mco.ClusterOperatorName).Status.Extension.Raw, &extension))
 			c.want("extension", slices.Sorted(maps.Keys(extension)), tt.extension)
 			c.want("desired config", find[corev1.Node](c, "master-0").Annotations[mco.DesiredConfig], "B")
 

@@ -15,28 +15,22 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // profile loads a release, with overrides written as the YAML under "render".
 func profile(name string, overrides ...string) *release.Profile {
 	var patches []json.RawMessage
 	for _, override := range overrides {
-		patches = append(patches, must(yaml.YAMLToJSON([]byte("render: {"+override+"}"))))
+		patches = append(patches, must.Get(yaml.YAMLToJSON([]byte("render: {"+override+"}"))))
 	}
-	return must(release.Load(name, patches...))
+	return must.Get(release.Load(name, patches...))
 }
 
 // object returns a YAML document. fields follow its metadata, in flow style.
 func object(kind, name, fields string) string {
-	gvk := must(mco.KindNamed(kind)).GVK
+	gvk := must.Get(mco.KindNamed(kind)).GVK
 	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, %s}", gvk.GroupVersion(), gvk.Kind, name, fields)
 }
 
@@ -66,13 +60,13 @@ func inputs(p *release.Profile, documents ...string) mco.Objects {
 		documents = append(documents, featureSet(""))
 	}
 	for _, text := range documents {
-		document := must(manifest.Parse(manifest.File{Name: "test", Data: []byte("---\n" + text)}))[0]
-		if next := must(document.Object()); objects.Get(mco.RefOf(next)) == nil {
+		document := must.Get(manifest.Parse(manifest.File{Name: "test", Data: []byte("---\n" + text)}))[0]
+		if next := must.Get(document.Object()); objects.Get(mco.RefOf(next)) == nil {
 			objects = append(objects, next)
 		}
 	}
 	for _, gate := range mco.All[*configv1.FeatureGate](objects) {
-		gate.Status = must(ObservedGates(p, gate.Spec))
+		gate.Status = must.Get(ObservedGates(p, gate.Spec))
 	}
 	for _, pool := range Pools(p) {
 		objects = append(objects, pool)
@@ -103,10 +97,10 @@ func produce(p *release.Profile, extras Extras, side Side, seed uint64, objects 
 }
 
 func renderPool(p *release.Profile, extras Extras, side Side, pool string, objects mco.Objects) *mcfgv1.MachineConfig {
-	objects = must(produce(p, extras, side, 1, objects))
-	selected := must(Select(mco.Find[*mcfgv1.MachineConfigPool](objects, pool), mco.All[*mcfgv1.MachineConfig](objects)))
+	objects = must.Get(produce(p, extras, side, 1, objects))
+	selected := must.Get(Select(mco.Find[*mcfgv1.MachineConfigPool](objects, pool), mco.All[*mcfgv1.MachineConfig](objects)))
 	rendered, _, err := Merge(p, pool, mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName), selected)
-	return must(rendered, err)
+	return must.Get(rendered, err)
 }
 
 func master(p *release.Profile, side Side, documents ...string) *mcfgv1.MachineConfig {
@@ -115,10 +109,10 @@ func master(p *release.Profile, side Side, documents ...string) *mcfgv1.MachineC
 
 // contents maps each path and unit to its text. A unit's includes its drop-ins.
 func contents(config *mcfgv1.MachineConfig) map[string]string {
-	parsed := must(ignition.Parse(config.Spec.Config.Raw))
+	parsed := must.Get(ignition.Parse(config.Spec.Config.Raw))
 	texts := map[string]string{}
 	for _, file := range parsed.Storage.Files {
-		texts[file.Path] = string(must(ignition.Contents(file)))
+		texts[file.Path] = string(must.Get(ignition.Contents(file)))
 	}
 	for _, unit := range parsed.Systemd.Units {
 		texts[unit.Name] = string(plainJSON(unit))

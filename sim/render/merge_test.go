@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -46,7 +47,7 @@ func TestNameFollowsContentAlone(t *testing.T) {
 		nameOf := func() string {
 			all := append(slices.Clone(configs), withFile("50", "/etc/survivor", data))
 			rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-			return must(mergeForWorkers(p, all...)).Name
+			return must.Get(mergeForWorkers(p, all...)).Name
 		}
 		seen := map[string]bool{}
 		for _, at := range rng.Perm(len(data))[:4] {
@@ -79,7 +80,7 @@ func TestMergeByEra(t *testing.T) {
 		{"4.14", []string{"version: 3.4.0", "- x\n- x\n"}, nil},
 	} {
 		p := profile(test.release)
-		text := string(must(hashedYAML(&p.Render.Merge, &must(mergeForWorkers(p, first, second)).Spec)))
+		text := string(must.Get(hashedYAML(&p.Render.Merge, &must.Get(mergeForWorkers(p, first, second)).Spec)))
 		for _, part := range slices.Concat(test.has, test.lacks) {
 			if want := slices.Contains(test.has, part); strings.Contains(text, part) != want {
 				t.Errorf("%s: has %q should be %t:\n%s", test.release, part, want, text)
@@ -92,7 +93,7 @@ func TestNewerSpecIsTranslatedOrBlamed(t *testing.T) {
 	config := &mcfgv1.MachineConfig{}
 	config.Name = "newer"
 	config.Spec.Config.Raw = []byte(`{"ignition":{"version":"3.4.0"},"kernelArguments":{"shouldExist":["x"]}}`)
-	if spec := must(mergeForWorkers(profile("4.13"), config)).Spec; !slices.Equal(spec.KernelArguments, []string{"x"}) || string(spec.Config.Raw) != string(ignition.Empty("3.2.0")) {
+	if spec := must.Get(mergeForWorkers(profile("4.13"), config)).Spec; !slices.Equal(spec.KernelArguments, []string{"x"}) || string(spec.Config.Raw) != string(ignition.Empty("3.2.0")) {
 		t.Errorf("4.13 gave %q and %s", spec.KernelArguments, spec.Config.Raw)
 	}
 	for _, name := range []string{"4.2", "4.5", "4.12"} {
@@ -121,7 +122,7 @@ func FuzzUnfoldedYAML(f *testing.F) {
 		if !utf8.ValidString(text) || strings.ContainsAny(text, "\u2028\u2029") {
 			t.Skip("JSON holds only valid UTF-8, and YAML itself breaks lines at Unicode separators")
 		}
-		document := must(marshalUnfolded([]any{text}, fmt.Sprintf("x%x", md5.Sum([]byte(text)))))
+		document := must.Get(marshalUnfolded([]any{text}, fmt.Sprintf("x%x", md5.Sum([]byte(text)))))
 		var back []string
 		if err := yaml.Unmarshal(document, &back); err != nil || back[0] != text {
 			t.Fatalf("%q came back as %q, %v", text, back, err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -168,7 +169,7 @@ func TestGeneratedNames(t *testing.T) {
 			object.SetUID("uid")
 		}
 		var got []string
-		for _, config := range mco.All[*mcfgv1.MachineConfig](must(produce(p, Extras{}, Cluster, 1, objects))) {
+		for _, config := range mco.All[*mcfgv1.MachineConfig](must.Get(produce(p, Extras{}, Cluster, 1, objects))) {
 			if strings.HasPrefix(config.Name, "9") && config.Labels[mco.RoleLabel] != mco.Worker {
 				got = append(got, config.Name)
 			}
@@ -182,7 +183,7 @@ func TestGeneratedNames(t *testing.T) {
 func TestGeneratedFileMode(t *testing.T) {
 	pids := forMasters("ContainerRuntimeConfig", "pids", "containerRuntimeConfig: {pidsLimit: 2048}")
 	for values, wantUnset := range map[string]bool{"": false, "producers: {setsFileMode: false}": true} {
-		files := must(ignition.Parse(master(profile("4.11", values), Cluster, pids).Spec.Config.Raw)).Storage.Files
+		files := must.Get(ignition.Parse(master(profile("4.11", values), Cluster, pids).Spec.Config.Raw)).Storage.Files
 		if last := files[len(files)-1]; (last.Mode == nil) != wantUnset {
 			t.Errorf("with %q, %s has mode %v", values, last.Path, last.Mode)
 		}
@@ -200,10 +201,10 @@ func TestGatesNeedAStatusForTheRelease(t *testing.T) {
 
 func TestRetiredSetsGetTheDefaultGates(t *testing.T) {
 	p := profile("4.14")
-	want := must(ObservedGates(p, configv1.FeatureGateSpec{}))
+	want := must.Get(ObservedGates(p, configv1.FeatureGateSpec{}))
 	var spec configv1.FeatureGateSpec
 	for _, spec.FeatureSet = range []configv1.FeatureSet{"LatencySensitive", "IPv6DualStackNoUpgrade"} {
-		if diff := cmp.Diff(want, must(ObservedGates(p, spec))); diff != "" {
+		if diff := cmp.Diff(want, must.Get(ObservedGates(p, spec))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", spec.FeatureSet, diff)
 		}
 	}

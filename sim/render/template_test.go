@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestWhereFieldsLand(t *testing.T) {
@@ -95,7 +96,7 @@ func TestCustomProducers(t *testing.T) {
 	picks := 0
 	for seed := range uint64(8) {
 		picksMaster := func() bool {
-			return mco.Find[*mcfgv1.MachineConfig](must(produce(p, shuffler, Cluster, seed, inputs(p))), "first-master") != nil
+			return mco.Find[*mcfgv1.MachineConfig](must.Get(produce(p, shuffler, Cluster, seed, inputs(p))), "first-master") != nil
 		}
 		if once := picksMaster(); once != picksMaster() {
 			t.Errorf("seed %d gave two orders", seed)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/internal/installtest"
 	"github.com/mcosim/mcosim/sim/release"
@@ -26,17 +27,10 @@ const (
 	kubeconfig = "kind: Config"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func bootstrapped(t testing.TB, name, values string) (*release.Profile, bootstrap.Output) {
 	t.Helper()
 	p, assets := installtest.Install{Release: name, Values: values}.Generate(t)
-	return p, must(installtest.Bootstrap(p, render.Extras{}, assets.Bootstrap))
+	return p, must.Get(installtest.Bootstrap(p, render.Extras{}, assets.Bootstrap))
 }
 
 func bootstrapServer(t *testing.T, name, values string) http.Handler {
@@ -56,8 +50,8 @@ func ask(handler http.Handler, method, path, spec string) *httptest.ResponseReco
 
 func files(raw []byte) map[string]string {
 	contents := map[string]string{}
-	for _, file := range must(ignition.Parse(raw)).Storage.Files {
-		contents[file.Path] = string(must(ignition.Contents(file)))
+	for _, file := range must.Get(ignition.Parse(raw)).Storage.Files {
+		contents[file.Path] = string(must.Get(ignition.Contents(file)))
 	}
 	return contents
 }
@@ -110,7 +104,7 @@ func TestSpecFollowsTheAcceptHeader(t *testing.T) {
 		if err := json.Unmarshal([]byte(files(body)[mco.EncapsulatedPath]), &stub); err != nil {
 			t.Fatal(err)
 		}
-		if outer := must(ignition.Version(body)); outer != test.outer || string(stub.Spec.Config.Raw) != string(ignition.Empty(test.inner)) || stub.Spec.OSImageURL == "" {
+		if outer := must.Get(ignition.Version(body)); outer != test.outer || string(stub.Spec.Config.Raw) != string(ignition.Empty(test.inner)) || stub.Spec.OSImageURL == "" {
 			t.Errorf("%+v: got %s around %+v", test, outer, stub.Spec)
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -69,20 +70,15 @@ func (h *bareHost) Kargs(change kargs.Change) ([]string, error) {
 	return next.Args, nil
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func config(name string, args ...string) *mcfgv1.MachineConfig {
 	config := &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	config.Spec.KernelArguments, config.Spec.Config.Raw = args, ignition.Empty("3.1.0")
 	return config
 }
 
-func build(name string) *release.Daemon { return &machine.ProgramOf(must(release.Load(name))).Release }
+func build(name string) *release.Daemon {
+	return &machine.ProgramOf(must.Get(release.Load(name))).Release
+}
 
 // run steps until the process waits or ends, and fails the named step on the way.
 func run(t *testing.T, d *Daemon, first, failing string) (result machine.StepResult, err error) {
@@ -98,10 +94,10 @@ func run(t *testing.T, d *Daemon, first, failing string) (result machine.StepRes
 
 func TestFirstBoot(t *testing.T) {
 	newHost := func() *bareHost {
-		return &bareHost{files: map[string]machine.File{mco.EncapsulatedPath: machine.Text(must(json.Marshal(config("a", "nosmt"))))}}
+		return &bareHost{files: map[string]machine.File{mco.EncapsulatedPath: machine.Text(must.Get(json.Marshal(config("a", "nosmt"))))}}
 	}
 	h := newHost()
-	must(run(t, FirstBoot(h, build("4.20")), machine.StepFirstBoot, ""))
+	must.Get(run(t, FirstBoot(h, build("4.20")), machine.StepFirstBoot, ""))
 	if _, left := h.files[mco.EncapsulatedPath]; left || !slices.Equal(h.commands, []string{"kargs --append=nosmt", "finish first boot", "reboot"}) {
 		t.Errorf("it ran %q, and left the encapsulated config: %t", h.commands, left)
 	}
@@ -131,7 +127,7 @@ func TestUpdate(t *testing.T) {
 		api := fake.NewClientBuilder().WithScheme(mco.Scheme()).WithObjects(node, config("a", "a"), config("b", "b")).
 			WithIndex(&corev1.Pod{}, "spec.nodeName", func(client.Object) []string { return nil }).Build()
 		h := &bareHost{files: map[string]machine.File{}}
-		must(run(t, Start(h, build("4.6"), api), machine.StepStartupCheck, failing))
+		must.Get(run(t, Start(h, build("4.6"), api), machine.StepStartupCheck, failing))
 		if err := api.Get(t.Context(), client.ObjectKeyFromObject(node), node); err != nil {
 			t.Fatal(err)
 		}

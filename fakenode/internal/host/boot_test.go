@@ -19,6 +19,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -34,7 +35,7 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	b := &bench{t: t, api: fake.NewClientBuilder().WithScheme(mco.Scheme()).Build(), disk: MemoryDisk()}
-	b.spec = machine.Spec{Name: "w1", Image: *must(release.LoadBootImage("4.20")), ConfigURL: "http://server.invalid/config/worker"}
+	b.spec = machine.Spec{Name: "w1", Image: *must.Get(release.LoadBootImage("4.20")), ConfigURL: "http://server.invalid/config/worker"}
 	b.powerOn()
 	return b
 }
@@ -47,7 +48,7 @@ func (b *bench) RoundTrip(*http.Request) (*http.Response, error) {
 	var config ignition.Config
 	config.Storage.Files = []types.File{ignition.NewFile(mco.KubeconfigPath, []byte("credentials")), ignition.NewFile("/run/volatile", []byte("x"))}
 	response := httptest.NewRecorder()
-	must(response.Write(must(ignition.Encode(config, "3.2.0"))))
+	must.Get(response.Write(must.Get(ignition.Encode(config, "3.2.0"))))
 	return response.Result(), nil
 }
 
@@ -71,13 +72,13 @@ func (b *bench) Daemon(*Host, *machine.Program, client.Client) Process {
 
 // settle steps until the host waits, and fails the named step on the way.
 func (b *bench) settle(failing string) machine.StepResult {
-	program := machine.ProgramOf(must(release.Load("4.20")))
+	program := machine.ProgramOf(must.Get(release.Load("4.20")))
 	for {
 		request := machine.StepRequest{Programs: machine.Programs{FirstBoot: program, Daemon: program}}
 		if b.last.Next == failing {
 			request.Fail = "no space"
 		}
-		if result := must(b.Step(b.t.Context(), request)); result.Wait != machine.WaitBusy {
+		if result := must.Get(b.Step(b.t.Context(), request)); result.Wait != machine.WaitBusy {
 			return result
 		}
 	}
@@ -94,20 +95,20 @@ func TestTheDaemonFollowsItsDaemonSet(t *testing.T) {
 	b := newBench(t)
 	b.settle("")
 	b.wantStarted("first boot")
-	check(t, b.api.Get(t.Context(), client.ObjectKey{Name: "w1"}, &corev1.Node{}))
+	must.Do(t, b.api.Get(t.Context(), client.ObjectKey{Name: "w1"}, &corev1.Node{}))
 
 	set := &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{Namespace: mco.Namespace, Name: mco.DaemonName}}
-	check(t, b.api.Create(t.Context(), set))
+	must.Do(t, b.api.Create(t.Context(), set))
 	b.settle("")
 	b.wantStarted("first boot", "daemon")
 
 	set.Labels = map[string]string{"not": "the pod"}
-	check(t, b.api.Update(t.Context(), set))
+	must.Do(t, b.api.Update(t.Context(), set))
 	b.settle("")
 	b.wantStarted("first boot", "daemon")
 
 	set.Spec.Template.Spec.Containers = []corev1.Container{{Image: "another build"}}
-	check(t, b.api.Update(t.Context(), set))
+	must.Do(t, b.api.Update(t.Context(), set))
 	b.settle("")
 	b.wantStarted("first boot", "daemon", "daemon")
 }
@@ -123,14 +124,14 @@ func TestOnlyACleanShutdownKeepsAStagedDeployment(t *testing.T) {
 	} {
 		b := newBench(t)
 		b.settle("")
-		before := must(b.Inspect(t.Context()))
-		check(t, b.Edit(t.Context(), machine.Edit{AppendArgs: []string{"nosmt"}, Reboot: test.reboot}))
+		before := must.Get(b.Inspect(t.Context()))
+		must.Do(t, b.Edit(t.Context(), machine.Edit{AppendArgs: []string{"nosmt"}, Reboot: test.reboot}))
 		if asked := b.settle(test.failing).Wait == machine.WaitReboot; asked != test.reboot {
 			t.Errorf("%s: the boot ended: %t", name, asked)
 		}
 		b.powerOn()
 		b.settle("")
-		after := must(b.Inspect(t.Context()))
+		after := must.Get(b.Inspect(t.Context()))
 		if _, volatile := after.Files["/run/volatile"]; slices.Contains(after.Cmdline, "nosmt") != test.kept || after.BootID == before.BootID || volatile {
 			t.Errorf("%s: the next boot is %s, with %q; /run was kept: %t", name, after.BootID, after.Cmdline, volatile)
 		}
@@ -141,7 +142,7 @@ func TestOnlyACleanShutdownKeepsAStagedDeployment(t *testing.T) {
 func TestKargsAnswersForTheNextBootUntilShutdown(t *testing.T) {
 	b := newBench(t)
 	b.settle("")
-	if next := must(b.host.Kargs(kargs.Change{Append: []string{"a"}})); !slices.Contains(next, "a") || slices.Contains(b.host.Booted().Args, "a") {
+	if next := must.Get(b.host.Kargs(kargs.Change{Append: []string{"a"}})); !slices.Contains(next, "a") || slices.Contains(b.host.Booted().Args, "a") {
 		t.Errorf("the next boot has %q, and this one %q", next, b.host.Booted().Args)
 	}
 	b.host.Reboot()

@@ -19,6 +19,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 const foreignKinds = `
@@ -47,17 +48,11 @@ func (k fileKeeper) Bootstrap(ctx context.Context, host *component.BootstrapHost
 }
 
 func TestForeignKindReachesBothSides(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	o, err := owner.Claim()
-	must(err)
+	must.Do(t, err)
 	defer o.Close()
 	plane, err := controlplane.StartEnvtest(t.Context(), controlplane.Options{Owner: o})
-	must(err)
+	must.Do(t, err)
 	defer plane.Close()
 
 	var files []manifest.File
@@ -66,7 +61,7 @@ func TestForeignKindReachesBothSides(t *testing.T) {
 	c, plan := caseOf(t, foreignKinds)
 	cluster := New(plan, env)
 	rec, err := cluster.Play(t.Context())
-	must(err)
+	must.Do(t, err)
 	if failures := expect.Judge(c, rec); failures != nil {
 		t.Errorf("%+v", failures)
 	}
@@ -76,17 +71,17 @@ func TestForeignKindReachesBothSides(t *testing.T) {
 	policies := dynamic.NewForConfigOrDie(plane.Config()).
 		Resource(schema.GroupVersionResource{Group: "example.com", Version: "v2", Resource: "policies"}).Namespace("default")
 	stored, err := policies.Get(t.Context(), "mine", metav1.GetOptions{})
-	must(err)
+	must.Do(t, err)
 	size, _, _ := unstructured.NestedInt64(stored.Object, "spec", "size")
 	if seen, _, _ := unstructured.NestedBool(stored.Object, "status", "seen"); size != 3 || !seen {
 		t.Errorf("the cluster has %v", stored)
 	}
 	stored, err = policies.Get(t.Context(), "later", metav1.GetOptions{})
-	must(err)
+	must.Do(t, err)
 	if spec, _, _ := unstructured.NestedMap(stored.Object, "spec"); len(spec) != 1 || spec["size"] != int64(5) {
 		t.Errorf("the second step did not replace the first one's Policy: %v", stored)
 	}
-	must(cluster.Close())
+	must.Do(t, cluster.Close())
 	for _, name := range []string{"mine", "later"} {
 		if _, err := policies.Get(t.Context(), name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 			t.Errorf("Policy %s outlives its case: %v", name, err)

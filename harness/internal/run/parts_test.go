@@ -21,6 +21,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func newCore() *core {
@@ -28,13 +29,6 @@ func newCore() *core {
 	c := &core{scheduler: scheduler, recorder: &recorder{clock: scheduler}}
 	c.cache = api.NewCache(api.NewMemory(rand.New(rand.NewPCG(0, 0))), scheduler, func(before, after client.Object) { c.recorder.change(before, after) })
 	return c
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestTriggersCountTheirPoints(t *testing.T) {
@@ -53,7 +47,7 @@ func TestTriggersCountTheirPoints(t *testing.T) {
 		ts := triggers{perform: func(context.Context, scenario.Step) error { performed++; return nil }}
 		ts.add(scenario.Step{At: &test.at, Hold: "w1"})
 		for _, node := range []string{"w1", "m1", "w2"} {
-			must(t, ts.reach(t.Context(), point{name: "drain", node: node}))
+			must.Do(t, ts.reach(t.Context(), point{name: "drain", node: node}))
 		}
 		if performed != test.performed || len(ts.unreached()) != test.unreached {
 			t.Errorf("%s: performed %d times, with mishaps %v", name, performed, ts.unreached())
@@ -81,9 +75,9 @@ func TestFaultsAreUsedUpByMachine(t *testing.T) {
 
 func TestControllersBackOffAndForgetOnRestart(t *testing.T) {
 	cs := controllers{core: newCore()}
-	must(t, cs.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "w1"}}))
+	must.Do(t, cs.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "w1"}}))
 	var ran []time.Duration
-	must(t, cs.add(func() ([]control.Controller, error) {
+	must.Do(t, cs.add(func() ([]control.Controller, error) {
 		failures := 2
 		return []control.Controller{{
 			Name: "flaky",
@@ -101,11 +95,11 @@ func TestControllersBackOffAndForgetOnRestart(t *testing.T) {
 		}}, nil
 	}))
 	p := pacer{core: cs.core}
-	must(t, p.runFor(t.Context(), 10*time.Second))
+	must.Do(t, p.runFor(t.Context(), 10*time.Second))
 	cs.start(cs.all...)
-	must(t, p.settle(t.Context()))
-	must(t, cs.restart("fl*"))
-	must(t, p.settle(t.Context()))
+	must.Do(t, p.settle(t.Context()))
+	must.Do(t, cs.restart("fl*"))
+	must.Do(t, p.settle(t.Context()))
 	if want := []time.Duration{10, 11, 13, 13, 14, 16}; !slices.Equal(ran, want) {
 		t.Errorf("it ran at the seconds %d, want %d", ran, want)
 	}
@@ -133,13 +127,13 @@ func TestThePacerWaitsForEveryProcessOnceStarted(t *testing.T) {
 	first, second := &slowProcess{changes: 2}, &slowProcess{changes: 3}
 	p.track(first)
 	p.track(second)
-	must(t, p.settle(t.Context()))
+	must.Do(t, p.settle(t.Context()))
 	if first.changes != 2 {
 		t.Error("a process was started early")
 	}
 	p.started = true
-	must(t, p.settle(t.Context()))
-	must(t, p.stopProcesses())
+	must.Do(t, p.settle(t.Context()))
+	must.Do(t, p.stopProcesses())
 	if first.changes >= 0 || second.changes != -1 || !first.stopped || !second.stopped {
 		t.Errorf("the processes ended as %+v and %+v", first, second)
 	}
@@ -148,15 +142,15 @@ func TestThePacerWaitsForEveryProcessOnceStarted(t *testing.T) {
 func TestRestorePutsBackWhatWasSaved(t *testing.T) {
 	e := editor{core: newCore(), snapshots: map[string]mco.Objects{}}
 	add := func(name string) {
-		must(t, e.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+		must.Do(t, e.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
 	add("deleted")
 	add("patched")
 	e.snapshots["backup"] = e.cache.Objects()
 	add("added")
-	must(t, e.delete(t.Context(), "Node/deleted"))
-	must(t, e.patch(t.Context(), scenario.Patch{Object: "Node/patched", Merge: scenario.Raw(`{"spec": {"unschedulable": true}}`)}))
-	must(t, e.restore(t.Context(), "backup"))
+	must.Do(t, e.delete(t.Context(), "Node/deleted"))
+	must.Do(t, e.patch(t.Context(), scenario.Patch{Object: "Node/patched", Merge: scenario.Raw(`{"spec": {"unschedulable": true}}`)}))
+	must.Do(t, e.restore(t.Context(), "backup"))
 	if nodes := mco.All[*corev1.Node](e.cache.Objects()); len(nodes) != 2 || nodes[0].Name != "deleted" || nodes[1].Spec.Unschedulable {
 		t.Errorf("got %v", nodes)
 	}
@@ -167,7 +161,7 @@ func TestTheFleetStartsTheDaemonThatWasDeployed(t *testing.T) {
 steps: [hold: operator, upgrade: {release: "4.13"}, reboot: worker-0, powerOff: worker-1]
 variants: {only: {expect: [healthy]}}`)
 	rec, err := Run(t.Context(), plan, InMemory())
-	must(t, err)
+	must.Do(t, err)
 	for name, reboots := range map[string]int{"worker-0": 1, "worker-1": 0} {
 		i := slices.IndexFunc(rec.Final.Machines, func(m record.Machine) bool { return m.Name == name })
 		if starts := logged(rec, name, "Starting machine-config-daemon 4.12"); starts != 2 || rec.Final.Machines[i].Reboots != reboots {

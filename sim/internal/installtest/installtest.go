@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
@@ -37,13 +38,13 @@ func (in Install) Generate(t testing.TB) (*release.Profile, installer.Assets) {
 		in.Platform = "none"
 	}
 	p, err := release.Load(in.Release, patch(t, in.Values))
-	must(t, err)
+	must.Do(t, err)
 	data, err := jsonpatch.MergePatch(installer.SampleConfig(in.Platform), patch(t, in.Config))
-	must(t, err)
+	must.Do(t, err)
 	config, err := installer.ParseConfig(manifest.File{Name: "install-config.yaml", Data: data})
-	must(t, err)
+	must.Do(t, err)
 	assets, err := installer.Generate(p, config, Manifests(t, "manifests/user.yaml", in.Manifests))
-	must(t, err)
+	must.Do(t, err)
 	return p, assets
 }
 
@@ -51,11 +52,11 @@ func (in Install) Generate(t testing.TB) (*release.Profile, installer.Assets) {
 func Manifests(t testing.TB, file, text string) []installer.Manifest {
 	t.Helper()
 	documents, err := manifest.Parse(manifest.File{Name: file, Data: []byte(text)})
-	must(t, err)
+	must.Do(t, err)
 	var manifests []installer.Manifest
 	for _, document := range documents {
 		object, err := document.Object()
-		must(t, err)
+		must.Do(t, err)
 		manifests = append(manifests, installer.Manifest{File: file, Object: object})
 	}
 	return manifests
@@ -93,13 +94,6 @@ func patch(t testing.TB, text string) json.RawMessage {
 		text = "{}"
 	}
 	data, err := yaml.YAMLToJSON([]byte(text))
-	must(t, err)
+	must.Do(t, err)
 	return data
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

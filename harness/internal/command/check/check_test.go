@@ -20,6 +20,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -59,13 +60,6 @@ func (f files) enter(t testing.TB) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // builtController describes the build behind a test's own runner.
 type builtController struct{ model.Controller }
 
@@ -87,14 +81,14 @@ func judge(t testing.TB, name string, runner check.Runner) (*check.Report, error
 			return run.Run(ctx, plan, run.InMemory())
 		}
 	}
-	return check.Check(t.Context(), install, must(release.Load(name)), components, runner)
+	return check.Check(t.Context(), install, must.Get(release.Load(name)), components, runner)
 }
 
 // generated is what `openshift-install create manifests` leaves.
 func generated(name, config string) files {
-	c := must(installer.ParseConfig(manifest.File{Data: []byte(config)}))
+	c := must.Get(installer.ParseConfig(manifest.File{Data: []byte(config)}))
 	all := files{}
-	for _, file := range must(installer.Files(must(installer.Generate(must(release.Load(name)), c, nil)).Bootstrap)) {
+	for _, file := range must.Get(installer.Files(must.Get(installer.Generate(must.Get(release.Load(name)), c, nil)).Bootstrap)) {
 		if !strings.HasPrefix(file.Name, "tls/") && !strings.HasPrefix(file.Name, "payload/") {
 			all[file.Name] = string(file.Data)
 		}
@@ -167,7 +161,7 @@ func TestVerdicts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			data := must(json.Marshal(r))
+			data := must.Get(json.Marshal(r))
 			if r.Verdict != test.verdict || r.StopsIn != test.stopsIn || (len(r.Causes) > 0) != (test.verdict == result.Drift) ||
 				!holds(r.Workaround, test.advice) || !holds(r.NotModelled, test.notModelled) || strings.Contains(string(data), "hunter2") {
 				t.Fatalf("got %s", data)
@@ -195,7 +189,7 @@ func TestTheVerdictComesFromTheGivenController(t *testing.T) {
 	files{"gate.yaml": featureGate}.enter(t)
 	// It stands in for a build whose bootstrap reads what the release's does not.
 	patched := func(ctx context.Context, plan run.Plan) (*record.Record, error) {
-		plan.Profile = must(release.Load("4.8", json.RawMessage(`{"render": {"producers": {"featureGate": {"runs": "`+release.RunsOnBoth+`"}}}}`)))
+		plan.Profile = must.Get(release.Load("4.8", json.RawMessage(`{"render": {"producers": {"featureGate": {"runs": "`+release.RunsOnBoth+`"}}}}`)))
 		return run.Run(ctx, plan, run.InMemory())
 	}
 	if r, err := judge(t, "4.8", patched); err != nil || r.Verdict != result.Match || r.Subject != "mco" {
@@ -210,7 +204,7 @@ func TestPrint(t *testing.T) {
 		"manifests/b.yaml":    "{apiVersion: example.com/v1, kind: Widget}",
 		"openshift/both.yaml": workerMC + "---\n" + masterMC + "spec: {kernelArguments: [b]}",
 	}.enter(t)
-	r := must(judge(t, "4.20", nil))
+	r := must.Get(judge(t, "4.20", nil))
 	var out strings.Builder
 	if err := r.Print(&out, false); err != nil || r.Verdict.Code() != exit.Finding {
 		t.Fatalf("error %v, exit code %d", err, r.Verdict.Code())
@@ -239,6 +233,6 @@ func TestPrint(t *testing.T) {
 func BenchmarkCheck(b *testing.B) {
 	files{"k.yaml": strings.Replace(maxPods("required-for-upgrade"), "pools.", "", 1)}.enter(b)
 	for b.Loop() {
-		must(judge(b, "4.1", nil))
+		must.Get(judge(b, "4.1", nil))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func (f files) asIgnition() string {
@@ -19,7 +20,7 @@ func (f files) asIgnition() string {
 	for name, text := range f {
 		config.Storage.Files = append(config.Storage.Files, ignition.NewFile("/opt/openshift/"+name, []byte(text)))
 	}
-	return string(must(ignition.Marshal(config, "3.2.0")))
+	return string(must.Get(ignition.Marshal(config, "3.2.0")))
 }
 
 func TestEveryLayoutGivesTheSameInstall(t *testing.T) {
@@ -68,7 +69,7 @@ func TestLoadAccountsForEveryFile(t *testing.T) {
 		"openshift/node.yaml":    "{apiVersion: v1, kind: Node, metadata: {name: n0}}",
 		"openshift/secret.yaml":  "{apiVersion: v1, kind: Secret, metadata: {namespace: kube-system, name: kubeadmin}}",
 	}.enter(t)
-	install := must(check.Load("."))
+	install := must.Get(check.Load("."))
 	subjects := func(lines []string) (all []string) {
 		for _, line := range lines {
 			subject, _, _ := strings.Cut(line, ": ")
@@ -94,7 +95,7 @@ func TestWhatMayMatterAndIsNotReadIsListed(t *testing.T) {
 		"alone/" + configName: "p.yaml: it lies beside the install-config",
 		"loose":               "extra/: a link to a folder",
 	} {
-		if got := must(check.Load(path)).NotModelled; !holds(got, want) {
+		if got := must.Get(check.Load(path)).NotModelled; !holds(got, want) {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 const (
@@ -174,11 +175,11 @@ func TestAWayOfSavingChangesNothing(t *testing.T) {
 		"CRLF":  func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
 		"a BOM": func(text string) string { return "\uFEFF" + text },
 		"UTF-16": func(text string) string {
-			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
+			return must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
 		},
 		"separators": func(text string) string { return "# a note\n---\n" + text + "\n---\n" },
 		"JSON": func(text string) string {
-			return string(must(json.MarshalIndent(json.RawMessage(must(yaml.YAMLToJSON([]byte(text)))), "", "\t")))
+			return string(must.Get(json.MarshalIndent(json.RawMessage(must.Get(yaml.YAMLToJSON([]byte(text)))), "", "\t")))
 		},
 	}
 	for release, all := range map[string]files{

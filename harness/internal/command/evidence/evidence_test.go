@@ -19,6 +19,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 const (
@@ -54,24 +55,17 @@ func mustGather() map[string]string {
 	}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func save(t testing.TB, data []byte) string {
 	path := filepath.Join(t.TempDir(), "evidence")
-	check(t, os.WriteFile(path, data, 0o600))
+	must.Do(t, os.WriteFile(path, data, 0o600))
 	return path
 }
 
 func asFolder(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
-		check(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		must.Do(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
+		must.Do(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	return dir
 }
@@ -80,11 +74,11 @@ func tarOf(t testing.TB, files map[string]string) []byte {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(files))) {
-		check(t, archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name]))}))
+		must.Do(t, archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name]))}))
 		_, err := io.WriteString(archive, files[name])
-		check(t, err)
+		must.Do(t, err)
 	}
-	check(t, archive.Close())
+	must.Do(t, archive.Close())
 	return out.Bytes()
 }
 
@@ -92,8 +86,8 @@ func gzipOf(t testing.TB, data []byte) []byte {
 	var out bytes.Buffer
 	writer := gzip.NewWriter(&out)
 	_, err := writer.Write(data)
-	check(t, err)
-	check(t, writer.Close())
+	must.Do(t, err)
+	must.Do(t, writer.Close())
 	return out.Bytes()
 }
 
@@ -102,11 +96,11 @@ func zipOf(t testing.TB, files map[string]string) []byte {
 	archive := zip.NewWriter(&out)
 	for name, text := range files {
 		file, err := archive.Create(strings.ReplaceAll(name, "/", `\`))
-		check(t, err)
+		must.Do(t, err)
 		_, err = io.WriteString(file, text)
-		check(t, err)
+		must.Do(t, err)
 	}
-	check(t, archive.Close())
+	must.Do(t, archive.Close())
 	return out.Bytes()
 }
 
@@ -137,7 +131,7 @@ func TestEveryPackagingGivesTheSameEvidence(t *testing.T) {
 		"folder": asFolder(t, files), "tar": save(t, tarOf(t, files)), "tar.gz": save(t, gzipOf(t, tarOf(t, files))), "zip": save(t, zipOf(t, files)),
 	} {
 		found, err := Read(path)
-		check(t, err)
+		must.Do(t, err)
 		if diff := cmp.Diff(want, inventory(found)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -181,7 +175,7 @@ func TestGatherExtra(t *testing.T) {
 		logs + "_previous.log":          "Validated on-disk state\n",
 		"artifacts/inspect/cluster-scoped-resources/config.openshift.io/proxies.yaml": document("config.openshift.io/v1", "Proxy", "cluster", ""),
 	}))
-	check(t, err)
+	must.Do(t, err)
 	want := []string{"MachineConfig/rendered-master-c", "Node/m", "Proxy/cluster", "log of m bootstrapping=true", " on "}
 	if diff := cmp.Diff(want, inventory(found)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -193,21 +187,21 @@ func TestDamageIsNoted(t *testing.T) {
 	files := mustGather()
 	files[name] += "  kernelType: \"def\nerror: connection lost: \x00\n"
 	found, err := Read(asFolder(t, files))
-	check(t, err)
+	must.Do(t, err)
 	if !slices.Contains(inventory(found), "MachineConfig/rendered-master-c") || len(found.Notes) != 1 {
 		t.Errorf("junk at the end: got %q", inventory(found))
 	}
 
 	files[name] = `{"apiVersion": "machineconfig`
 	found, err = Read(asFolder(t, files))
-	check(t, err)
+	must.Do(t, err)
 	if len(found.Unreadable) != 1 || !strings.Contains(found.Unreadable[0], name+":1") {
 		t.Errorf("half a file: got %q", found.Unreadable)
 	}
 
 	whole := gzipOf(t, tarOf(t, mustGather()))
 	found, err = Read(save(t, whole[:len(whole)*3/4]))
-	check(t, err)
+	must.Do(t, err)
 	if !strings.Contains(strings.Join(found.Unreadable, "\n"), "cut short") {
 		t.Errorf("part of an archive: got %q", inventory(found))
 	}
@@ -216,7 +210,7 @@ func TestDamageIsNoted(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	header := func(name string, size int64) string {
 		var out bytes.Buffer
-		check(t, tar.NewWriter(&out).WriteHeader(&tar.Header{Name: name, Size: size}))
+		must.Do(t, tar.NewWriter(&out).WriteHeader(&tar.Header{Name: name, Size: size}))
 		return save(t, out.Bytes())
 	}
 	for want, path := range map[string]string{
@@ -240,10 +234,10 @@ func TestRefusals(t *testing.T) {
 func TestNothingOutsideTheEvidenceIsTouched(t *testing.T) {
 	outside := asFolder(t, map[string]string{"other.yaml": machineConfig("rendered-master-0")})
 	dir := asFolder(t, mustGather())
-	check(t, os.Symlink(filepath.Join(outside, "other.yaml"), filepath.Join(dir, mcfgDir, "machineconfigs/link.yaml")))
+	must.Do(t, os.Symlink(filepath.Join(outside, "other.yaml"), filepath.Join(dir, mcfgDir, "machineconfigs/link.yaml")))
 	archive := save(t, tarOf(t, map[string]string{"../" + outside + "/resources/machineconfigs.json": machineConfig("rendered-master-1")}))
 	found, err := Read(dir, archive)
-	check(t, err)
+	must.Do(t, err)
 	if left, _ := os.ReadDir(outside); len(left) != 1 || slices.Contains(inventory(found), "MachineConfig/rendered-master-0") {
 		t.Errorf("the other folder has %v, and the evidence %q", left, inventory(found))
 	}
@@ -291,7 +285,7 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(unpacked)))
 			for b.Loop() {
 				_, err := Read(path)
-				check(b, err)
+				must.Do(b, err)
 			}
 		})
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestReportsInAnyWrapping(t *testing.T) {
@@ -65,7 +67,7 @@ func TestTheDaemonsDiffReadsBack(t *testing.T) {
 		"other files":      {spec(files("a"), "os", "a"), spec(files("b"), "os", "b"), true},
 	} {
 		found, err := Read(save(t, []byte("Bootstrap generated MC a vs In-cluster generated MC b diffs:\nRaw diff: \n"+cmp.Diff(test.first, test.second))))
-		check(t, err)
+		must.Do(t, err)
 		test.first.Config.Raw, test.second.Config.Raw = nil, nil
 		want := Diff{"a", "b", [2]mcfgv1.MachineConfigSpec{test.first, test.second}, test.ignition}
 		if other := cmp.Diff([]Diff{want}, found.Diffs); other != "" {

@@ -22,28 +22,19 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mask/masktest"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
 
 // runAndExplain runs one variant, and explains it from its artifacts alone.
 func runAndExplain(t *testing.T, scenario, variant string) (result.Result, *explain.Explanation) {
 	t.Helper()
-	loaded := must(suite.Catalog{FS: scenarios.FS()}.Load(scenario))(t)
-	cases := must(suite.Selection{Variant: variant}.Cases(loaded))(t)
-	harness := must(suite.Open(t.Context(), suite.Options{Backend: suite.Memory, Artifacts: t.TempDir(), Timelines: true}))(t)
+	loaded := must.Get(suite.Catalog{FS: scenarios.FS()}.Load(scenario))
+	cases := must.Get(suite.Selection{Variant: variant}.Cases(loaded))
+	harness := must.Get(suite.Open(t.Context(), suite.Options{Backend: suite.Memory, Artifacts: t.TempDir(), Timelines: true}))
 	defer harness.Close()
-	r := must(harness.Run(t.Context(), cases[0]))(t)
-	return r, must(explain.Paths([]string{r.Artifacts}, nil))(t)
+	r := must.Get(harness.Run(t.Context(), cases[0]))
+	return r, must.Get(explain.Paths([]string{r.Artifacts}, nil))
 }
 
 func origins(causes []result.Cause) []string {
@@ -84,7 +75,7 @@ func TestArtifactsAloneExplainTheFoundingMismatches(t *testing.T) {
 			if err := os.RemoveAll(filepath.Join(r.Artifacts, "rendered-assets")); err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(origins(e.Causes), origins(must(explain.Paths([]string{r.Artifacts}, nil))(t).Causes)); diff != "" {
+			if diff := cmp.Diff(origins(e.Causes), origins(must.Get(explain.Paths([]string{r.Artifacts}, nil)).Causes)); diff != "" {
 				t.Errorf("without the bootstrap inputs:\n%s", diff)
 			}
 
@@ -104,17 +95,17 @@ func TestArtifactsAloneExplainAKargsFailure(t *testing.T) {
 
 func TestABugsArtifactsMatchOnlyIfItEndsHealthy(t *testing.T) {
 	catalog := suite.Catalog{FS: scenarios.FS()}
-	cases := must(suite.Selection{Variant: "bug"}.Cases(must(catalog.All())(t)))(t)
+	cases := must.Get(suite.Selection{Variant: "bug"}.Cases(must.Get(catalog.All())))
 	for _, c := range cases {
 		t.Run(c.Scenario, func(t *testing.T) {
 			t.Parallel()
-			played := must(run.Run(t.Context(), must(run.PlanOf(c))(t), run.InMemory()))(t)
+			played := must.Get(run.Run(t.Context(), must.Get(run.PlanOf(c)), run.InMemory()))
 			dir := t.TempDir()
 			if err := artifacts.Write(dir, played); err != nil {
 				t.Fatal(err)
 			}
 			c.Expect = []scenario.Expectation{{Healthy: true}}
-			e, failures := must(explain.Paths([]string{dir}, nil))(t), expect.Judge(c, played)
+			e, failures := must.Get(explain.Paths([]string{dir}, nil)), expect.Judge(c, played)
 			if e.Verdict == result.Match && len(failures) > 0 {
 				t.Errorf("a match, although %+v", failures)
 			}
@@ -123,7 +114,7 @@ func TestABugsArtifactsMatchOnlyIfItEndsHealthy(t *testing.T) {
 }
 
 func TestSameAsFitsTheRelease(t *testing.T) {
-	loaded := must(suite.Catalog{FS: scenarios.FS()}.Load("featuregate-day0", "techpreview-node-config"))(t)
+	loaded := must.Get(suite.Catalog{FS: scenarios.FS()}.Load("featuregate-day0", "techpreview-node-config"))
 	for i, want := range []map[string]bool{{"4.6": true, "4.7": true, "4.9": false, "4.20": false}, {"4.11": false, "4.12": true, "4.13": false}} {
 		signature := explain.Signatures(t.Context(), loaded[i:i+1])[0]
 		for release, fits := range want {
@@ -150,7 +141,7 @@ func TestAPlantedSecretIsInNoOutput(t *testing.T) {
 					t.Errorf("the difference in %s is not reported", path)
 				}
 			}
-			for name, text := range outputs(t, r, e) {
+			for name, text := range outputs(r, e) {
 				if masktest.Leaks(text) {
 					lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !masktest.Leaks(line) })
 					t.Errorf("%s shows the secret: %.300q", name, lines)
@@ -160,7 +151,7 @@ func TestAPlantedSecretIsInNoOutput(t *testing.T) {
 	}
 }
 
-func outputs(t *testing.T, r result.Result, e *explain.Explanation) map[string]string {
+func outputs(r result.Result, e *explain.Explanation) map[string]string {
 	all := result.Report{Results: []result.Result{r}}
 	var text, data, junit, page, summary, explained strings.Builder
 	err := errors.Join(report.Text(&text, r, true), report.JSON(&data, all), report.JUnit(&junit, all), report.HTML(&page, all),
@@ -171,9 +162,9 @@ func outputs(t *testing.T, r result.Result, e *explain.Explanation) map[string]s
 	artifacts := os.DirFS(r.Artifacts)
 	err = errors.Join(err, fs.WalkDir(artifacts, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			texts[name] = string(must(fs.ReadFile(artifacts, name))(t))
+			texts[name] = string(must.Get(fs.ReadFile(artifacts, name)))
 		}
 		return err
 	}))
-	return must(texts, err)(t)
+	return must.Get(texts, err)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -31,7 +32,7 @@ func TestABuildIsHeldAgainstTheModel(t *testing.T) {
 		{model: broken, build: fixed, differs: true},
 		{model: fixed, build: fixed},
 	} {
-		s, standIn := must(newSearch(Options{Release: test.model, Runs: 1})), must(newSearch(Options{Release: test.build, Runs: 1}))
+		s, standIn := must.Get(newSearch(Options{Release: test.model, Runs: 1})), must.Get(newSearch(Options{Release: test.build, Runs: 1}))
 		build, plays := newSubject(test.model), 0
 		build.play = func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
 			plays++
@@ -51,7 +52,7 @@ func TestABuildIsHeldAgainstTheModel(t *testing.T) {
 }
 
 func TestAFailureThatComesAndGoesIsAFinding(t *testing.T) {
-	s, broken := must(newSearch(Options{Release: "4.9", Runs: 1})), must(newSearch(Options{Release: "4.6", Runs: 1}))
+	s, broken := must.Get(newSearch(Options{Release: "4.9", Runs: 1})), must.Get(newSearch(Options{Release: "4.6", Runs: 1}))
 	build, plays := newSubject("4.9"), 0
 	build.tries = 2
 	build.play = func(ctx context.Context, c scenario.Case, order uint64) (*record.Record, error) {
@@ -78,7 +79,7 @@ func (closedController) Describe() component.Description {
 func TestNoRunActsInsideARealProgram(t *testing.T) {
 	build := model.Set()
 	build.Controller = closedController{build.Controller}
-	s := must(newSearch(Options{Release: "4.20", Runs: 1, Build: &suite.Options{Components: build}}))
+	s := must.Get(newSearch(Options{Release: "4.20", Runs: 1, Build: &suite.Options{Components: build}}))
 	for number := range 200 {
 		played := s.trialOf(number)
 		if reason := build.SkipReason(played.asCase(s.Release)); reason != "" {
@@ -90,7 +91,7 @@ func TestNoRunActsInsideARealProgram(t *testing.T) {
 func TestARealControllerGetsKindsThatTheModelLacks(t *testing.T) {
 	build := model.Set()
 	build.Controller = closedController{build.Controller}
-	s := must(newSearch(Options{Release: "5.0", Runs: 1, Build: &suite.Options{Components: build}}))
+	s := must.Get(newSearch(Options{Release: "5.0", Runs: 1, Build: &suite.Options{Components: build}}))
 	kinds := map[string]trial{}
 	for number := range 200 {
 		if played := s.trialOf(number); len(played) > 0 && played[0].foreign {
@@ -114,14 +115,14 @@ func TestARealControllerGetsKindsThatTheModelLacks(t *testing.T) {
 			APIVersion: scenario.APIVersion, Kind: scenario.Kind, Name: "finding", Setup: played.setup(s.Release),
 			Variants: map[string]scenario.Variant{"bug": {Expect: []scenario.Expectation{{Drift: blame}}}},
 		}
-		if _, err := scenario.Parse("finding.yaml", must(scenario.Marshal(written))); err != nil {
+		if _, err := scenario.Parse("finding.yaml", must.Get(scenario.Marshal(written))); err != nil {
 			t.Errorf("%s cannot be named as the cause of a drift: %v", kind, err)
 		}
 	}
 }
 
 func TestEveryKindThatIsReadIsGeneratedAndInEitherOrder(t *testing.T) {
-	profile := must(release.Load(slices.Max(release.Names())))
+	profile := must.Get(release.Load(slices.Max(release.Names())))
 	ungiven := sets.New((&generator{profile: profile}).kinds()...)
 	unreversed := sets.New("MachineConfig", "ClusterImagePolicy", "ImageDigestMirrorSet")
 	for number := 0; number < 3000 && len(ungiven)+len(unreversed) > 0; number++ {

@@ -19,17 +19,11 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
 	"github.com/mcosim/mcosim/sim/release"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestRediscoversKnownBugs(t *testing.T) {
 	const budget = 500
@@ -47,7 +41,7 @@ func TestRediscoversKnownBugs(t *testing.T) {
 		name := nameFor(test.release, test.invariant, test.classes)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := must(newSearch(Options{Release: test.release, Seed: 1, Runs: budget}))
+			s := must.Get(newSearch(Options{Release: test.release, Seed: 1, Runs: budget}))
 			for number := 1; number <= budget; number++ {
 				// To be quick, pass over the runs that lack the last ingredient.
 				if !slices.Contains(generate(s.profile, s.Seed, number, maxEpisodes).classes(), test.classes[len(test.classes)-1]) {
@@ -73,7 +67,7 @@ func TestRediscoversKnownBugs(t *testing.T) {
 func TestNeitherCoresNorShardsChangeAReport(t *testing.T) {
 	options := Options{Release: "4.6", Seed: 1, Runs: 13}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
-	whole := must(Search(t.Context(), options))
+	whole := must.Get(Search(t.Context(), options))
 	if len(whole.Findings) < 2 || len(whole.Errors) > 0 {
 		t.Fatalf("this search shows too little: %+v", whole)
 	}
@@ -82,12 +76,12 @@ func TestNeitherCoresNorShardsChangeAReport(t *testing.T) {
 	var shards []Report
 	for index, runs := range []int{5, 4, 4} {
 		options.Shard = result.Shard{Index: index + 1, Count: 3}
-		file := manifest.File{Data: mustJSON(must(Search(t.Context(), options)))}
-		if shards = slices.Insert(shards, 0, must(Read(file))); shards[0].Runs != runs {
+		file := manifest.File{Data: mustJSON(must.Get(Search(t.Context(), options)))}
+		if shards = slices.Insert(shards, 0, must.Get(Read(file))); shards[0].Runs != runs {
 			t.Errorf("shard %d has %d runs, want %d", index+1, shards[0].Runs, runs)
 		}
 	}
-	if diff := cmp.Diff(string(mustJSON(whole)), string(mustJSON(must(Merge(shards...))))); diff != "" {
+	if diff := cmp.Diff(string(mustJSON(whole)), string(mustJSON(must.Get(Merge(shards...))))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -122,9 +116,9 @@ func TestARunThatGoesWrongIsNamed(t *testing.T) {
 		"panic: out of cheese": func() error { panic("out of cheese") },
 		"disk on fire":         func() error { return errors.New("disk on fire") },
 	} {
-		s := must(newSearch(Options{Release: "4.20", Seed: 3, Runs: 4, Shard: result.Shard{Index: 2, Count: 2}}))
+		s := must.Get(newSearch(Options{Release: "4.20", Seed: 3, Runs: 4, Shard: result.Shard{Index: 2, Count: 2}}))
 		s.model.play = func(context.Context, scenario.Case, uint64) (*record.Record, error) { return nil, breakDown() }
-		report := must(s.all(t.Context()))
+		report := must.Get(s.all(t.Context()))
 		var text strings.Builder
 		if err := report.Text(&text, "", false); err != nil || report.Code() != exit.Environment {
 			t.Fatalf("got %v and exit code %d", err, report.Code())
@@ -139,14 +133,14 @@ func TestARunThatGoesWrongIsNamed(t *testing.T) {
 
 func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 	for _, name := range release.Names() {
-		profile := must(release.Load(name))
+		profile := must.Get(release.Load(name))
 		for number := range 25 {
 			written := &scenario.Scenario{
 				APIVersion: scenario.APIVersion, Kind: scenario.Kind, Name: "trial",
 				Setup:    generate(profile, 1, number, maxEpisodes).setup(name),
 				Variants: map[string]scenario.Variant{"bug": {Expect: []scenario.Expectation{{Healthy: true}}}},
 			}
-			text := string(must(scenario.Marshal(written)))
+			text := string(must.Get(scenario.Marshal(written)))
 			read, err := scenario.Parse("trial.yaml", []byte(text))
 			if err != nil || strings.Contains(text, "null") || strings.Contains(text, "status:") {
 				t.Fatalf("%v in\n%s", err, text)
@@ -163,7 +157,7 @@ func TestTrialsAreValidScenariosOfEveryRelease(t *testing.T) {
 			if err != nil || len(plan.Assets.Log) > 0 {
 				t.Fatalf("the installer says %v %q to\n%s", err, plan.Assets.Log, text)
 			}
-			if stops := bootstrap.Admit(profile, must(installer.Files(plan.Assets.Bootstrap))); len(stops) > 0 {
+			if stops := bootstrap.Admit(profile, must.Get(installer.Files(plan.Assets.Bootstrap))); len(stops) > 0 {
 				t.Fatalf("the bootstrap host says %v to\n%s", stops, text)
 			}
 		}
@@ -189,7 +183,7 @@ func TestAFindingNeedNotBlameOneObject(t *testing.T) {
 	policy := func(name, file string) piece {
 		return imagePolicy("ImagePolicy", name, "apps.example.com/shared").atInstall().inFile(file)
 	}
-	s := must(newSearch(Options{Release: "5.0", Runs: 1}))
+	s := must.Get(newSearch(Options{Release: "5.0", Runs: 1}))
 	findings, _, err := s.onModel(t.Context(), trial{policy("b", "manifests/1.yaml"), policy("a", "manifests/2.yaml")})
 	if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Scenario, "/etc/crio/policies/apps.json") {
 		t.Errorf("got %+v, %v", findings, err)

@@ -17,26 +17,20 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // wantReplayed wants the scenario that is written from evidence to pass, with the same paths and lines.
 func wantReplayed(t *testing.T, request Request, pool string, want []result.Cause) {
 	t.Helper()
 	request.Name = "replay"
 	draft, err := New(t.Context(), request)
-	must(t, err)
+	must.Do(t, err)
 	s, err := scenario.Parse("replay.yaml", draft.YAML)
-	must(t, err)
+	must.Do(t, err)
 	got, err := try(t.Context(), bugOf(*s), pool)
-	must(t, err)
+	must.Do(t, err)
 	same := func(a, b result.Cause) bool {
 		return a.Path == b.Path && (a.Diff == b.Diff || strings.Contains(b.Diff, "the file is private"))
 	}
@@ -47,7 +41,7 @@ func wantReplayed(t *testing.T, request Request, pool string, want []result.Caus
 
 func TestEveryShippedDriftIsReplayed(t *testing.T) {
 	known, err := suite.Catalog{FS: scenarios.FS()}.All()
-	must(t, err)
+	must.Do(t, err)
 	for _, s := range known {
 		bug := bugOf(*s)
 		i := slices.IndexFunc(bug.Expect, func(e scenario.Expectation) bool { return e.Drift != nil })
@@ -57,9 +51,9 @@ func TestEveryShippedDriftIsReplayed(t *testing.T) {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			original, err := try(t.Context(), bug, cmp.Or(bug.Expect[i].Drift.Pool, mco.Master))
-			must(t, err)
+			must.Do(t, err)
 			dir := t.TempDir()
-			must(t, artifacts.Write(dir, original.record))
+			must.Do(t, artifacts.Write(dir, original.record))
 			wantReplayed(t, Request{From: []string{dir}, Known: known}, original.pool, original.causes)
 		})
 	}
@@ -90,11 +84,11 @@ func TestAnyTwoConfigsAreReplayed(t *testing.T) {
 			for i, spec := range specs {
 				text := fmt.Appendf(nil, `{"apiVersion":"machineconfiguration.openshift.io/v1","kind":"MachineConfig","metadata":{"name":"rendered-master-%d"},"spec":%s}`, i, spec)
 				request.From = append(request.From, filepath.Join(t.TempDir(), "config.json"))
-				must(t, os.WriteFile(request.From[i], text, 0o600))
-				must(t, json.Unmarshal(text, &sides[i].Rendered))
+				must.Do(t, os.WriteFile(request.From[i], text, 0o600))
+				must.Do(t, json.Unmarshal(text, &sides[i].Rendered))
 			}
 			want, err := diagnose.Compare(sides[0], sides[1])
-			must(t, err)
+			must.Do(t, err)
 			wantReplayed(t, request, mco.Master, want)
 		})
 	}

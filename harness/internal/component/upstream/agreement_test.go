@@ -20,6 +20,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -41,14 +42,14 @@ func TestModelAgreesWithRealControllers(t *testing.T) {
 		t.Skipf("needs real controllers: set %s to folders, separated by colons, that each hold a machine-config-controller and its templates", buildsVariable)
 	}
 	inputs, err := suite.ReadFile("testdata/day0.yaml")
-	must(t, err)
+	must.Do(t, err)
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
 			components, err := upstream.Open(t.Context(), upstream.Options{
 				Path: filepath.Join(folder, "machine-config-controller"), Templates: filepath.Join(folder, "templates"),
 			})
-			must(t, err)
+			must.Do(t, err)
 			profile, harness := profileOf(t, components), openHarness(t, components)
 			for _, variant := range inputs.VariantNames() {
 				t.Run(variant, func(t *testing.T) { compare(t, harness, inputs.Case(variant, ""), profile) })
@@ -65,7 +66,7 @@ func profileOf(t *testing.T, components component.Set) *release.Profile {
 		}
 	}
 	profile, err := release.Load(components.Release(), values)
-	must(t, err)
+	must.Do(t, err)
 	return profile
 }
 
@@ -78,9 +79,9 @@ func compare(t *testing.T, harness *suite.Harness, c scenario.Case, profile *rel
 		t.Skip("this release does not read the FeatureGate's status")
 	}
 	modelled, err := run.Run(t.Context(), planFor(t, c, profile), run.InMemory())
-	must(t, err)
+	must.Do(t, err)
 	observed, err := harness.Play(t.Context(), planFor(t, c, profile))
-	must(t, err)
+	must.Do(t, err)
 
 	want, got := differences(t, observed), differences(t, modelled)
 	t.Logf("real controller: %v", want)
@@ -91,7 +92,7 @@ func compare(t *testing.T, harness *suite.Harness, c scenario.Case, profile *rel
 
 func planFor(t *testing.T, c scenario.Case, profile *release.Profile) run.Plan {
 	plan, err := run.PlanFor(c, profile)
-	must(t, err)
+	must.Do(t, err)
 	plan.Masters, plan.Workers = 0, 0
 	for _, m := range plan.Assets.Bootstrap {
 		if proxy, ok := m.Object.(*configv1.Proxy); ok && c.Variant == "proxy-skew" {
@@ -124,7 +125,7 @@ func differences(t *testing.T, rec *record.Record) map[string][]string {
 			continue
 		}
 		causes, err := diagnose.Compare(diagnose.Side{Rendered: first}, diagnose.Side{Rendered: last})
-		must(t, err)
+		must.Do(t, err)
 		var differing []string
 		for _, cause := range causes {
 			differing = append(differing, cause.Path)

@@ -24,6 +24,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/reexec"
 )
 
@@ -143,15 +144,15 @@ func TestPointsAndFaultsReachAStandInDaemon(t *testing.T) {
 	t.Parallel()
 	testhost.RequireSandbox(t)
 	self, err := os.Executable()
-	must(t, err)
+	must.Do(t, err)
 	dir := t.TempDir()
-	must(t, os.Symlink(self, filepath.Join(dir, "machine-config-daemon")))
+	must.Do(t, os.Symlink(self, filepath.Join(dir, "machine-config-daemon")))
 	_, err = upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.12", Nodes: nodes.Process})
 	wantError(t, err, exit.Environment, "in 4.12 it asks a registry")
 	components, err := upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.11", Nodes: nodes.Process})
-	must(t, err)
+	must.Do(t, err)
 	s, err := scenario.Parse("stand-in.yaml", []byte(standInScenario))
-	must(t, err)
+	must.Do(t, err)
 	for variant, skipped := range map[string]string{
 		"clean": "", "restarted": "", "restarted-earlier": "", "failed": "", "unseen": "the step validate", "unfailable": "fails the step write-files",
 	} {

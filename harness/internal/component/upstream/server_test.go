@@ -14,6 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -36,22 +37,22 @@ func serveStandIn(args []string) int {
 func TestServerHasANetworkOfItsOwnAndEndsWithTheCase(t *testing.T) {
 	testhost.RequireSandbox(t)
 	self, err := os.Executable()
-	must(t, err)
+	must.Do(t, err)
 	dir := t.TempDir()
-	must(t, os.Symlink(self, filepath.Join(dir, standInServer)))
+	must.Do(t, os.Symlink(self, filepath.Join(dir, standInServer)))
 	components, err := upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.20"})
-	must(t, err)
+	must.Do(t, err)
 	profile, err := release.Load("4.20")
-	must(t, err)
+	must.Do(t, err)
 	var stop func() error
 	host := &component.BootstrapHost{
 		Profile: profile, Output: []manifest.File{},
 		Logger: func(string) component.Logf { return t.Logf }, Defer: func(f func() error) { stop = f },
 	}
-	must(t, components.Server.Bootstrap(t.Context(), host))
+	must.Do(t, components.Server.Bootstrap(t.Context(), host))
 
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	must.Do(t, err)
 	defer taken.Close()
 	_, port, _ := net.SplitHostPort(taken.Addr().String())
 	ask := func() *httptest.ResponseRecorder {
@@ -62,7 +63,7 @@ func TestServerHasANetworkOfItsOwnAndEndsWithTheCase(t *testing.T) {
 	if answer := ask(); answer.Code != http.StatusOK {
 		t.Errorf("the server shares the host's network: %d %s", answer.Code, answer.Body)
 	}
-	must(t, stop())
+	must.Do(t, stop())
 	if answer := ask(); answer.Code != http.StatusBadGateway {
 		t.Errorf("the server answers %d after the case", answer.Code)
 	}

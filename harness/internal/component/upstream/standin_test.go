@@ -21,6 +21,7 @@ import (
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/operator"
 	"github.com/mcosim/mcosim/sim/release"
@@ -64,7 +65,7 @@ func TestMain(m *testing.M) {
 func (s standIn) install(t *testing.T) upstream.Options {
 	t.Helper()
 	self, err := os.Executable()
-	must(t, err)
+	must.Do(t, err)
 	dir := t.TempDir()
 	options := upstream.Options{Path: filepath.Join(dir, "machine-config-controller"), Templates: filepath.Join(dir, "templates")}
 	// Answering these in the shell spares three starts of a large binary.

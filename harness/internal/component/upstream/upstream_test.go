@@ -14,27 +14,21 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, []byte(text), 0o755))
+	must.Do(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must.Do(t, os.WriteFile(path, []byte(text), 0o755))
 }
 
 func openHarness(t *testing.T, components component.Set) *suite.Harness {
 	t.Helper()
 	harness, err := suite.Open(t.Context(), suite.Options{Nodes: nodes.Process, Components: components, Failures: t.TempDir()})
-	must(t, err)
-	t.Cleanup(func() { must(t, harness.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, harness.Close()) })
 	return harness
 }
 
@@ -42,9 +36,9 @@ func openHarness(t *testing.T, components component.Set) *suite.Harness {
 func play(t *testing.T, options upstream.Options, name, variant string) (result.Result, error) {
 	t.Helper()
 	components, err := upstream.Open(t.Context(), options)
-	must(t, err)
+	must.Do(t, err)
 	loaded, err := suite.Catalog{FS: scenarios.FS()}.Load(name)
-	must(t, err)
+	must.Do(t, err)
 	return openHarness(t, components).Run(t.Context(), loaded[0].Case(variant, ""))
 }
 
@@ -65,7 +59,7 @@ func TestStandInRollsTheNodes(t *testing.T) {
 	options := standIn{release: "4.20", before: `[ -z "$GOPATH$KUBEBUILDER_ASSETS$USER" ] && [ "$HOME" = "$TMPDIR" ] || exit 9`}.install(t)
 	t.Parallel()
 	r, err := play(t, options, "parity", "fixed")
-	must(t, err)
+	must.Do(t, err)
 	if !r.Passed || r.Subject != "mco" || r.Release != "4.20" || r.Reboots != 3 {
 		t.Errorf("want a pass of subject mco on 4.20 with 3 reboots, got %+v", r)
 	}
@@ -78,7 +72,7 @@ func TestStandInWithTheBugFailsTheGate(t *testing.T) {
 	if err != nil && strings.Contains(err.Error(), "no private mount namespace") {
 		t.Skip(err)
 	}
-	must(t, err)
+	must.Do(t, err)
 	if r.Passed || r.Outcome != result.Reproduces || r.Release != "4.6" {
 		t.Errorf("want a failure that reproduces on 4.6, got %+v", r)
 	}
@@ -95,7 +89,7 @@ func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
 	options.BootstrapBinary, options.BootstrapTemplates = older.Path, older.Templates
 	t.Parallel()
 	r, err := play(t, options, "featuregate-day0", "bug")
-	must(t, err)
+	must.Do(t, err)
 	// The operator's words in 4.9 are not those of the scenario, which is of 4.6.
 	if !r.Passed || r.Outcome != result.Reproduces || r.Release != "4.9" {
 		t.Errorf("want the bug of the 4.8 bootstrap in a 4.9 cluster, got %+v", r)
@@ -107,7 +101,7 @@ func TestAnotherOperatorRunsBesideTheStandIn(t *testing.T) {
 	t.Parallel()
 	// Healthy only if the tuning operator's config is on both sides; the scenario's other producer is held and resumed.
 	r, err := play(t, options, "perfprofile-cgroup-race", "bug")
-	must(t, err)
+	must.Do(t, err)
 	if !r.Passed || r.Reboots != 6 || r.Unjudged == "" {
 		t.Errorf("want the race to reproduce, and not as the build's doing; got %+v", r)
 	}
@@ -142,7 +136,7 @@ func TestOpenRefuses(t *testing.T) {
 	good := standIn{release: "4.12"}.install(t)
 	script := func(code string) string { return standIn{before: code}.install(t).Path }
 	notExecutable := filepath.Join(t.TempDir(), "controller")
-	must(t, os.WriteFile(notExecutable, nil, 0o644))
+	must.Do(t, os.WriteFile(notExecutable, nil, 0o644))
 	for want, options := range map[string]upstream.Options{
 		"go together":                          {Path: good.Path},
 		"needs --mco":                          {BootstrapBinary: good.Path, BootstrapTemplates: good.Templates},
@@ -178,7 +172,7 @@ func TestRelease(t *testing.T) {
 			write(t, filepath.Join(options.Templates, test.landmark), "")
 		}
 		components, err := upstream.Open(t.Context(), options)
-		must(t, err)
+		must.Do(t, err)
 		if got := components.Release(); got != test.want {
 			t.Errorf("%s is taken for %s, want %s", test.version, got, test.want)
 		}
@@ -191,11 +185,11 @@ func TestFolderLayouts(t *testing.T) {
 	} {
 		flat, dir := standIn{release: "4.12"}.install(t), t.TempDir()
 		for from, to := range map[string]string{flat.Path: filepath.Join(binaries, "machine-config-controller"), flat.Templates: templates} {
-			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, to)), 0o700))
-			must(t, os.Rename(from, filepath.Join(dir, to)))
+			must.Do(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, to)), 0o700))
+			must.Do(t, os.Rename(from, filepath.Join(dir, to)))
 		}
 		components, err := upstream.Open(t.Context(), upstream.Options{Path: dir})
-		must(t, err)
+		must.Do(t, err)
 		if got := components.Implementations(); got.Controller != result.Real || got.Daemon != result.Model || components.Release() != "4.12" {
 			t.Errorf("binaries in %s: got %+v, of release %s", binaries, got, components.Release())
 		}

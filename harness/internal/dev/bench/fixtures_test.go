@@ -13,6 +13,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 const checkout = "../../../.."
@@ -20,13 +21,6 @@ const checkout = "../../../.."
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard())
 	os.Exit(m.Run())
-}
-
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }
 
 func timed(work func()) time.Duration {
@@ -45,14 +39,14 @@ func compare(b *testing.B, measured, baseline time.Duration) {
 
 func openHarness(b *testing.B, backend string) *suite.Harness {
 	harness, err := suite.Open(b.Context(), suite.Options{Backend: backend, Nodes: nodes.Process})
-	must(b, err)
-	b.Cleanup(func() { must(b, harness.Close()) })
+	must.Do(b, err)
+	b.Cleanup(func() { must.Do(b, harness.Close()) })
 	return harness
 }
 
 func pass(b *testing.B, harness *suite.Harness, c scenario.Case) {
 	r, err := harness.Run(b.Context(), c)
-	must(b, err)
+	must.Do(b, err)
 	if !r.Passed {
 		b.Fatalf("%s: %v", c.ID, r.Failures)
 	}
@@ -60,9 +54,9 @@ func pass(b *testing.B, harness *suite.Harness, c scenario.Case) {
 
 func foundingCases(b *testing.B) []scenario.Case {
 	scenarios, err := suite.Catalog{FS: os.DirFS(checkout + "/scenarios")}.Load("featuregate-day0")
-	must(b, err)
+	must.Do(b, err)
 	cases, err := suite.Selection{}.Cases(scenarios)
-	must(b, err)
+	must.Do(b, err)
 	return cases
 }
 
@@ -78,7 +72,7 @@ const rolloutConfig = "99-rolled-out"
 
 func (c cluster) newCase(b *testing.B) scenario.Case {
 	s, err := scenario.Parse("bench.yaml", c.scenario("bench"))
-	must(b, err)
+	must.Do(b, err)
 	return s.Case("only", "")
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func command(b *testing.B, line string) time.Duration {
@@ -37,7 +38,7 @@ const runFounding = "bin/mcosim run featuregate-day0 --nodes process"
 func BenchmarkWholeRunVsStockEnvtest(b *testing.B) {
 	command(b, "make build")
 	folder, err := binaries.Ensure(b.Context(), os.Stderr)
-	must(b, err)
+	must.Do(b, err)
 	var ours, stock time.Duration
 	for b.Loop() {
 		ours += command(b, runFounding)
@@ -65,11 +66,11 @@ func stockEnvtestCycle(b *testing.B, folder string) {
 		})
 	}
 	config, err := env.Start()
-	defer func() { must(b, env.Stop()) }()
-	must(b, err)
+	defer func() { must.Do(b, env.Stop()) }()
+	must.Do(b, err)
 	c, err := client.New(config, client.Options{Scheme: mco.Scheme()})
-	must(b, err)
-	must(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "one"}}))
+	must.Do(b, err)
+	must.Do(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "one"}}))
 }
 
 // The target is at most 1 s more for each case.
@@ -107,11 +108,11 @@ func BenchmarkGateVsOneCaseAtATime(b *testing.B) {
 // The target is at most 3 s more.
 func BenchmarkMakeAfterAnEditVsRun(b *testing.B) {
 	original, err := os.ReadFile(checkout + "/scenarios/featuregate-day0.yaml")
-	must(b, err)
+	must.Do(b, err)
 	// The edits go to a copy of the checkout.
 	copied := b.TempDir()
 	files, err := os.ReadDir(checkout)
-	must(b, err)
+	must.Do(b, err)
 	for _, file := range files {
 		if !strings.HasPrefix(file.Name(), ".") && file.Name() != "bin" {
 			command(b, "cp -R "+file.Name()+" "+copied)
@@ -124,7 +125,7 @@ func BenchmarkMakeAfterAnEditVsRun(b *testing.B) {
 	var viaMake, direct time.Duration
 	for b.Loop() {
 		original = append(original, "# edited\n"...)
-		must(b, os.WriteFile(filepath.Join(copied, "scenarios/featuregate-day0.yaml"), original, 0o644))
+		must.Do(b, os.WriteFile(filepath.Join(copied, "scenarios/featuregate-day0.yaml"), original, 0o644))
 		viaMake += command(b, makeE2E)
 		direct += command(b, runFounding)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 // releasedCommit is the build that these benchmarks run side by side with the checkout's.
@@ -58,7 +60,7 @@ func BenchmarkMemoryInstallsVsReleased(b *testing.B) {
 	for i := range installs {
 		name := fmt.Sprint("bench-", i)
 		file := filepath.Join(dir, name+".yaml")
-		must(b, os.WriteFile(file, cluster{workers: 3, configs: 1, files: 1}.scenario(name), 0o644))
+		must.Do(b, os.WriteFile(file, cluster{workers: 3, configs: 1, files: 1}.scenario(name), 0o644))
 		files += " " + file
 	}
 	vsReleased(b, func(mcosim string) time.Duration {
@@ -79,7 +81,7 @@ func BenchmarkMatrixVsReleased(b *testing.B) {
 
 func runTwoShards(b *testing.B, mcosim, platform string) {
 	files, err := filepath.Glob(filepath.Join(checkout, releasedTree, "scenarios/*.yaml"))
-	must(b, err)
+	must.Do(b, err)
 	var shards sync.WaitGroup
 	for _, shard := range []string{"1/2", "2/2"} {
 		args := append([]string{"run", "--platform", platform, "--nodes", "process", "--shard", shard}, files...)

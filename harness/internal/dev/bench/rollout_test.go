@@ -23,6 +23,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 // meteredPlane times a rollout, from the creation of its MachineConfig to the
@@ -64,25 +65,25 @@ func (p *meteredPlane) RoundTrip(r *http.Request) (*http.Response, error) {
 func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
 	const workers = 1000
 	o, err := owner.Claim()
-	must(b, err)
+	must.Do(b, err)
 	defer o.Close()
 	plane, err := controlplane.StartEnvtest(b.Context(), controlplane.Options{Owner: o})
-	must(b, err)
+	must.Do(b, err)
 	defer plane.Close()
 	machines, err := nodes.Open(b.Context(), nodes.Process, o, io.Discard)
-	must(b, err)
+	must.Do(b, err)
 	defer machines.Close()
 
 	var rollout, plain time.Duration
 	writes := 0
 	for b.Loop() {
-		must(b, plane.Reset(b.Context()))
+		must.Do(b, plane.Reset(b.Context()))
 		c := cluster{workers: workers, rollout: true}.newCase(b)
 		plan, err := run.PlanOf(c)
-		must(b, err)
+		must.Do(b, err)
 		meter := &meteredPlane{ControlPlane: plane}
 		rec, err := run.Run(b.Context(), plan, run.Environment{Components: model.Set(), APIServer: meter, Nodes: machines, Timeout: run.DefaultTimeout})
-		must(b, err)
+		must.Do(b, err)
 		if failures := expect.Judge(c, rec); len(failures) > 0 {
 			b.Fatal(failures)
 		}
@@ -97,19 +98,19 @@ func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
 
 func patchNodes(b *testing.B, config *rest.Config, workers, writes int) {
 	c, err := client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper()})
-	must(b, err)
+	must.Do(b, err)
 	for i := range writes {
 		node := &corev1.Node{}
 		node.Name = fmt.Sprint("worker-", i%workers)
 		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"write":"%d"}}}`, i)
-		must(b, c.Patch(b.Context(), node, client.RawPatch(types.MergePatchType, patch)))
+		must.Do(b, c.Patch(b.Context(), node, client.RawPatch(types.MergePatchType, patch)))
 	}
 }
 
 // peakMiB is the most that this process has had resident, so an upper bound.
 func peakMiB(b *testing.B) float64 {
 	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Do(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	if runtime.GOOS == "darwin" {
 		return float64(usage.Maxrss) / (1 << 20)
 	}

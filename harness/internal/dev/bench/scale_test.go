@@ -8,6 +8,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/command/explain"
 	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 // The target is a ratio of at most 12, in time and in bytes allocated.
@@ -30,12 +31,12 @@ func BenchmarkTenTimesTheSize(b *testing.B) {
 		}},
 		{"must-gather", func(b *testing.B, scale int) func() {
 			rec, err := harness.Record(b.Context(), cluster{workers: 30 * scale, configs: 10 * scale, files: 5}.newCase(b))
-			must(b, err)
+			must.Do(b, err)
 			dir := b.TempDir()
-			must(b, artifacts.Write(dir, rec))
+			must.Do(b, artifacts.Write(dir, rec))
 			return func() {
 				_, err := explain.Paths([]string{dir}, nil)
-				must(b, err)
+				must.Do(b, err)
 			}
 		}},
 	} {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -13,11 +14,11 @@ import (
 func TestCertificatesParse(t *testing.T) {
 	block, indent := regexp.MustCompile(`(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----`), regexp.MustCompile(`\n +`)
 	files, err := fs.Glob(scenarios.FS(), "*.yaml")
-	must(t, err)
+	must.Do(t, err)
 	found := 0
 	for _, file := range files {
 		data, err := fs.ReadFile(scenarios.FS(), file)
-		must(t, err)
+		must.Do(t, err)
 		for _, text := range block.FindAll(data, -1) {
 			if found++; !x509.NewCertPool().AppendCertsFromPEM(indent.ReplaceAll(text, []byte("\n"))) {
 				t.Errorf("%s has a certificate that does not parse", file)

@@ -19,6 +19,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -31,13 +32,6 @@ var (
 	rounds       = flag.Int("rounds", 0, "times to run the whole corpus on envtest in search of flakes and leaks")
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // shipped returns every variant on its own platform, but for those that need kind.
 func shipped(t *testing.T, names ...string) []scenario.Case {
 	t.Helper()
@@ -46,26 +40,26 @@ func shipped(t *testing.T, names ...string) []scenario.Case {
 		names = catalog.Names()
 	}
 	loaded, err := catalog.Load(names...)
-	must(t, err)
+	must.Do(t, err)
 	cases, err := suite.Selection{}.Cases(loaded)
-	must(t, err)
+	must.Do(t, err)
 	cases, _, err = (&suite.Options{}).Split(cases)
-	must(t, err)
+	must.Do(t, err)
 	return cases
 }
 
 func openHarness(t *testing.T, backend string, seed uint64) *suite.Harness {
 	t.Helper()
 	harness, err := suite.Open(t.Context(), suite.Options{Backend: backend, Nodes: nodes.Process, Seed: seed, Timelines: true})
-	must(t, err)
-	t.Cleanup(func() { must(t, harness.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, harness.Close()) })
 	return harness
 }
 
 func pass(t *testing.T, harness *suite.Harness, c scenario.Case) result.Result {
 	t.Helper()
 	r, err := harness.Run(t.Context(), c)
-	must(t, err)
+	must.Do(t, err)
 	if !r.Passed {
 		t.Errorf("%s on %s with seed %d: %+v", c.ID, r.Backend, r.Seed, r.Failures)
 	}
@@ -75,10 +69,10 @@ func pass(t *testing.T, harness *suite.Harness, c scenario.Case) result.Result {
 func inMemory(t *testing.T, c scenario.Case, seed uint64) *record.Record {
 	t.Helper()
 	plan, err := run.PlanOf(c)
-	must(t, err)
+	must.Do(t, err)
 	plan.Seed = seed
 	rec, err := run.Run(t.Context(), plan, run.InMemory())
-	must(t, err)
+	must.Do(t, err)
 	return rec
 }
 
@@ -146,7 +140,7 @@ func TestBugsAreToldFromTheirFixes(t *testing.T) {
 
 func TestHostsBehaveAsRealOnes(t *testing.T) {
 	s, err := suite.ReadFile("testdata/hosts.yaml")
-	must(t, err)
+	must.Do(t, err)
 	harness := openHarness(t, suite.Memory, 0)
 	for _, variant := range s.VariantNames() {
 		pass(t, harness, s.Case(variant, ""))
@@ -183,8 +177,8 @@ func TestOneSeedGivesOneTrace(t *testing.T) {
 		trace := func(seed uint64) string {
 			var text strings.Builder
 			rec := inMemory(t, c, seed)
-			must(t, json.NewEncoder(&text).Encode(rec.Timeline))
-			must(t, json.NewEncoder(&text).Encode(rec.Final))
+			must.Do(t, json.NewEncoder(&text).Encode(rec.Timeline))
+			must.Do(t, json.NewEncoder(&text).Encode(rec.Final))
 			return text.String()
 		}
 		order := func(seed uint64) (actors []string) {
@@ -206,7 +200,7 @@ type usage struct{ Goroutines, Descriptors, HeapMiB int }
 
 func measure(t *testing.T) usage {
 	descriptors, err := os.ReadDir("/dev/fd")
-	must(t, err)
+	must.Do(t, err)
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -44,7 +45,7 @@ variants:
 `, release.Names()[seed], workers, limit, steps.String(), limit+1)
 
 		s, err := scenario.Parse("rollouts.yaml", []byte(text))
-		must(t, err)
+		must.Do(t, err)
 		c := s.Case("only", "")
 		if failures := expect.Judge(c, inMemory(t, c, seed)); len(failures) > 0 {
 			t.Errorf("seed %d: %+v\n%s", seed, failures, text)

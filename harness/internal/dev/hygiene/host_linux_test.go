@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/installer"
 )
 
@@ -31,10 +32,10 @@ func TestOnlyLoopbackIsUsed(t *testing.T) {
 		return
 	}
 	decoy, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	must(t, err)
+	must.Do(t, err)
 	defer decoy.Close()
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	must(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, `
+	must.Do(t, os.WriteFile(kubeconfig, fmt.Appendf(nil, `
 current-context: decoy
 contexts: [{name: decoy, context: {cluster: decoy}}]
 clusters: [{name: decoy, cluster: {server: "https://%s"}}]`, decoy.Addr()), 0o600))
@@ -48,10 +49,10 @@ clusters: [{name: decoy, cluster: {server: "https://%s"}}]`, decoy.Addr()), 0o60
 
 	// Connections queue in order, so the first must be this one.
 	own, err := net.Dial("tcp", decoy.Addr().String())
-	must(t, err)
+	must.Do(t, err)
 	defer own.Close()
 	first, err := decoy.Accept()
-	must(t, err)
+	must.Do(t, err)
 	defer first.Close()
 	if first.RemoteAddr().String() != own.LocalAddr().String() {
 		t.Errorf("the decoy had a connection from %s", first.RemoteAddr())
@@ -62,7 +63,7 @@ func leadsOut(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopbac
 
 func rerunWithoutNetwork(t *testing.T) {
 	self, err := os.Executable()
-	must(t, err)
+	must.Do(t, err)
 	argv := append(unshare(t, "--net", "ip link set lo up"), self, "-test.run=^"+t.Name()+"$")
 	if out, err := exec.CommandContext(t.Context(), argv[0], argv[1:]...).CombinedOutput(); err != nil {
 		t.Errorf("in a network namespace: %v\n%s", err, out)
@@ -83,7 +84,7 @@ func TestKilledServerIsTheHostsFault(t *testing.T) {
 				if pid == 0 {
 					t.Fatalf("no %s among %v", server, h.processes())
 				}
-				must(t, syscall.Kill(pid, syscall.SIGKILL))
+				must.Do(t, syscall.Kill(pid, syscall.SIGKILL))
 				r.wantExit(3, server+" ended (signal: killed)")
 				if stage == "running" && !r.said("1 failed") {
 					t.Errorf("the totals hide the case that was cut short:\n%s", r)
@@ -111,7 +112,7 @@ func TestFullDisk(t *testing.T) {
 		r.reach(func() bool { return r.said("featuregate-day0") })
 		// This path leads into the run's mount namespace.
 		filler, err := os.Create(fmt.Sprintf("/proc/%d/root%s/filler", r.cmd.Process.Pid, h.tmp))
-		must(t, err)
+		must.Do(t, err)
 		defer filler.Close()
 		// The run frees a case's disks as it ends, so the filling goes on.
 		becomes(func() bool {
@@ -141,7 +142,7 @@ func TestUnusableCache(t *testing.T) {
 func TestCommandsThatOnlyReadNeedNoFolder(t *testing.T) {
 	h := newHost(t)
 	config := filepath.Join(t.TempDir(), "install-config.yaml")
-	must(t, os.WriteFile(config, installer.SampleConfig("aws"), 0o600))
+	must.Do(t, os.WriteFile(config, installer.SampleConfig("aws"), 0o600))
 	// Not even root can make a folder under a file.
 	h.env = append(h.env, "HOME="+config, "XDG_CACHE_HOME="+config, "TMPDIR="+config)
 	h.start("version").wantExit(0, "mcosim")
@@ -160,15 +161,15 @@ func TestHostWithNoWritableFolderIsNamed(t *testing.T) {
 func TestCtrlCEndsACommandThatIsReading(t *testing.T) {
 	for _, command := range []string{"explain", "lint", "merge", "run", "check --release 4.20", "render --release 4.20 --pool worker"} {
 		pipe := filepath.Join(t.TempDir(), "input.yaml")
-		must(t, syscall.Mkfifo(pipe, 0o600))
+		must.Do(t, syscall.Mkfifo(pipe, 0o600))
 		r := newHost(t).start(append(strings.Fields(command), pipe)...)
 		var writer *os.File
 		r.reach(func() bool {
 			writer, _ = os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0) // which fails until there is a reader
 			return writer != nil
 		})
-		must(t, r.cmd.Process.Signal(os.Interrupt))
+		must.Do(t, r.cmd.Process.Signal(os.Interrupt))
 		r.wantExit(130, "interrupted")
-		must(t, writer.Close())
+		must.Do(t, writer.Close())
 	}
 }

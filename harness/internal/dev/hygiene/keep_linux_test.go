@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestKeptClusterRollsOutAConfigAppliedByHand(t *testing.T) {
@@ -22,16 +23,16 @@ func TestKeptClusterRollsOutAConfigAppliedByHand(t *testing.T) {
 	r := h.start(oneCase("--variant", "fixed", "--keep")...)
 	r.reach(r.holds)
 	kubeconfig, err := os.ReadFile(regexp.MustCompile(`KUBECONFIG=(.+)`).FindStringSubmatch(r.String())[1])
-	must(t, err)
+	must.Do(t, err)
 	c, err := loopback.Connect(kubeconfig)
-	must(t, err)
+	must.Do(t, err)
 
 	config := &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "99-by-hand", Labels: map[string]string{mco.RoleLabel: mco.Worker}}}
 	config.Spec.KernelArguments, config.Spec.Config.Raw = []string{"nosmt"}, ignition.Empty("3.1.0")
-	must(t, c.Create(t.Context(), config))
+	must.Do(t, c.Create(t.Context(), config))
 	r.reach(func() bool {
 		var pool mcfgv1.MachineConfigPool
-		must(t, c.Get(t.Context(), client.ObjectKey{Name: mco.Worker}, &pool))
+		must.Do(t, c.Get(t.Context(), client.ObjectKey{Name: mco.Worker}, &pool))
 		return slices.ContainsFunc(pool.Status.Configuration.Source, func(source corev1.ObjectReference) bool { return source.Name == config.Name })
 	})
 	h.end(r, syscall.SIGINT)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/engine"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 const interrupted = 130
@@ -22,7 +23,7 @@ func forEachSignal(t *testing.T, name string, test func(*testing.T, syscall.Sign
 // end signals a run, and waits until nothing that it started is running.
 func (h *host) end(r *run, signal syscall.Signal) {
 	h.t.Helper()
-	must(h.t, r.cmd.Process.Signal(signal))
+	must.Do(h.t, r.cmd.Process.Signal(signal))
 	// Ctrl-C is the proper end of a run that has got as far as holding.
 	if code := r.exit(); signal == syscall.SIGINT && code != interrupted && (code != 0 || !r.holds()) {
 		h.t.Errorf("exit %d after Ctrl-C:\n%s", code, r)
@@ -81,7 +82,7 @@ func (h *host) view(r *run, name string) engineView {
 	} else {
 		v.cli, err = engine.PodmanCLI(testhost.Owner(h.t))
 	}
-	must(h.t, err)
+	must.Do(h.t, err)
 	r.reach(func() bool { return len(h.folders()) > 0 })
 	v.id = strings.TrimPrefix(filepath.Base(h.folders()[0]), "mcosim-")
 	return v
@@ -95,7 +96,7 @@ func (v engineView) list(args ...string) (mine []string) {
 		out, err = v.cli.Command(append(args, "--format", "{{.Labels}}")...).Output()
 		_, transient := errors.AsType[*exec.ExitError](err)
 		if !transient {
-			must(v.t, err)
+			must.Do(v.t, err)
 		}
 		return err == nil
 	}, nil) {
@@ -162,7 +163,7 @@ func TestRunsSideBySide(t *testing.T) {
 			if len(h.folders()) != 1 || h.pidOf("kube-apiserver") == 0 {
 				t.Errorf("the other run disturbed the held one: %q, %v", h.folders(), h.processes())
 			}
-			must(t, held.cmd.Process.Signal(syscall.SIGINT))
+			must.Do(t, held.cmd.Process.Signal(syscall.SIGINT))
 			held.wantExit(0)
 			h.wantNothingLeft()
 		})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/cli"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -29,13 +30,6 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // host is the surroundings of some runs, with a temporary folder of their own.
 type host struct {
 	t   *testing.T
@@ -47,10 +41,10 @@ type host struct {
 
 func newHost(t *testing.T) *host {
 	bin, err := binaries.Ensure(t.Context(), t.Output())
-	must(t, err)
+	must.Do(t, err)
 	// t.TempDir would be too long a path for podman's socket.
 	tmp, err := os.MkdirTemp("", "hygiene")
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(tmp) })
 	return &host{t: t, tmp: tmp, env: []string{asMcosim + "=1", "TMPDIR=" + tmp, "KUBEBUILDER_ASSETS=" + bin}}
 }
@@ -67,12 +61,12 @@ type run struct {
 
 func (h *host) start(args ...string) *run {
 	self, err := os.Executable()
-	must(h.t, err)
+	must.Do(h.t, err)
 	argv := append(append(h.wrapper[:len(h.wrapper):len(h.wrapper)], self), args...)
 	r := &run{t: h.t, cmd: exec.CommandContext(h.t.Context(), argv[0], argv[1:]...), ended: make(chan struct{})}
 	r.cmd.Env, r.cmd.Dir = append(os.Environ(), h.env...), h.t.TempDir()
 	r.cmd.Stdout, r.cmd.Stderr = r, r
-	must(h.t, r.cmd.Start())
+	must.Do(h.t, r.cmd.Start())
 	go func() {
 		_ = r.cmd.Wait()
 		close(r.ended)

@@ -10,6 +10,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -19,26 +20,19 @@ const (
 	leastPercentAlike = 95
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func onModel(t *testing.T, c scenario.Case, release string) expect.Observation {
 	c.Release = release
-	return must(expect.Observe(must(run.Run(t.Context(), must(run.PlanOf(c)), run.InMemory()))))
+	return must.Get(expect.Observe(must.Get(run.Run(t.Context(), must.Get(run.PlanOf(c)), run.InMemory()))))
 }
 
 func TestTheModelDoesWhatRealBuildsDid(t *testing.T) {
 	// known has the reason for each difference, by release and variant.
 	var known map[string]map[string]string
-	if err := yaml.UnmarshalStrict(must(os.ReadFile("testdata/differences.yaml")), &known); err != nil {
+	if err := yaml.UnmarshalStrict(must.Get(os.ReadFile("testdata/differences.yaml")), &known); err != nil {
 		t.Fatal(err)
 	}
-	cases, variants, total, alike := must(Shipped(scenarios.FS())), map[string]bool{}, 0, 0
-	for release, recorded := range must(Read("testdata")) {
+	cases, variants, total, alike := must.Get(Shipped(scenarios.FS())), map[string]bool{}, 0, 0
+	for release, recorded := range must.Get(Read("testdata")) {
 		for _, c := range cases {
 			recording, current := recorded.Of(c)
 			if !current {
@@ -69,7 +63,7 @@ func TestTheModelDoesWhatRealBuildsDid(t *testing.T) {
 func TestOnlyAChangeOfInputsOutdatesARecording(t *testing.T) {
 	const text = "apiVersion: mcosim/v1\nkind: Scenario\nname: a\nrelease: '4.6'\nsteps: [reboot: worker-0]\nvariants: {v: {expect: [healthy]}}\n"
 	digestOf := func(old, replacement string) string {
-		return digest(must(scenario.Parse("a.yaml", []byte(strings.Replace(text, old, replacement, 1)))).Case("v", ""))
+		return digest(must.Get(scenario.Parse("a.yaml", []byte(strings.Replace(text, old, replacement, 1)))).Case("v", ""))
 	}
 	for change, outdates := range map[[2]string]bool{
 		{"steps", "# A comment.\nsteps"}:                    false,

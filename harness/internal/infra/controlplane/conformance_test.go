@@ -20,6 +20,7 @@ import (
 	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 type backend struct {
@@ -33,18 +34,11 @@ var extraKind = &mco.Kind{GVK: mcfgv1.GroupVersion.WithKind("MachineOSConfig"), 
 func startBackend(t *testing.T, start func(context.Context, Options) (ControlPlane, error)) backend {
 	t.Helper()
 	plane, err := start(t.Context(), Options{Owner: testhost.Owner(t), Progress: t.Output(), ExtraKinds: []*mco.Kind{extraKind}})
-	must(t, err)
-	t.Cleanup(func() { must(t, plane.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, plane.Close()) })
 	c, err := loopback.Connect(plane.NodeKubeconfig())
-	must(t, err)
+	must.Do(t, err)
 	return backend{plane, c, kubernetes.NewForConfigOrDie(plane.Config())}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // conform runs what every backend must pass, and then its own checks.
@@ -58,7 +52,7 @@ func conform(t *testing.T, b backend, own ...check) {
 		{"a drain evicts pods", drainEvicts},
 	}, own...) {
 		t.Run(check.name, func(t *testing.T) {
-			must(t, b.Reset(t.Context()))
+			must.Do(t, b.Reset(t.Context()))
 			check.run(t, b)
 		})
 	}
@@ -94,10 +88,10 @@ func resetRemovesEveryKind(t *testing.T, b backend) {
 			set.Spec.Template = corev1.PodTemplateSpec{ObjectMeta: caseMeta("", ""), Spec: podSpec("absent")}
 			set.Spec.Selector = &metav1.LabelSelector{MatchLabels: set.Spec.Template.Labels}
 		}
-		must(t, b.client.Create(t.Context(), object))
+		must.Do(t, b.client.Create(t.Context(), object))
 		made = append(made, object)
 	}
-	must(t, b.Reset(t.Context()))
+	must.Do(t, b.Reset(t.Context()))
 	for _, object := range made {
 		if err := b.client.Get(t.Context(), client.ObjectKeyFromObject(object), object); !apierrors.IsNotFound(err) {
 			t.Errorf("getting the %T after Reset: %v, want not found", object, err)
@@ -108,36 +102,36 @@ func resetRemovesEveryKind(t *testing.T, b backend) {
 func resetKeepsOwnObjects(t *testing.T, b backend) {
 	own := []client.Object{&corev1.ConfigMap{}}
 	key := client.ObjectKey{Namespace: mco.SystemNamespace, Name: "kube-apiserver-legacy-service-account-token-tracking"}
-	must(t, await(t.Context(), probeInterval, func() error { return b.client.Get(t.Context(), key, own[0]) }))
+	must.Do(t, await(t.Context(), probeInterval, func() error { return b.client.Get(t.Context(), key, own[0]) }))
 	for _, list := range []client.ObjectList{&corev1.NodeList{}, &corev1.PodList{}} {
-		must(t, b.client.List(t.Context(), list))
+		must.Do(t, b.client.List(t.Context(), list))
 		items, err := meta.ExtractList(list)
-		must(t, err)
+		must.Do(t, err)
 		for _, item := range items {
 			own = append(own, item.(client.Object))
 		}
 	}
-	must(t, b.Reset(t.Context()))
+	must.Do(t, b.Reset(t.Context()))
 	for _, object := range own {
 		uid := object.GetUID()
-		must(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(object), object))
+		must.Do(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(object), object))
 		if object.GetUID() != uid {
 			t.Errorf("%s was made anew", object.GetName())
 		}
 	}
 	for _, name := range namespaces() {
 		_, err := b.core.CoreV1().Namespaces().Get(t.Context(), name, metav1.GetOptions{})
-		must(t, err)
+		must.Do(t, err)
 	}
 }
 
 func statusIsSubresource(t *testing.T, b backend) {
 	pool := &mcfgv1.MachineConfigPool{ObjectMeta: caseMeta("", "worker")}
-	must(t, b.client.Create(t.Context(), pool))
+	must.Do(t, b.client.Create(t.Context(), pool))
 	pool.Status.MachineCount, pool.Spec.Paused = 3, true
-	must(t, b.client.Status().Update(t.Context(), pool))
+	must.Do(t, b.client.Status().Update(t.Context(), pool))
 	var stored mcfgv1.MachineConfigPool
-	must(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(pool), &stored))
+	must.Do(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(pool), &stored))
 	if stored.Status.MachineCount != 3 || stored.Spec.Paused || stored.Generation != 1 {
 		t.Errorf("a status update left count %d, paused %t and generation %d", stored.Status.MachineCount, stored.Spec.Paused, stored.Generation)
 	}
@@ -145,16 +139,16 @@ func statusIsSubresource(t *testing.T, b backend) {
 
 func looksLikeOpenShift(t *testing.T, b backend) {
 	pool := &mcfgv1.MachineConfigPool{ObjectMeta: caseMeta("", "worker")}
-	must(t, b.client.Create(t.Context(), pool))
+	must.Do(t, b.client.Create(t.Context(), pool))
 	pool.Status = mcfgv1.MachineConfigPoolStatus{MachineCount: 3, ReadyMachineCount: 2, UpdatedMachineCount: 1}
 	pool.Status.Configuration.Name = "rendered-worker-1"
 	pool.Status.Conditions = []mcfgv1.MachineConfigPoolCondition{
 		{Type: "Degraded", Status: "Unknown"}, {Type: "Updating", Status: "True"}, {Type: "Updated", Status: "False"},
 	}
-	must(t, b.client.Status().Update(t.Context(), pool))
+	must.Do(t, b.client.Status().Update(t.Context(), pool))
 
 	var table metav1.Table
-	must(t, b.core.CoreV1().RESTClient().Get().AbsPath(collectionPath(mco.KindOf(pool))).
+	must.Do(t, b.core.CoreV1().RESTClient().Get().AbsPath(collectionPath(mco.KindOf(pool))).
 		SetHeader("Accept", "application/json;as=Table;g=meta.k8s.io;v=v1").Do(t.Context()).Into(&table))
 	want := []any{"worker", "rendered-worker-1", "False", "True", "Unknown", int64(3), int64(2), int64(1), int64(0)}
 	if diff := cmp.Diff(want, table.Rows[0].Cells[:len(want)]); diff != "" {
@@ -162,7 +156,7 @@ func looksLikeOpenShift(t *testing.T, b backend) {
 	}
 
 	resources, err := b.core.Discovery().ServerResourcesForGroupVersion(mcfgv1.GroupVersion.String())
-	must(t, err)
+	must.Do(t, err)
 	shortNames := map[string][]string{}
 	for _, resource := range resources.APIResources {
 		shortNames[resource.Name] = resource.ShortNames
@@ -187,19 +181,19 @@ func servesExtraKinds(t *testing.T, b backend) {
 // runPod puts a ready pod on a new node, in a namespace that nobody has made.
 func runPod(t *testing.T, b backend) *corev1.Pod {
 	node := &corev1.Node{ObjectMeta: caseMeta("", "worker-0")}
-	must(t, b.client.Create(t.Context(), node))
-	must(t, b.client.Status().Patch(t.Context(), node, client.RawPatch("application/merge-patch+json",
+	must.Do(t, b.client.Create(t.Context(), node))
+	must.Do(t, b.client.Status().Patch(t.Context(), node, client.RawPatch("application/merge-patch+json",
 		[]byte(`{"status":{"conditions":[{"type":"Ready","status":"True"}]}}`))))
 	pod := &corev1.Pod{ObjectMeta: caseMeta("shop", "web"), Spec: podSpec(node.Name)}
-	must(t, b.client.Create(t.Context(), pod))
+	must.Do(t, b.client.Create(t.Context(), pod))
 	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
-	must(t, b.client.Status().Update(t.Context(), pod))
+	must.Do(t, b.client.Status().Update(t.Context(), pod))
 	return pod
 }
 
 func drainEvicts(t *testing.T, b backend) {
 	pod := runPod(t, b)
-	must(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
+	must.Do(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
 	if err := b.client.Get(t.Context(), client.ObjectKeyFromObject(pod), pod); !apierrors.IsNotFound(err) {
 		t.Errorf("getting the evicted pod: %v, want not found", err)
 	}

@@ -23,12 +23,13 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestEnvtest(t *testing.T) {
 	// A socket's address cannot hold a path this long.
 	long := filepath.Join(t.TempDir(), strings.Repeat("long folder ", 10))
-	must(t, os.Mkdir(long, 0o700))
+	must.Do(t, os.Mkdir(long, 0o700))
 	t.Setenv("TMPDIR", long)
 	t.Setenv("ETCD_DATA_DIR", "/must/be/ignored")
 	t.Setenv("TEST_ASSET_ETCD", "/must/be/ignored")
@@ -41,7 +42,7 @@ func TestEnvtest(t *testing.T) {
 	}}, check{"etcd's port serves no data", func(t *testing.T, b backend) {
 		etcd := b.ControlPlane.(*envtestPlane).servers.Etcd.URL
 		response, err := http.Post(etcd.JoinPath("v3/kv/range").String(), "application/json", strings.NewReader(`{"key":"Lw=="}`))
-		must(t, err)
+		must.Do(t, err)
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusNotFound {
 			t.Errorf("got %s, want not found", response.Status)
@@ -60,8 +61,8 @@ func TestEnvtest(t *testing.T) {
 // fakeBinaries stands shell scripts in for the servers.
 func fakeBinaries(t *testing.T, etcd, apiServer string) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, binaries.Etcd), []byte("#!/bin/sh\n"+etcd), 0o700))
-	must(t, os.WriteFile(filepath.Join(dir, binaries.APIServer), []byte("#!/bin/sh\n"+apiServer), 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(dir, binaries.Etcd), []byte("#!/bin/sh\n"+etcd), 0o700))
+	must.Do(t, os.WriteFile(filepath.Join(dir, binaries.APIServer), []byte("#!/bin/sh\n"+apiServer), 0o700))
 	t.Setenv("KUBEBUILDER_ASSETS", dir)
 }
 
@@ -112,20 +113,20 @@ func BenchmarkEnvtestCycle(b *testing.B) {
 // BenchmarkEtcdShortcuts is the case for envtest_etcd.go: each job done in etcd, and through the API server.
 func BenchmarkEtcdShortcuts(b *testing.B) {
 	plane, err := StartEnvtest(b.Context(), Options{Owner: testhost.Owner(b)})
-	must(b, err)
+	must.Do(b, err)
 	defer plane.Close()
 	c, err := loopback.Connect(plane.Kubeconfig())
-	must(b, err)
+	must.Do(b, err)
 	throughAPI := &kindPlane{kinds: mco.Kinds(), core: kubernetes.NewForConfigOrDie(plane.Config()), metadata: metadata.NewForConfigOrDie(plane.Config())}
 	for name, reset := range map[string]func(context.Context) error{"etcd": plane.Reset, "API": throughAPI.Reset} {
 		b.Run("reset/"+name, func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
 				for i := range 60 { // about as many objects as an install makes
-					must(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("config-", i)}}))
+					must.Do(b, c.Create(b.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("config-", i)}}))
 				}
 				b.StartTimer()
-				must(b, reset(b.Context()))
+				must.Do(b, reset(b.Context()))
 			}
 		})
 	}
@@ -143,10 +144,10 @@ func BenchmarkEtcdShortcuts(b *testing.B) {
 			for b.Loop() {
 				serial++
 				kind := &mco.Kind{GVK: mcfgv1.GroupVersion.WithKind(fmt.Sprint("Thing", serial)), Plural: fmt.Sprint("things", serial)}
-				must(b, install(kind))
-				must(b, awaitKinds(b.Context(), plane.Config(), []*mco.Kind{kind}))
+				must.Do(b, install(kind))
+				must.Do(b, awaitKinds(b.Context(), plane.Config(), []*mco.Kind{kind}))
 				body := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": "a"}}`, mcfgv1.GroupVersion, kind.GVK.Kind)
-				must(b, throughAPI.core.Discovery().RESTClient().Post().AbsPath(collectionPath(kind)).Body(body).Do(b.Context()).Error())
+				must.Do(b, throughAPI.core.Discovery().RESTClient().Post().AbsPath(collectionPath(kind)).Body(body).Do(b.Context()).Error())
 			}
 		})
 	}

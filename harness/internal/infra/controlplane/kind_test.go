@@ -16,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestKind(t *testing.T) {
@@ -26,16 +27,16 @@ func TestKind(t *testing.T) {
 		check{"fake nodes' leases are renewed", leasesAreRenewed})
 
 	t.Run("a removed cluster is lost and leaves nothing", func(t *testing.T) {
-		must(t, b.ControlPlane.(*kindPlane).cleanup.Run())
+		must.Do(t, b.ControlPlane.(*kindPlane).cleanup.Run())
 		if err := <-b.Lost(); exit.CodeOf(err) != exit.Environment {
 			t.Errorf("Lost yielded %v", err)
 		}
 		host, err := FindKindHost(t.Context(), Options{Owner: testhost.Owner(t)})
-		must(t, err)
+		must.Do(t, err)
 		var volumes strings.Builder
 		list := host.CLI.Command("volume", "ls", "--format", "{{.Labels}}")
 		list.Stdout = &volumes
-		must(t, owner.Run(t.Context(), list))
+		must.Do(t, owner.Run(t.Context(), list))
 		if cluster := clusterName(t, b); strings.Contains(volumes.String(), cluster) {
 			t.Errorf("a volume of %s is left:\n%s", cluster, &volumes)
 		}
@@ -44,7 +45,7 @@ func TestKind(t *testing.T) {
 
 func clusterName(t *testing.T, b backend) string {
 	config, err := clientcmd.Load(b.Kubeconfig())
-	must(t, err)
+	must.Do(t, err)
 	return strings.TrimPrefix(config.CurrentContext, "kind-")
 }
 
@@ -60,7 +61,7 @@ func eventually(t *testing.T, unmet string, met func() bool) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	must(t, await(ctx, 100*time.Millisecond, func() error {
+	must.Do(t, await(ctx, 100*time.Millisecond, func() error {
 		if !met() {
 			return errors.New(unmet)
 		}
@@ -71,20 +72,20 @@ func eventually(t *testing.T, unmet string, met func() bool) {
 func budgetBlocksDrain(t *testing.T, b backend) {
 	pod := runPod(t, b)
 	budget := budgetFor(pod)
-	must(t, b.client.Create(t.Context(), budget))
+	must.Do(t, b.client.Create(t.Context(), budget))
 	eventually(t, "the disruption controller has not counted the pod", func() bool {
-		must(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(budget), budget))
+		must.Do(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(budget), budget))
 		return budget.Status.CurrentHealthy == 1
 	})
 	if err := drain.Evict(t.Context(), b.client, pod.Spec.NodeName); err == nil || !strings.Contains(err.Error(), "disruption budget") {
 		t.Fatalf("draining under a budget: %v", err)
 	}
-	must(t, b.client.Delete(t.Context(), budget))
-	must(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
+	must.Do(t, b.client.Delete(t.Context(), budget))
+	must.Do(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
 }
 
 func leasesAreRenewed(t *testing.T, b backend) {
-	must(t, b.client.Create(t.Context(), &corev1.Node{ObjectMeta: caseMeta("", "worker-9")}))
+	must.Do(t, b.client.Create(t.Context(), &corev1.Node{ObjectMeta: caseMeta("", "worker-9")}))
 	renewals := map[int64]bool{}
 	eventually(t, "the lease was not renewed twice", func() bool {
 		lease, err := b.core.CoordinationV1().Leases(corev1.NamespaceNodeLease).Get(t.Context(), "worker-9", metav1.GetOptions{})

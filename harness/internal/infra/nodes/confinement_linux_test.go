@@ -22,6 +22,7 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/reexec"
 	"github.com/mcosim/mcosim/sim/release"
 )
@@ -75,10 +76,10 @@ func forEachConfinement(t *testing.T, test func(*testing.T, Runtime)) {
 				testhost.Require(t, name)
 			}
 			self, err := os.Executable()
-			must(t, err)
+			must.Do(t, err)
 			runtime, err := OpenWith(t.Context(), name, self, testhost.Owner(t), t.Output())
-			must(t, err)
-			t.Cleanup(func() { must(t, runtime.Close()) })
+			must.Do(t, err)
+			t.Cleanup(func() { must.Do(t, runtime.Close()) })
 			test(t, runtime)
 		})
 	}
@@ -96,14 +97,14 @@ func firstBoot(t *testing.T, runtime Runtime, orders ...[]string) (Machine, erro
 	}))
 	t.Cleanup(server.Close)
 	profile, err := release.Load("4.20")
-	must(t, err)
+	must.Do(t, err)
 	image, err := release.LoadBootImage("4.20")
-	must(t, err)
+	must.Do(t, err)
 	signals := make(chan struct{}, 1000)
 	m, err := runtime.Create(t.Context(), machine.Spec{Name: "w1", Image: *image, ConfigURL: server.URL},
 		Wiring{Servers: []string{server.Listener.Addr().String()}, Signal: func() { signals <- struct{}{} }})
-	must(t, err)
-	t.Cleanup(func() { must(t, m.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, m.Close()) })
 
 	program := machine.ProgramOf(profile)
 	program.Binary = true
@@ -134,8 +135,8 @@ func TestADaemonChangesNothingOutsideItsNode(t *testing.T) {
 			[]string{"dial", "SERVER"}, []string{"dial", decoy.Listener.Addr().String()},
 			[]string{"rpm-ostree", "kargs", "--append=nosmt"},
 			[]string{"systemd-run", "--unit", "machine-config-daemon-reboot", "--description", "a test", "/bin/sh", "-c", "systemctl reboot"})
-		must(t, err)
-		must(t, m.PowerCycle(t.Context()))
+		must.Do(t, err)
+		must.Do(t, m.PowerCycle(t.Context()))
 		// Nor does the harness follow the daemon's links.
 		for _, link := range []string{"/etc/absolute", "/etc/relative"} {
 			if err := m.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{link + "/edit": {}}}); exit.CodeOf(err) != exit.BadInput {
@@ -153,7 +154,7 @@ func TestADaemonChangesNothingOutsideItsNode(t *testing.T) {
 		}
 
 		_, err = firstBoot(t, runtime, []string{"leave"}, []string{"write", outside + "/escaped"})
-		must(t, err)
+		must.Do(t, err)
 		made, _ := os.ReadDir(outside)
 		if _, err := os.Lstat(canary); len(made) > 0 || err == nil {
 			t.Errorf("outside the node are %v, and %s (%v)", made, canary, err)
@@ -188,7 +189,7 @@ func TestEachShimAnswersInTheRoot(t *testing.T) {
 			orders = append(orders, strings.Fields(line))
 		}
 		m, err := firstBoot(t, runtime, orders...)
-		must(t, err)
+		must.Do(t, err)
 		report := string(inspect(t, m).Files[reportFile].Contents)
 		for line, answer := range answers {
 			if !strings.Contains(report, strings.Fields(line)[0]+" "+answer) {

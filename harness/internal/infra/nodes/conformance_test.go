@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/sim/release"
 )
 
@@ -42,16 +43,9 @@ func openForTest(t testing.TB, name string) Runtime {
 		testhost.Require(t, name)
 	}
 	runtime, err := Open(t.Context(), name, testhost.Owner(t), t.Output())
-	must(t, err)
-	t.Cleanup(func() { must(t, runtime.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, runtime.Close()) })
 	return runtime
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // create returns a machine whose config server serves this storage section.
@@ -61,9 +55,9 @@ func create(t testing.TB, runtime Runtime, storage types.Storage) Machine {
 	}))
 	t.Cleanup(server.Close)
 	image, err := release.LoadBootImage("4.6")
-	must(t, err)
+	must.Do(t, err)
 	m, err := runtime.Create(t.Context(), machine.Spec{Name: "master-0", Image: *image, ConfigURL: server.URL + "/config/master"}, Wiring{})
-	must(t, err)
+	must.Do(t, err)
 	t.Cleanup(func() { _ = m.Close() })
 	return m
 }
@@ -81,7 +75,7 @@ func files(paths ...string) (storage types.Storage) {
 func step(t testing.TB, m Machine) machine.StepResult {
 	t.Helper()
 	result, err := m.Step(t.Context(), machine.StepRequest{Now: time.Unix(0, 0)})
-	must(t, err)
+	must.Do(t, err)
 	return result
 }
 
@@ -95,7 +89,7 @@ func ignite(t testing.TB, m Machine) machine.StepResult {
 func inspect(t testing.TB, m Machine) machine.Snapshot {
 	t.Helper()
 	snapshot, err := m.Inspect(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	return snapshot
 }
 
@@ -111,16 +105,16 @@ func onlyDiskSurvives(t *testing.T, runtime Runtime) {
 	m := create(t, runtime, files("/etc/motd"))
 	ignite(t, m)
 	// A staged deployment is in memory until a clean shutdown.
-	must(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"lost=1"}}))
+	must.Do(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"lost=1"}}))
 	before := inspect(t, m)
 
-	must(t, m.PowerCycle(t.Context()))
+	must.Do(t, m.PowerCycle(t.Context()))
 	step(t, m)
-	must(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"kept=1"}, Reboot: true}))
+	must.Do(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"kept=1"}, Reboot: true}))
 	for step(t, m).Wait != machine.WaitReboot {
 		t.Log("shutting down")
 	}
-	must(t, m.PowerCycle(t.Context()))
+	must.Do(t, m.PowerCycle(t.Context()))
 	step(t, m)
 
 	after := inspect(t, m)
@@ -139,7 +133,7 @@ func shareNothing(t *testing.T, runtime Runtime) {
 	first, second := create(t, runtime, files("/etc/first")), create(t, runtime, files("/etc/second"))
 	ignite(t, first)
 	ignite(t, second)
-	must(t, first.Close())
+	must.Do(t, first.Close())
 	disk := inspect(t, second).Files
 	if _, shared := disk["/etc/first"]; shared || disk["/etc/second"].Contents == nil {
 		t.Error("two machines of one name share a disk")
@@ -149,7 +143,7 @@ func shareNothing(t *testing.T, runtime Runtime) {
 func staysOnDisk(t *testing.T, runtime Runtime) {
 	host := t.TempDir()
 	precious := filepath.Join(host, "precious")
-	must(t, os.WriteFile(precious, []byte("the host's"), 0o600))
+	must.Do(t, os.WriteFile(precious, []byte("the host's"), 0o600))
 	climbing := "/etc" + strings.Repeat("/..", 20) + host
 
 	ignite(t, create(t, runtime, files(climbing+"/served")))
@@ -180,9 +174,9 @@ func BenchmarkInstall(b *testing.B) {
 			o := testhost.Owner(b)
 			for b.Loop() {
 				runtime, err := Open(b.Context(), name, o, nil)
-				must(b, err)
+				must.Do(b, err)
 				installSix(b, runtime)
-				must(b, runtime.Close())
+				must.Do(b, runtime.Close())
 			}
 		})
 	}
@@ -198,13 +192,13 @@ func installSix(b *testing.B, runtime Runtime) {
 		wave := machines[len(machines)-3:]
 		for _, m := range wave {
 			ignite(b, m)
-			must(b, m.PowerCycle(b.Context()))
+			must.Do(b, m.PowerCycle(b.Context()))
 		}
 		for _, m := range wave {
 			step(b, m)
 		}
 	}
 	for _, m := range machines {
-		must(b, m.Close())
+		must.Do(b, m.Close())
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/reexec"
 )
 
@@ -44,7 +45,7 @@ func TestOpenWithoutEngines(t *testing.T) {
 	}
 	var progress strings.Builder
 	auto, err := Open(t.Context(), Auto, o, &progress)
-	must(t, err)
+	must.Do(t, err)
 	if auto.Name() != Process || !strings.Contains(progress.String(), "Nodes: process") {
 		t.Errorf("auto chose %s and said %q", auto.Name(), &progress)
 	}
@@ -53,8 +54,8 @@ func TestOpenWithoutEngines(t *testing.T) {
 func TestAutoPrefersAWorkingEngine(t *testing.T) {
 	testhost.Require(t, Podman)
 	auto, err := Open(t.Context(), Auto, testhost.Owner(t), nil)
-	must(t, err)
-	must(t, auto.Close())
+	must.Do(t, err)
+	must.Do(t, auto.Close())
 	if auto.Name() != Podman || !auto.Remote() {
 		t.Errorf("auto chose %s", auto.Name())
 	}
@@ -62,13 +63,13 @@ func TestAutoPrefersAWorkingEngine(t *testing.T) {
 
 func TestPortAdmitsOnlyItsToken(t *testing.T) {
 	p, err := listen()
-	must(t, err)
+	must.Do(t, err)
 	defer p.close()
 	conn, err := net.Dial("tcp", p.listener.Addr().String())
-	must(t, err)
+	must.Do(t, err)
 	defer conn.Close()
 	_, err = io.WriteString(conn, strings.Repeat("0", len(p.token)))
-	must(t, err)
+	must.Do(t, err)
 	if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("after a wrong token, read gave %v, want a closed connection", err)
 	}
@@ -77,28 +78,28 @@ func TestPortAdmitsOnlyItsToken(t *testing.T) {
 // This is a container's life without the container.
 func TestAnyExecutableCanBeANode(t *testing.T) {
 	p, err := listen()
-	must(t, err)
+	must.Do(t, err)
 	defer p.close()
 	cmd, err := reexec.Command(entryPoint, p.listener.Addr().String(), t.TempDir())
-	must(t, err)
+	must.Do(t, err)
 	cmd.Env = append(os.Environ(), fakenode.TokenVariable+"="+p.token)
 	ended := make(chan error)
 	go func() { ended <- owner.Run(t.Context(), cmd) }()
 
 	conn := <-p.boots
 	node, err := fakenode.Remote(conn, machine.Spec{Name: "master-0"})
-	must(t, err)
-	must(t, node.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{"/etc/motd": {Contents: []byte("hi"), Mode: 0o600}}}))
+	must.Do(t, err)
+	must.Do(t, node.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{"/etc/motd": {Contents: []byte("hi"), Mode: 0o600}}}))
 	snapshot, err := node.Inspect(t.Context())
-	must(t, err)
+	must.Do(t, err)
 	if got := snapshot.Files["/etc/motd"]; string(got.Contents) != "hi" || got.Mode != 0o600 {
 		t.Errorf("/etc/motd = %+v", got)
 	}
 	if err := node.Edit(t.Context(), machine.Edit{Write: map[string]machine.File{"/etc/motd/under": {}}}); err == nil {
 		t.Error("the node's refusal did not cross the channel")
 	}
-	must(t, conn.Close())
-	must(t, <-ended)
+	must.Do(t, conn.Close())
+	must.Do(t, <-ended)
 	if _, err := node.Inspect(t.Context()); err == nil {
 		t.Error("a node that has ended still answers")
 	}
@@ -106,7 +107,7 @@ func TestAnyExecutableCanBeANode(t *testing.T) {
 
 func TestNodeBinaryBesideIsChecked(t *testing.T) {
 	script := filepath.Join(t.TempDir(), "mcosim-node")
-	must(t, os.WriteFile(script, []byte("#!/bin/sh\n"), 0o700))
+	must.Do(t, os.WriteFile(script, []byte("#!/bin/sh\n"), 0o700))
 	if err := checkNodeBinary(script); err == nil || !strings.Contains(err.Error(), "not a static Linux binary") {
 		t.Errorf("got %v", err)
 	}
@@ -119,15 +120,15 @@ func dynamicImage(t *testing.T) image {
 	}
 	shell := exec.CommandContext(t.Context(), "/bin/sh", "-c", "echo $$; read _")
 	_, err := shell.StdinPipe()
-	must(t, err)
+	must.Do(t, err)
 	stdout, err := shell.StdoutPipe()
-	must(t, err)
-	must(t, shell.Start())
+	must.Do(t, err)
+	must.Do(t, shell.Start())
 	t.Cleanup(func() { _ = shell.Wait() })
 	pid, err := bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
+	must.Do(t, err)
 	files, err := imageOfProcess("/proc/" + strings.TrimSpace(pid))
-	must(t, err)
+	must.Do(t, err)
 	return files
 }
 
@@ -141,7 +142,7 @@ func TestDynamicExecutableRunsAndItsEndIsExplained(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, r *containerRuntime) {
 		var err error
 		r.image, err = dynamicImage(t).load(t.Context(), r.engine, io.Discard)
-		must(t, err)
+		must.Do(t, err)
 		// The shell takes the harness's address for a script, and says so.
 		_, err = create(t, r, files()).Inspect(t.Context())
 		if err == nil || !strings.Contains(err.Error(), "exit status") || !strings.Contains(err.Error(), "127.0.0.1:") {
@@ -155,7 +156,7 @@ func TestTheNextMachineOfANameGetsTheContainerWithAnEmptyDisk(t *testing.T) {
 		first := create(t, r, files("/etc/first"))
 		ignite(t, first)
 		disk := first.Location()
-		must(t, first.Close())
+		must.Do(t, first.Close())
 
 		second := create(t, r, files("/etc/second"))
 		ignite(t, second)
@@ -172,17 +173,17 @@ func TestSweepRemovesOnlyDeadOwners(t *testing.T) {
 
 		// An owner whose folder was wiped has no clean-up left, only labels.
 		dead, err := owner.Claim()
-		must(t, err)
+		must.Do(t, err)
 		defer dead.Close()
 		open := map[string]func(context.Context, *owner.Owner) (engine.Engine, error){Podman: engine.OpenPodman, Docker: engine.OpenDocker}
 		e, err := open[r.name](t.Context(), dead)
-		must(t, err)
+		must.Do(t, err)
 		defer e.Close(t.Context())
 		left, err := e.Create(t.Context(), engine.Spec{Name: "left-" + dead.ID(), Image: r.image, Command: []string{entryPoint}, Disk: diskDir})
-		must(t, err)
-		must(t, os.Remove(filepath.Join(dead.Dir(), "owner.lock")))
+		must.Do(t, err)
+		must.Do(t, os.Remove(filepath.Join(dead.Dir(), "owner.lock")))
 
-		must(t, r.engine.RemoveOwned(t.Context(), r.owner.Dead))
+		must.Do(t, r.engine.RemoveOwned(t.Context(), r.owner.Dead))
 		if _, err := left.Ended(t.Context()); err == nil {
 			t.Error("the dead owner's container is still there")
 		}

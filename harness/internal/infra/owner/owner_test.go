@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/reexec"
 )
 
@@ -52,14 +53,14 @@ type victim struct {
 
 func startVictim(t *testing.T, cleanup string) victim {
 	cmd, err := reexec.Command(victimName, cleanup)
-	must(t, err)
+	must.Do(t, err)
 	stdin, err := cmd.StdinPipe()
-	must(t, err)
+	must.Do(t, err)
 	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	must.Do(t, err)
+	must.Do(t, cmd.Start())
 	id, err := bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
+	must.Do(t, err)
 	return victim{cmd, strings.TrimSpace(id), stdin, stdout}
 }
 
@@ -68,17 +69,10 @@ func (v victim) awaitAll() {
 	_ = v.cmd.Wait()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func mustClaim(t *testing.T) *Owner {
 	o, err := Claim()
-	must(t, err)
-	t.Cleanup(func() { must(t, o.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, o.Close()) })
 	return o
 }
 
@@ -96,9 +90,9 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("TMPDIR", t.TempDir())
 			fifo := filepath.Join(t.TempDir(), "fifo")
-			must(t, syscall.Mkfifo(fifo, 0o600))
+			must.Do(t, syscall.Mkfifo(fifo, 0o600))
 			reports, err := os.OpenFile(fifo, os.O_RDWR, 0)
-			must(t, err)
+			must.Do(t, err)
 			defer reports.Close()
 			cleanups := bufio.NewScanner(reports)
 
@@ -107,7 +101,7 @@ func TestNothingOutlivesItsOwner(t *testing.T) {
 			if !exists(bystander.dirOf(v.id)) || bystander.Dead(v.id) {
 				t.Fatal("a live owner was taken for dead")
 			}
-			must(t, end(v))
+			must.Do(t, end(v))
 			v.awaitAll()
 			cleanups.Scan() // at once
 			if !bystander.Dead(v.id) {
@@ -126,10 +120,10 @@ func TestSweepTouchesNothingElse(t *testing.T) {
 	base := t.TempDir()
 	t.Setenv("TMPDIR", base)
 	for name, mode := range map[string]os.FileMode{"mcosim-notes": 0o700, "other": 0o700, "mcosim-000000-aaaaaaaa": 0o755} {
-		must(t, os.Mkdir(filepath.Join(base, name), mode))
-		must(t, os.Chmod(filepath.Join(base, name), mode))
+		must.Do(t, os.Mkdir(filepath.Join(base, name), mode))
+		must.Do(t, os.Chmod(filepath.Join(base, name), mode))
 	}
-	must(t, os.Symlink("other", filepath.Join(base, "mcosim-000000-bbbbbbbb")))
+	must.Do(t, os.Symlink("other", filepath.Join(base, "mcosim-000000-bbbbbbbb")))
 	o := mustClaim(t)
 	if entries, _ := os.ReadDir(base); len(entries) != 5 {
 		t.Errorf("left %v", entries)
@@ -150,25 +144,25 @@ func TestOwnersClaimSideBySide(t *testing.T) {
 		claims.Go(func() { owners[i], errs[i] = Claim() })
 	}
 	claims.Wait()
-	must(t, errors.Join(errs...))
+	must.Do(t, errors.Join(errs...))
 	for _, o := range owners {
 		if !exists(filepath.Join(o.Dir(), lockName)) {
 			t.Errorf("%s was swept while alive", o.ID())
 		}
-		must(t, o.Close())
+		must.Do(t, o.Close())
 	}
 }
 
 func TestClose(t *testing.T) {
 	o, marks := mustClaim(t), t.TempDir()
 	child, err := o.Start(exec.Command("sleep", "600"))
-	must(t, err)
+	must.Do(t, err)
 	_, err = o.Defer(fmt.Sprintf("touch %q/ran", marks))
-	must(t, err)
+	must.Do(t, err)
 	dismissed, err := o.Defer(fmt.Sprintf("touch %q/dismissed", marks))
-	must(t, err)
+	must.Do(t, err)
 	dismissed.Dismiss()
-	must(t, o.Close())
+	must.Do(t, o.Close())
 	if !child.Ended() || exists(o.Dir()) || !exists(marks+"/ran") || exists(marks+"/dismissed") {
 		t.Error("Close must end the child, remove the folder and run just the standing clean-up")
 	}

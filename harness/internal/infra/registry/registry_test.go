@@ -12,18 +12,14 @@ import (
 
 	oci "github.com/opencontainers/image-spec/specs-go/v1"
 	imagev1 "github.com/openshift/api/image/v1"
+
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 // The test reads the release as a controller does. One that cannot goes on with the default stream alone, and only logs that.
 func TestTheReleaseImageListsBothStreams(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	r, err := New(RHEL10)
-	must(err)
+	must.Do(t, err)
 	get := func(reference string) io.Reader {
 		_, digest, _ := strings.Cut(reference, "@")
 		response := httptest.NewRecorder()
@@ -31,23 +27,23 @@ func TestTheReleaseImageListsBothStreams(t *testing.T) {
 		return response.Body
 	}
 	var manifest oci.Manifest
-	must(json.NewDecoder(get(r.References.Release)).Decode(&manifest))
+	must.Do(t, json.NewDecoder(get(r.References.Release)).Decode(&manifest))
 	layer, err := gzip.NewReader(get("@" + manifest.Layers[0].Digest.String()))
-	must(err)
+	must.Do(t, err)
 	files := tar.NewReader(layer)
 	for name := ""; name != "release-manifests/image-references"; {
 		header, err := files.Next()
-		must(err)
+		must.Do(t, err)
 		name = header.Name
 	}
 	var stream imagev1.ImageStream
-	must(json.NewDecoder(files).Decode(&stream))
+	must.Do(t, json.NewDecoder(files).Decode(&stream))
 
 	classes := map[string]int{}
 	for _, tag := range stream.Spec.Tags {
 		var image oci.Image
-		must(json.NewDecoder(get(tag.From.Name)).Decode(&manifest))
-		must(json.NewDecoder(get("@" + manifest.Config.Digest.String())).Decode(&image))
+		must.Do(t, json.NewDecoder(get(tag.From.Name)).Decode(&manifest))
+		must.Do(t, json.NewDecoder(get("@"+manifest.Config.Digest.String())).Decode(&image))
 		classes[image.Config.Labels["io.openshift.os.streamclass"]]++
 	}
 	if classes[RHEL9] != 2 || classes[RHEL10] != 2 {

@@ -22,27 +22,21 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 )
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
 
 func newMemory() *Memory { return NewMemory(rand.New(rand.NewPCG(1, 1))) }
 
 func startRemote(t *testing.T) Remote {
 	t.Helper()
 	o, err := owner.Claim()
-	must(t, err)
-	t.Cleanup(func() { must(t, o.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, o.Close()) })
 	plane, err := controlplane.StartEnvtest(t.Context(), controlplane.Options{Owner: o})
-	must(t, err)
-	t.Cleanup(func() { must(t, plane.Close()) })
+	must.Do(t, err)
+	t.Cleanup(func() { must.Do(t, plane.Close()) })
 	remote, err := Dial(plane.Config())
-	must(t, err)
+	must.Do(t, err)
 	return remote
 }
 
@@ -82,7 +76,7 @@ func TestServersAgree(t *testing.T) {
 			var got []seen
 			note := func(write string, err error) {
 				stored := newPool("p")
-				must(t, client.IgnoreNotFound(c.Get(ctx, client.ObjectKeyFromObject(stored), stored)))
+				must.Do(t, client.IgnoreNotFound(c.Get(ctx, client.ObjectKeyFromObject(stored), stored)))
 				got = append(got, seen{write, apierrors.ReasonForError(err), changes, stored.Generation, stored.Spec.Paused, stored.Status.MachineCount})
 				changes = 0
 			}
@@ -110,7 +104,7 @@ func TestServersAgree(t *testing.T) {
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
-			must(t, cache.Err())
+			must.Do(t, cache.Err())
 		})
 	}
 }
@@ -119,11 +113,11 @@ func TestReadersGetCopiesInNameOrder(t *testing.T) {
 	c := NewCache(newMemory(), clock.RealClock{}, func(_, _ client.Object) {}).Client()
 	for name, node := range map[string]string{"c": "n1", "a": "n1", "b": "n2"} {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: name, Labels: map[string]string{"k": "v"}}, Spec: corev1.PodSpec{NodeName: node}}
-		must(t, c.Create(t.Context(), pod))
+		must.Do(t, c.Create(t.Context(), pod))
 	}
 	for range 2 {
 		var pods corev1.PodList
-		must(t, c.List(t.Context(), &pods, client.MatchingFields{"spec.nodeName": "n1"}, client.MatchingLabels{"k": "v"}))
+		must.Do(t, c.List(t.Context(), &pods, client.MatchingFields{"spec.nodeName": "n1"}, client.MatchingLabels{"k": "v"}))
 		if len(pods.Items) != 2 || pods.Items[0].Name != "a" || pods.Items[1].Name != "c" {
 			t.Fatalf("listed %v, want a and c", pods.Items)
 		}
@@ -135,31 +129,31 @@ func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 	ctx, remote := t.Context(), startRemote(t)
 	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
 	stop, err := cache.Follow(ctx, remote)
-	must(t, err)
+	must.Do(t, err)
 	defer stop()
 
 	ours := newPool("ours")
-	must(t, cache.Client().Create(ctx, ours))
-	must(t, cache.Client().Delete(ctx, ours))
+	must.Do(t, cache.Client().Create(ctx, ours))
+	must.Do(t, cache.Client().Delete(ctx, ours))
 	theirs := newPool("theirs")
-	must(t, remote.Create(ctx, theirs))
+	must.Do(t, remote.Create(ctx, theirs))
 	if cache.Lookup(mco.RefOf(theirs)) != nil {
 		t.Error("an outside write entered the cache by itself")
 	}
-	must(t, cache.AwaitWrite(ctx, mco.RefOf(theirs), theirs.ResourceVersion))
+	must.Do(t, cache.AwaitWrite(ctx, mco.RefOf(theirs), theirs.ResourceVersion))
 	if cache.Lookup(mco.RefOf(ours)) != nil {
 		t.Error("the echo of our own creation brought a deleted object back")
 	}
 
 	// A step that replaces an object outlasts a write that the cache has yet to see.
 	theirs.Spec.Paused = true
-	must(t, remote.Update(ctx, theirs, Main))
-	must(t, cache.Replace(ctx, newPool("theirs")))
+	must.Do(t, remote.Update(ctx, theirs, Main))
+	must.Do(t, cache.Replace(ctx, newPool("theirs")))
 	if mco.Find[*mcfgv1.MachineConfigPool](cache.Objects(), "theirs").Spec.Paused {
 		t.Error("the outside write won")
 	}
 
-	must(t, remote.Delete(ctx, theirs))
+	must.Do(t, remote.Delete(ctx, theirs))
 	if news, err := cache.Relist(ctx, remote); err != nil || !news || len(cache.Objects()) > 0 {
 		t.Errorf("Relist = %t, %v, leaving %d objects; want news and none", news, err, len(cache.Objects()))
 	}
@@ -178,21 +172,21 @@ func TestObjectsAreDatedByTheRunsClock(t *testing.T) {
 	}
 
 	ours, theirs := newPool("ours"), newPool("theirs")
-	must(t, cache.Client().Create(ctx, ours))
+	must.Do(t, cache.Client().Create(ctx, ours))
 	now.SetTime(start.Add(time.Hour))
 	ours.Spec.Paused = true
-	must(t, cache.Client().Update(ctx, ours))
-	must(t, remote.Create(ctx, theirs))
+	must.Do(t, cache.Client().Update(ctx, ours))
+	must.Do(t, remote.Create(ctx, theirs))
 	_, err := cache.Relist(ctx, remote)
-	must(t, err)
+	must.Do(t, err)
 	wantAge("the writer's copy", ours, time.Hour)
 	wantAge("an updated object", cache.Lookup(mco.RefOf(ours)), time.Hour)
 	wantAge("another's object", cache.Lookup(mco.RefOf(theirs)), 0)
 
-	must(t, remote.Delete(ctx, ours))
-	must(t, remote.Create(ctx, newPool("ours")))
+	must.Do(t, remote.Delete(ctx, ours))
+	must.Do(t, remote.Create(ctx, newPool("ours")))
 	_, err = cache.Relist(ctx, remote)
-	must(t, err)
+	must.Do(t, err)
 	wantAge("an object made again", cache.Lookup(mco.RefOf(ours)), 0)
 }
 
@@ -200,7 +194,7 @@ func TestUnreachableServerIsTheEnvironmentsFault(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
 	remote, err := Dial(&rest.Config{Host: gone.URL})
-	must(t, err)
+	must.Do(t, err)
 	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
 	if err := cache.Put(t.Context(), newPool("p")); err == nil || exit.CodeOf(cache.Err()) != exit.Environment {
 		t.Errorf("Put = %v, Err = %v", err, cache.Err())
@@ -215,11 +209,11 @@ func BenchmarkServers(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			pool := newPool("p")
-			must(b, server.Create(b.Context(), pool))
+			must.Do(b, server.Create(b.Context(), pool))
 			for b.Loop() {
 				pool.Status.MachineCount++
 				pool.Status.Configuration.Name = strconv.Itoa(int(pool.Status.MachineCount))
-				must(b, server.Update(b.Context(), pool, Status))
+				must.Do(b, server.Update(b.Context(), pool, Status))
 			}
 		})
 	}

@@ -6,6 +6,8 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestMergePatchAgreesWithTheLibrary(t *testing.T) {
@@ -23,7 +25,7 @@ func TestMergePatchAgreesWithTheLibrary(t *testing.T) {
 		`[]`,
 	} {
 		var object, want mcfgv1.MachineConfig
-		must(t, json.Unmarshal([]byte(stored), &object))
+		must.Do(t, json.Unmarshal([]byte(stored), &object))
 		document, wantErr := jsonpatch.MergePatch([]byte(stored), []byte(patch))
 		if wantErr == nil {
 			wantErr = json.Unmarshal(document, &want)
@@ -39,6 +41,6 @@ func TestMergePatchAgreesWithTheLibrary(t *testing.T) {
 
 func encode[T any](t *testing.T, object T) []byte {
 	data, err := json.Marshal(object)
-	must(t, err)
+	must.Do(t, err)
 	return data
 }
