@@ -27,10 +27,8 @@ linters:
       rules:
         internal:
           files: ["${base-path}/internal/**"]
-          list-mode: lax
-          allow: [github.com/mcosim/mcosim/sim/release]
           deny:
-            - {pkg: github.com/mcosim/mcosim/sim, desc: shared helpers take only release values from the model}
+            - {pkg: github.com/mcosim/mcosim/sim, desc: shared helpers know nothing of the model}
             - {pkg: github.com/mcosim/mcosim/harness, desc: shared helpers know nothing of the harness}
             - {pkg: github.com/mcosim/mcosim/fakenode, desc: shared helpers know nothing of nodes}
             - {pkg: github.com/mcosim/mcosim/scenarios, desc: the model knows no scenario}
@@ -42,10 +40,8 @@ linters:
             - {pkg: github.com/mcosim/mcosim/scenarios, desc: the model knows no scenario}
         fakenode:
           files: ["${base-path}/fakenode/**"]
-          list-mode: lax
-          allow: [github.com/mcosim/mcosim/sim/release]
           deny:
-            - {pkg: github.com/mcosim/mcosim/sim, desc: a node shares only release values with the cluster}
+            - {pkg: github.com/mcosim/mcosim/sim, desc: a node sees the cluster only through the API}
             - {pkg: github.com/mcosim/mcosim/harness, desc: a node does not know that it is under test}
             - {pkg: github.com/mcosim/mcosim/scenarios, desc: a node knows no scenario}
         daemon:
@@ -120,7 +116,7 @@ linters:
             - github.com/mcosim/mcosim/harness/internal/component$
             - github.com/mcosim/mcosim/harness/internal/component/model
             - github.com/mcosim/mcosim/harness/internal/infra/nodes
-            - github.com/mcosim/mcosim/harness/internal/infra/tail
+            - github.com/mcosim/mcosim/harness/internal/infra/owner
             - github.com/mcosim/mcosim/harness/internal/scenario
             - github.com/mcosim/mcosim/harness/internal/record
             - github.com/mcosim/mcosim/harness/internal/result

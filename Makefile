@@ -36,8 +36,8 @@ gate: ## Judge a build of the Machine Config Operator: MCO=FOLDER [REAL=] [JOBS=
 	@bin/mcosim gate "$$MCO" --real="$$REAL" $${JOBS:+--jobs="$$JOBS"} --junit="$$OUT/junit.xml" --html="$$OUT/gate.html"
 
 record: ## Store what a real build does with the scenarios: MCO=FOLDER [SCENARIO=name[/variant],...] [REAL=] [JOBS=]
-	@go build -o bin/ ./harness/internal/dev/recordings/record
-	@bin/record -mco="$$MCO" -real="$$REAL" -jobs="$${JOBS:-0}" "$$SCENARIO"
+	@go build -o bin/ ./harness/internal/dev/tool
+	@bin/tool record -mco="$$MCO" -real="$$REAL" -jobs="$${JOBS:-0}" "$$SCENARIO"
 
 test: ## Run the tests; those that need containers or kind skip
 	@go run ./cmd/mcosim setup >/dev/null
@@ -55,8 +55,8 @@ fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 	done
 
 bench: ## Measure each speed target beside its baseline
-	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench 'Rollout|Matrix|Gate' -benchtime 1x
-	go test ./harness/internal/dev/bench -run '^$$' -timeout 0 -bench . -skip 'Rollout|Matrix|Gate' -benchtime 3x
+	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench 'Rollout|Matrix|Gate' -benchtime 1x
+	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench . -skip 'Rollout|Matrix|Gate' -benchtime 3x
 
 lint: ## Run golangci-lint, go vet, actionlint and the check of the released Go API
 	golangci-lint run

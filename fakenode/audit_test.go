@@ -4,21 +4,23 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 func TestDisagreements(t *testing.T) {
 	const unit = "/etc/systemd/system/kubelet.service"
-	cmdline := func(line string) func(*Snapshot) {
-		return func(s *Snapshot) { s.Cmdline = strings.Fields(line) }
+	cmdline := func(line string) func(*machine.Snapshot) {
+		return func(s *machine.Snapshot) { s.Cmdline = strings.Fields(line) }
 	}
 	r := newRig(t, "4.20")
 	r.spec.Image.KernelArgs = []string{"x", "y"}
 	r.join(r.render("a", "a b a", text(motd, "a")))
-	for want, change := range map[string]func(*Snapshot){
-		"file /etc/motd is missing":              func(s *Snapshot) { delete(s.Files, motd) },
-		"file /etc/motd has mode 0000, not 0644": func(s *Snapshot) { s.Files[motd] = File{Contents: []byte("a")} },
-		"unit " + unit + " has other contents":   func(s *Snapshot) { s.Files[unit] = File{Mode: 0o644} },
-		"OS image is other, not os-1":            func(s *Snapshot) { s.OSImage = "other" },
+	for want, change := range map[string]func(*machine.Snapshot){
+		"file /etc/motd is missing":              func(s *machine.Snapshot) { delete(s.Files, motd) },
+		"file /etc/motd has mode 0000, not 0644": func(s *machine.Snapshot) { s.Files[motd] = machine.File{Contents: []byte("a")} },
+		"unit " + unit + " has other contents":   func(s *machine.Snapshot) { s.Files[unit] = machine.File{Mode: 0o644} },
+		"OS image is other, not os-1":            func(s *machine.Snapshot) { s.OSImage = "other" },
 
 		"kernel argument a is missing": cmdline("x y a b"),
 		"kernel argument x is missing": cmdline("y a b a"),
@@ -30,7 +32,7 @@ func TestDisagreements(t *testing.T) {
 	} {
 		snapshot := r.snapshot()
 		change(&snapshot)
-		if got := snapshot.Disagreements(r.served); !slices.Equal(got, []string{want}) {
+		if got := machine.Texts(machine.Audit(snapshot, r.served)); !slices.Equal(got, []string{want}) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 func TestEveryReleaseJoinsAndUpdates(t *testing.T) {
@@ -53,7 +53,7 @@ func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	a := r.render("a", "demo", text(motd, "a"))
 	r.join(a)
 	before := r.snapshot()
-	r.edit(Edit{Write: map[string]File{"/run/note": {}, "/etc/note": {}}, AppendArgs: []string{"staged"}})
+	r.edit(machine.Edit{Write: map[string]machine.File{"/run/note": {}, "/etc/note": {}}, AppendArgs: []string{"staged"}})
 	r.powerOn()
 	r.settle()
 	r.wantDone(a)
@@ -69,7 +69,7 @@ func TestOnlyTheDiskSurvivesABoot(t *testing.T) {
 	if log := string(must.Get(r.disk.Read("/var/log/mcosim/node.log")).Contents); !strings.Contains(log, before.BootID) || !strings.Contains(log, after.BootID) {
 		t.Errorf("the log on disk lacks a boot:\n%s", log)
 	}
-	r.edit(Edit{AppendArgs: []string{"staged"}, Reboot: true})
+	r.edit(machine.Edit{AppendArgs: []string{"staged"}, Reboot: true})
 	r.wantDone(a, "kernel argument staged is extra")
 }
 
@@ -94,10 +94,10 @@ func TestKubeletRegistersAgainAfterABoot(t *testing.T) {
 	a := r.render("a", "")
 	r.join(a)
 	must.Do(t, r.api.Delete(t.Context(), r.node()))
-	if r.settle(); r.last.Wait != WaitIdle {
+	if r.settle(); r.last.Wait != machine.WaitIdle {
 		t.Errorf("without a Node the daemon gives %+v", r.last)
 	}
-	r.edit(Edit{Reboot: true})
+	r.edit(machine.Edit{Reboot: true})
 	r.wantLog("Setting initial node config based on current configuration on disk: a")
 	r.rollOut(a)
 	r.wantDone(a)
@@ -206,7 +206,7 @@ type fullDisk struct {
 	full bool
 }
 
-func (d *fullDisk) Write(name string, file File) error {
+func (d *fullDisk) Write(name string, file machine.File) error {
 	if d.full {
 		return syscall.ENOSPC
 	}
@@ -221,7 +221,7 @@ func TestAFullDiskIsTheHostsFault(t *testing.T) {
 	r.annotate(mco.DesiredConfig, r.render("b", "", text(motd, "b")).Name)
 	r.runTo(string(release.StepWriteFiles))
 	disk.full = true
-	if _, err := r.machine.Step(t.Context(), StepRequest{}); !errors.Is(err, syscall.ENOSPC) || exit.CodeOf(err) != exit.Environment {
+	if _, err := r.machine.Step(t.Context(), machine.StepRequest{}); !errors.Is(err, syscall.ENOSPC) || exit.CodeOf(err) != exit.Environment {
 		t.Errorf("got %v", err)
 	}
 	r.wantState(mco.StateWorking, "")
@@ -232,8 +232,8 @@ func TestDocsListEveryStep(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(must.Get(os.ReadFile("../docs/nodes.md")), -1) {
 		documented = append(documented, string(row[1]))
 	}
-	if !slices.Equal(documented, Steps()) {
-		t.Errorf("docs/nodes.md lists %v, want %v", documented, Steps())
+	if !slices.Equal(documented, machine.Steps()) {
+		t.Errorf("docs/nodes.md lists %v, want %v", documented, machine.Steps())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // joinWithUnknownConfig boots from config b, which the cluster lacks, while its pool is at c.
@@ -48,7 +48,7 @@ func TestConfigThatTheClusterNeverRendered(t *testing.T) {
 
 			b.ResourceVersion = ""
 			must.Do(t, r.api.Create(t.Context(), b))
-			r.edit(Edit{Remove: []string{mco.ForceFilePath}})
+			r.edit(machine.Edit{Remove: []string{mco.ForceFilePath}})
 			r.wantDone(b)
 		})
 	}
@@ -61,7 +61,7 @@ func TestAPendingRecordOutlastsRepointing(t *testing.T) {
 			_, c := joinWithUnknownConfig(r)
 			r.annotate(mco.CurrentConfig, c.Name)
 			r.rollOut(c)
-			r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}}, Remove: []string{mco.CurrentConfigPath}})
+			r.edit(machine.Edit{Write: map[string]machine.File{mco.ForceFilePath: {}}, Remove: []string{mco.CurrentConfigPath}})
 			r.wantState(mco.StateDegraded, `machineconfig.machineconfiguration.openshift.io "b" not found`)
 			r.wantReboots(0)
 		})
@@ -76,7 +76,7 @@ func TestPointingAnnotationsAtAnotherConfigNeedsForce(t *testing.T) {
 			r.annotate(mco.CurrentConfig, c.Name)
 			r.rollOut(c)
 			r.wantState(mco.StateDegraded, `unexpected on-disk state validating against c: content mismatch for file "/etc/motd"`)
-			r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}}, Remove: []string{mco.CurrentConfigPath}})
+			r.edit(machine.Edit{Write: map[string]machine.File{mco.ForceFilePath: {}}, Remove: []string{mco.CurrentConfigPath}})
 			r.wantDone(c)
 			r.wantReboots(1)
 		})
@@ -94,7 +94,7 @@ func TestDrift(t *testing.T) {
 	t.Run("unseen until the daemon restarts", func(t *testing.T) {
 		r := start(t, "4.9")
 		r.wantDone(r.served, "file /etc/motd has other contents")
-		r.edit(Edit{RestartDaemon: true})
+		r.edit(machine.Edit{RestartDaemon: true})
 		r.wantStuck(mco.StateDegraded, "unexpected on-disk state validating against a: "+mismatch)
 	})
 	t.Run("restored", func(t *testing.T) {
@@ -113,7 +113,7 @@ func TestDrift(t *testing.T) {
 	})
 	t.Run("old force only skips validation", func(t *testing.T) {
 		r := start(t, "4.2")
-		r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}}, RestartDaemon: true})
+		r.edit(machine.Edit{Write: map[string]machine.File{mco.ForceFilePath: {}}, RestartDaemon: true})
 		r.wantLog("Skipping on-disk validation")
 		r.wantDone(r.served, "file /etc/motd has other contents")
 	})
@@ -138,14 +138,14 @@ func TestCompressedFile(t *testing.T) {
 func TestMissingCurrentConfigFile(t *testing.T) {
 	r := newRig(t, "4.14")
 	r.join(r.render("a", ""))
-	r.edit(Edit{Remove: []string{mco.CurrentConfigPath}})
+	r.edit(machine.Edit{Remove: []string{mco.CurrentConfigPath}})
 	b := r.render("b", "demo")
 	r.rollOut(b)
 	r.wantStuck(mco.StateDegraded, "could not get on-disk config: open /etc/machine-config-daemon/currentconfig: no such file or directory")
 
 	r = newRig(t, "4.15")
 	r.join(r.render("a", ""))
-	r.edit(Edit{Remove: []string{mco.CurrentConfigPath}})
+	r.edit(machine.Edit{Remove: []string{mco.CurrentConfigPath}})
 	r.rollOut(r.render("b", "demo"))
 	r.wantDone(b)
 }
@@ -157,7 +157,7 @@ func TestRewoundAnnotations(t *testing.T) {
 		r.rollOut(r.render("b", "", text(motd, "b")))
 		r.annotate(mco.CurrentConfig, "a")
 		r.annotate(mco.DesiredConfig, "a")
-		r.edit(Edit{RestartDaemon: true})
+		r.edit(machine.Edit{RestartDaemon: true})
 		return r
 	}
 	r := rewind("")
@@ -199,7 +199,7 @@ func TestFailedFinalize(t *testing.T) {
 	r.wantStuck(mco.StateDegraded, reason)
 	r.edit(write(mco.ForceFilePath, ""))
 	r.wantStuck(mco.StateDegraded, reason)
-	r.edit(Edit{Write: map[string]File{mco.ForceFilePath: {}, mco.CurrentConfigPath: {Contents: must.Get(json.Marshal(r.served))}}})
+	r.edit(machine.Edit{Write: map[string]machine.File{mco.ForceFilePath: {}, mco.CurrentConfigPath: {Contents: must.Get(json.Marshal(r.served))}}})
 	r.wantDone(b)
 }
 

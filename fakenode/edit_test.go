@@ -11,14 +11,14 @@ import (
 func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
 	for name, tc := range map[string]struct {
 		before string
-		edit   Edit
+		edit   machine.Edit
 		next   string
 	}{
-		"a reboot":                    {"write-files", Edit{Reboot: true}, machine.StepFinalize},
-		"a restart":                   {"write-files", Edit{RestartDaemon: true}, machine.StepAwaitDaemon},
-		"both":                        {"write-files", Edit{Reboot: true, RestartDaemon: true}, machine.StepFinalize},
-		"a reboot during a shutdown":  {machine.StepFinalize, Edit{Reboot: true}, machine.StepFinalize},
-		"a restart before any daemon": {machine.StepKubelet, Edit{RestartDaemon: true}, machine.StepKubelet},
+		"a reboot":                    {"write-files", machine.Edit{Reboot: true}, machine.StepFinalize},
+		"a restart":                   {"write-files", machine.Edit{RestartDaemon: true}, machine.StepAwaitDaemon},
+		"both":                        {"write-files", machine.Edit{Reboot: true, RestartDaemon: true}, machine.StepFinalize},
+		"a reboot during a shutdown":  {machine.StepFinalize, machine.Edit{Reboot: true}, machine.StepFinalize},
+		"a restart before any daemon": {machine.StepKubelet, machine.Edit{RestartDaemon: true}, machine.StepKubelet},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "4.9")
@@ -28,8 +28,8 @@ func TestTheStepAfterAnInterruptionOnlyNamesTheNext(t *testing.T) {
 			r.runTo(tc.before)
 
 			must.Do(t, r.machine.Edit(t.Context(), tc.edit))
-			got := must.Get(r.machine.Step(t.Context(), StepRequest{Now: r.now, Programs: r.programs, Fail: "no step is to run"}))
-			if got.Next != tc.next || got.Wait != WaitBusy || len(got.Log) > 0 {
+			got := must.Get(r.machine.Step(t.Context(), machine.StepRequest{Now: r.now, Programs: r.programs, Fail: "no step is to run"}))
+			if got.Next != tc.next || got.Wait != machine.WaitBusy || len(got.Log) > 0 {
 				r.failf("got %+v, want just %s next", got, tc.next)
 			}
 			r.last = got

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/upstream"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
@@ -69,7 +70,7 @@ func serveOneBoot(ctx context.Context, address, dir string) error {
 	if _, err := io.WriteString(conn, os.Getenv(TokenVariable)); err != nil {
 		return err
 	}
-	err = serveControl(ctx, conn, Host{Disk: disk, HTTP: loopback.Transport(), Connect: loopback.Connect}, root)
+	err = serveControl(ctx, conn, Hardware{Disk: disk, HTTP: loopback.Transport(), Connect: loopback.Connect}, root)
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -90,9 +91,9 @@ func openDisk(dir string) (Disk, *upstream.Root, error) {
 	return root.Disk(), root, loopback.Relay(machine.RelayDir)
 }
 
-func serveControl(ctx context.Context, conn io.ReadWriter, hardware Host, root *upstream.Root) error {
+func serveControl(ctx context.Context, conn io.ReadWriter, hardware Hardware, root *upstream.Root) error {
 	in, out := json.NewDecoder(conn), json.NewEncoder(conn)
-	var spec Spec
+	var spec machine.Spec
 	if err := in.Decode(&spec); err != nil {
 		return err
 	}
@@ -102,10 +103,11 @@ func serveControl(ctx context.Context, conn io.ReadWriter, hardware Host, root *
 		defer sending.Unlock()
 		return out.Encode(reply)
 	}
+	control := PowerOn(spec, hardware)
 	if root != nil {
+		control = host.PowerOn(spec, hardware, launcher{root})
 		root.Signal = func() { _ = send(remoteReply{Signal: true}) } // a lost connection ends the boot anyway
 	}
-	control := powerOn(spec, hardware, launcher{root})
 	// Calls are read ahead, so that the end of the connection also ends a step
 	// that is waiting for a server.
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -10,15 +10,16 @@ import (
 	"sync/atomic"
 
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // On the wire, the channel is a stream of JSON values: the Spec, and then a
 // reply for each call. An empty call inspects, and a reset gets no reply. The
 // machine may also send a signal at any time.
 type remoteCall struct {
-	Step  *StepRequest `json:"step,omitempty"`
-	Edit  *Edit        `json:"edit,omitempty"`
-	Reset *reset       `json:"reset,omitempty"`
+	Step  *machine.StepRequest `json:"step,omitempty"`
+	Edit  *machine.Edit        `json:"edit,omitempty"`
+	Reset *reset               `json:"reset,omitempty"`
 }
 
 // reset ends a boot, and has the process replace itself with a new one, which calls in again.
@@ -29,14 +30,14 @@ type reset struct {
 func (*reset) Error() string { return "the machine was reset" }
 
 type remoteReply struct {
-	Signal   bool       `json:"signal,omitempty"`
-	Result   StepResult `json:"result,omitzero"`
-	Snapshot Snapshot   `json:"snapshot,omitzero"`
-	Error    string     `json:"error,omitempty"`
-	Code     exit.Code  `json:"code,omitempty"`
+	Signal   bool               `json:"signal,omitempty"`
+	Result   machine.StepResult `json:"result,omitzero"`
+	Snapshot machine.Snapshot   `json:"snapshot,omitzero"`
+	Error    string             `json:"error,omitempty"`
+	Code     exit.Code          `json:"code,omitempty"`
 }
 
-func (c remoteCall) answer(ctx context.Context, control Control) (reply remoteReply) {
+func (c remoteCall) answer(ctx context.Context, control machine.Control) (reply remoteReply) {
 	var err error
 	switch {
 	case c.Step != nil:
@@ -55,13 +56,14 @@ func (c remoteCall) answer(ctx context.Context, control Control) (reply remoteRe
 // Remote powers on the machine whose Main is at the other end of conn, and
 // returns its Control. The caller has read and checked the token. Closing conn
 // cuts the power, and so does the end of a call's context.
-func Remote(conn io.ReadWriteCloser, spec Spec) (Control, error) {
-	r := &remoteControl{conn: conn, out: json.NewEncoder(conn), replies: make(chan remoteReply, 1)}
+func Remote(conn io.ReadWriteCloser, spec machine.Spec) (*RemoteControl, error) {
+	r := &RemoteControl{conn: conn, out: json.NewEncoder(conn), replies: make(chan remoteReply, 1)}
 	go r.read(json.NewDecoder(conn))
 	return r, r.out.Encode(spec)
 }
 
-type remoteControl struct {
+// RemoteControl drives a machine in another process.
+type RemoteControl struct {
 	mu   sync.Mutex
 	conn io.Closer
 	out  *json.Encoder
@@ -72,16 +74,16 @@ type remoteControl struct {
 }
 
 // OnSignal names the function to call, on another goroutine, when a step that is underway has more to tell.
-func (r *remoteControl) OnSignal(do func()) { r.onSignal.Store(&do) }
+func (r *RemoteControl) OnSignal(do func()) { r.onSignal.Store(&do) }
 
 // Reset cuts the power without the help of a container engine, which is much slower. It ends no child process.
-func (r *remoteControl) Reset(emptyDisk bool) error {
+func (r *RemoteControl) Reset(emptyDisk bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.out.Encode(remoteCall{Reset: &reset{emptyDisk}})
 }
 
-func (r *remoteControl) read(in *json.Decoder) {
+func (r *RemoteControl) read(in *json.Decoder) {
 	defer close(r.replies)
 	for r.lost == nil {
 		var reply remoteReply
@@ -97,22 +99,25 @@ func (r *remoteControl) read(in *json.Decoder) {
 	}
 }
 
-func (r *remoteControl) Step(ctx context.Context, request StepRequest) (StepResult, error) {
+// Step implements machine.Control.
+func (r *RemoteControl) Step(ctx context.Context, request machine.StepRequest) (machine.StepResult, error) {
 	reply, err := r.call(ctx, remoteCall{Step: &request})
 	return reply.Result, err
 }
 
-func (r *remoteControl) Edit(ctx context.Context, edit Edit) error {
+// Edit implements machine.Control.
+func (r *RemoteControl) Edit(ctx context.Context, edit machine.Edit) error {
 	_, err := r.call(ctx, remoteCall{Edit: &edit})
 	return err
 }
 
-func (r *remoteControl) Inspect(ctx context.Context) (Snapshot, error) {
+// Inspect implements machine.Control.
+func (r *RemoteControl) Inspect(ctx context.Context) (machine.Snapshot, error) {
 	reply, err := r.call(ctx, remoteCall{})
 	return reply.Snapshot, err
 }
 
-func (r *remoteControl) call(ctx context.Context, call remoteCall) (reply remoteReply, err error) {
+func (r *RemoteControl) call(ctx context.Context, call remoteCall) (reply remoteReply, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if ctx.Err() != nil {

@@ -25,7 +25,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 const (
@@ -40,9 +40,9 @@ type rig struct {
 	api      client.Client
 	profile  *release.Profile
 	programs machine.Programs
-	spec     Spec
+	spec     machine.Spec
 	disk     Disk
-	machine  Control
+	machine  machine.Control
 
 	served       *mcfgv1.MachineConfig
 	innerVersion string
@@ -51,7 +51,7 @@ type rig struct {
 	fail map[string]string
 
 	now     time.Time
-	last    StepResult
+	last    machine.StepResult
 	log     []string
 	states  []string
 	reboots int
@@ -73,7 +73,7 @@ func newRig(t testing.TB, name string, values ...string) *rig {
 	tracker := clienttesting.NewObjectTracker(mco.Scheme(), serializer.NewCodecFactory(mco.Scheme()).UniversalDecoder())
 	r.api = fake.NewClientBuilder().WithScheme(mco.Scheme()).WithObjectTracker(tracker).
 		WithIndex(&corev1.Pod{}, "spec.nodeName", func(o client.Object) []string { return []string{o.(*corev1.Pod).Spec.NodeName} }).Build()
-	r.spec = Spec{Name: nodeName, Labels: map[string]string{mco.NodeRolePrefix + mco.Worker: ""}, ConfigURL: "http://server.invalid/config/worker"}
+	r.spec = machine.Spec{Name: nodeName, Labels: map[string]string{mco.NodeRolePrefix + mco.Worker: ""}, ConfigURL: "http://server.invalid/config/worker"}
 	r.useImage(name)
 	r.deploy(name, values...)
 	return r
@@ -136,8 +136,8 @@ func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (r *rig) powerOn() {
-	r.last = machine.Then(FirstStep)
-	r.machine = PowerOn(r.spec, Host{Disk: r.disk, HTTP: r, Connect: func(data []byte) (client.Client, error) {
+	r.last = machine.Then(machine.StepBoot)
+	r.machine = PowerOn(r.spec, Hardware{Disk: r.disk, HTTP: r, Connect: func(data []byte) (client.Client, error) {
 		if string(data) != kubeconfig {
 			return nil, fmt.Errorf("unknown credentials")
 		}
@@ -152,7 +152,7 @@ func (r *rig) join(config *mcfgv1.MachineConfig) {
 }
 
 func (r *rig) step() {
-	request := StepRequest{Now: r.now, Programs: r.programs, Fail: r.fail[r.last.Next]}
+	request := machine.StepRequest{Now: r.now, Programs: r.programs, Fail: r.fail[r.last.Next]}
 	delete(r.fail, r.last.Next)
 	r.last = must.Get(r.machine.Step(r.t.Context(), request))
 	r.log = append(r.log, r.last.Log...)
@@ -165,14 +165,14 @@ func (r *rig) step() {
 func (r *rig) runTo(name string) {
 	for range 500 {
 		r.step()
-		if r.last.Wait != WaitBusy && r.answerDrainRequest() {
+		if r.last.Wait != machine.WaitBusy && r.answerDrainRequest() {
 			continue
 		}
-		if r.last.Wait == WaitIdle || r.last.Wait == WaitRetry || r.last.Wait == WaitHalted || r.last.Next == name {
+		if r.last.Wait == machine.WaitIdle || r.last.Wait == machine.WaitRetry || r.last.Wait == machine.WaitHalted || r.last.Next == name {
 			return
 		}
 		r.now = r.now.Add(r.last.After)
-		if r.last.Wait == WaitReboot {
+		if r.last.Wait == machine.WaitReboot {
 			if !r.last.FirstBoot {
 				r.reboots++
 			}
@@ -212,16 +212,16 @@ func (r *rig) rollOut(config *mcfgv1.MachineConfig) {
 	r.settle()
 }
 
-func (r *rig) edit(edit Edit) {
+func (r *rig) edit(edit machine.Edit) {
 	must.Do(r.t, r.machine.Edit(r.t.Context(), edit))
 	r.settle()
 }
 
-func write(path, contents string) Edit {
-	return Edit{Write: map[string]File{path: {Contents: []byte(contents), Mode: 0o644}}}
+func write(path, contents string) machine.Edit {
+	return machine.Edit{Write: map[string]machine.File{path: {Contents: []byte(contents), Mode: 0o644}}}
 }
 
-func (r *rig) snapshot() Snapshot { return must.Get(r.machine.Inspect(r.t.Context())) }
+func (r *rig) snapshot() machine.Snapshot { return must.Get(r.machine.Inspect(r.t.Context())) }
 
 func (r *rig) failf(format string, args ...any) {
 	r.t.Helper()
@@ -232,10 +232,10 @@ func (r *rig) failf(format string, args ...any) {
 func (r *rig) wantDone(config *mcfgv1.MachineConfig, disagreements ...string) {
 	r.t.Helper()
 	r.wantState(mco.StateDone, "")
-	if node := r.node(); node.Annotations[mco.CurrentConfig] != config.Name || node.Spec.Unschedulable || r.last.Wait != WaitIdle {
+	if node := r.node(); node.Annotations[mco.CurrentConfig] != config.Name || node.Spec.Unschedulable || r.last.Wait != machine.WaitIdle {
 		r.failf("want an idle, schedulable node at %s, got %v, %+v, %s", config.Name, node.Annotations, node.Spec, r.last.Wait)
 	}
-	if got := r.snapshot().Disagreements(config); !slices.Equal(got, disagreements) {
+	if got := machine.Texts(machine.Audit(r.snapshot(), config)); !slices.Equal(got, disagreements) {
 		r.failf("the audit found %q, want %q", got, disagreements)
 	}
 }
@@ -254,10 +254,10 @@ func (r *rig) wantStuck(state, reason string) {
 	version := r.node().ResourceVersion
 	for retries := 0; retries < 2; {
 		r.now = r.now.Add(r.last.After)
-		if r.step(); r.last.Progressed || r.last.Wait != WaitBusy && r.last.Wait != WaitRetry {
+		if r.step(); r.last.Progressed || r.last.Wait != machine.WaitBusy && r.last.Wait != machine.WaitRetry {
 			r.failf("a retry gave %+v", r.last)
 		}
-		if r.last.Wait == WaitRetry {
+		if r.last.Wait == machine.WaitRetry {
 			retries++
 		}
 	}
@@ -286,7 +286,7 @@ func (r *rig) wantReboots(want int) {
 
 func (r *rig) wantHalted(cause string) {
 	r.t.Helper()
-	if r.wantLog(cause); r.last.Wait != WaitHalted || r.node().Name != "" {
+	if r.wantLog(cause); r.last.Wait != machine.WaitHalted || r.node().Name != "" {
 		r.failf("want a halted machine with no Node, got %+v", r.last)
 	}
 }

@@ -16,10 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 func TestNodeThatPivotedWithoutAnArgument(t *testing.T) {
@@ -41,7 +41,7 @@ func TestNodeThatPivotedWithoutAnArgument(t *testing.T) {
 		if _, restored := r.snapshot().Files[tmp]; !restored || !r.node().Spec.Unschedulable || r.node().Annotations[mco.CurrentConfig] != "r2" {
 			t.Errorf("file restored: %t, node: %+v", restored, r.node())
 		}
-		r.edit(Edit{AppendArgs: []string{"demo"}})
+		r.edit(machine.Edit{AppendArgs: []string{"demo"}})
 		r.wantDone(r3)
 	})
 	t.Run("fails at any change once all are replaced", func(t *testing.T) {
@@ -73,7 +73,7 @@ func TestKernelArgumentsFollowTheConfig(t *testing.T) {
 				must.Do(t, r.api.Update(t.Context(), config))
 				r.rollOut(config)
 				r.wantDone(config)
-				want := slices.Concat(r.spec.Image.KernelArgs, kargs.Split(config.Spec.KernelArguments...))
+				want := slices.Concat(r.spec.Image.KernelArgs, ostree.SplitArgs(config.Spec.KernelArguments...))
 				if got := r.snapshot().Cmdline; !slices.Equal(got, want) {
 					r.failf("the command line is %q, want %q", got, want)
 				}
@@ -111,8 +111,8 @@ func TestAFailedStepUndoesTheUpdate(t *testing.T) {
 				t.Error("the cordon was undone")
 			}
 			r.annotate(mco.DesiredConfig, a.Name)
-			r.edit(Edit{Reboot: true})
-			if got := r.snapshot().Disagreements(a); len(got) > 0 || r.reboots != 1 {
+			r.edit(machine.Edit{Reboot: true})
+			if got := machine.Texts(machine.Audit(r.snapshot(), a)); len(got) > 0 || r.reboots != 1 {
 				r.failf("after %d reboots: %q", r.reboots, got)
 			}
 			r.rollOut(b)
@@ -189,7 +189,7 @@ func TestBlockedDrain(t *testing.T) {
 			if !strings.HasPrefix(reason, tc.reason) || r.now.Sub(start) != tc.after {
 				r.failf("after %v the reason is %q", r.now.Sub(start), reason)
 			}
-			if r.settle(); r.last.Wait != WaitRetry && r.last.Wait != WaitIdle {
+			if r.settle(); r.last.Wait != machine.WaitRetry && r.last.Wait != machine.WaitIdle {
 				r.failf("a second attempt gives %+v", r.last)
 			}
 			r.holdDrain = false
@@ -205,7 +205,7 @@ func TestDaemonRestartBeforeTheReboot(t *testing.T) {
 	b := r.render("b", "demo")
 	r.annotate(mco.DesiredConfig, b.Name)
 	r.runTo(machine.StepReboot)
-	r.edit(Edit{RestartDaemon: true})
+	r.edit(machine.Edit{RestartDaemon: true})
 	r.wantLog("drain interrupted, retrying")
 	r.wantDone(b)
 	r.wantReboots(1)
@@ -229,7 +229,7 @@ func TestDaemonRestartWithArgumentsStaged(t *testing.T) {
 		b := r.render("b", "demo")
 		r.annotate(mco.DesiredConfig, b.Name)
 		r.runTo("store-config")
-		r.edit(Edit{RestartDaemon: true})
+		r.edit(machine.Edit{RestartDaemon: true})
 		r.wantDone(b, disagreements...)
 	}
 }

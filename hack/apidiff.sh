@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Fails if the exported Go API has changed in a way that could break a program
+# Fails if the package harness has changed in a way that could break a program
 # written against the last release.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-released=990a2cf
-module=github.com/mcosim/mcosim
+released=7be52d3
+package=github.com/mcosim/mcosim/harness
 version=v0.0.0-20261121134650-e1094eeca1b5
 
 apidiff=$PWD/bin/apidiff-$version/apidiff
@@ -17,14 +17,11 @@ if [[ ! -s $baseline ]]; then
   tree=$(mktemp -d)
   trap 'rm -rf "$tree"' EXIT
   git archive "$released" | tar -x -C "$tree"
-  (cd "$tree" && "$apidiff" -m -w api "$module" && mv api "$baseline")
+  (cd "$tree" && "$apidiff" -w api "$package" && mv api "$baseline")
 fi
 
 # apidiff exits 0 whatever it finds.
-breaks=$("$apidiff" -m -incompatible "$baseline" "$module" 2> >(grep -v '^Ignoring internal package' >&2))
-# It takes an alias of a type that has moved for another type. fakenode/released_test.go checks these instead.
-moved='Control|Disk|Edit|File|Host\.Disk|MemoryDisk|OpenDisk|PowerOn|Remote|Snapshot|Spec|StepRequest|StepResult|Wait[A-Za-z]*'
-breaks=$(sed -E "\#^- \./fakenode\.($moved): changed from #d" <<<"$breaks")
+breaks=$("$apidiff" -incompatible "$baseline" "$package")
 if [[ -n $breaks ]]; then
   printf 'These changes break programs written against %s:\n%s\n' "$released" "$breaks" >&2
   exit 1

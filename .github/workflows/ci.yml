@@ -70,7 +70,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
-      - run: go test ./harness/internal/{infra/nodes,command/doctor,dev/hygiene}
+      - run: go test ./harness/internal/{infra/nodes,command/doctor,dev/testhost}
       - run: make e2e NODES=${{ matrix.engine }}
       - if: always()
         uses: actions/upload-artifact@v7

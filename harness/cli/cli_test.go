@@ -16,7 +16,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/cli"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mask/masktest"
 	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
@@ -66,7 +65,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // nosecret FILE... wants the planted secret in none of the files, plain or encoded.
 func noSecret(ts *testscript.TestScript, negated bool, files []string) {
 	for _, file := range files {
-		if leaks := masktest.Leaks(ts.ReadFile(file)); leaks != negated {
+		if leaks := must.Leaks(ts.ReadFile(file)); leaks != negated {
 			ts.Fatalf("%s shows the secret: %t", file, leaks)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mask"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 const (
@@ -42,7 +42,7 @@ func (*format) Type() string { return "format" }
 
 func (f *format) Set(name string) error {
 	if !slices.Contains(f.choices, name) {
-		return suggest.Unknown("format", name, f.choices)
+		return prose.Unknown("format", name, f.choices)
 	}
 	f.name = name
 	return nil

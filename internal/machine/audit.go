@@ -8,8 +8,7 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
-	"github.com/mcosim/mcosim/internal/machine/kargs"
-	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // Disagreement is one way in which a machine differs from a config.
@@ -61,18 +60,13 @@ func Texts(disagreements []Disagreement) (texts []string) {
 	return texts
 }
 
-// Disagreements returns the text of each finding of the audit.
-func (s Snapshot) Disagreements(config *mcfgv1.MachineConfig) []string {
-	return Texts(Audit(s, config))
-}
-
 // Audit lists every way in which a machine's files, units, SSH keys, OS image and
 // command line differ from a config, whatever the daemon believes or exempts.
 //
 // The command line should be the base arguments, the config's and the tuning
 // file's. If several of these have an argument, the highest count is expected.
 func Audit(s Snapshot, config *mcfgv1.MachineConfig) []Disagreement {
-	wanted, err := layout.Of(config.Spec.Config.Raw)
+	wanted, err := LayoutOf(config.Spec.Config.Raw)
 	if err != nil {
 		return []Disagreement{{PartConfig, Unreadable, config.Name, fmt.Sprintf("config %s cannot be read: %v", config.Name, err)}}
 	}
@@ -81,11 +75,11 @@ func Audit(s Snapshot, config *mcfgv1.MachineConfig) []Disagreement {
 		found = append(found, Disagreement{PartOSImage, OtherContents, "", fmt.Sprintf("OS image is %s, not %s", s.OSImage, image)})
 	}
 	tuning, _ := wanted.At(TuningPath)
-	args := slices.DeleteFunc(kargs.Split(config.Spec.KernelArguments...), func(arg string) bool { return arg == "" })
-	return append(found, s.auditCmdline(args, kargs.ParseTuning(tuning.Contents))...)
+	args := slices.DeleteFunc(ostree.SplitArgs(config.Spec.KernelArguments...), func(arg string) bool { return arg == "" })
+	return append(found, s.auditCmdline(args, ostree.ParseTuning(tuning.Contents))...)
 }
 
-func (s Snapshot) auditFiles(wanted *layout.Layout) []Disagreement {
+func (s Snapshot) auditFiles(wanted *Layout) []Disagreement {
 	var found []Disagreement
 	for _, entry := range wanted.Entries {
 		part := PartFile
@@ -107,7 +101,7 @@ func (s Snapshot) auditFiles(wanted *layout.Layout) []Disagreement {
 }
 
 // auditSSHKeys compares the keys that let the core user in, wherever the OS keeps them.
-func (s Snapshot) auditSSHKeys(wanted *layout.Layout) []Disagreement {
+func (s Snapshot) auditSSHKeys(wanted *Layout) []Disagreement {
 	place, want := SSHKeysPath, keysIn(wanted.SSHKeys)
 	var got []string
 	for _, path := range []string{SSHKeysPath, SSHKeysFragmentPath} {
@@ -138,7 +132,7 @@ func keysIn(file []byte) (keys []string) {
 	return keys
 }
 
-func (s Snapshot) auditCmdline(config []string, tunings []kargs.Tuning) []Disagreement {
+func (s Snapshot) auditCmdline(config []string, tunings []ostree.Tuning) []Disagreement {
 	base := slices.Clone(s.BaseCmdline)
 	var tuned []string
 	for _, line := range tunings {

@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Spec is a machine as it leaves the factory: a name, a disk image and the

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // The steps of a host.

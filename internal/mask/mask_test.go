@@ -17,10 +17,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/internal/mask/masktest"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
-const secret = masktest.Marker
+const secret = must.Secret
 
 var carriers = []string{
 	`{"auths":{"quay.io":{"auth":"%s","email":"a@example.com"}}}`,
@@ -95,11 +95,11 @@ func TestTextMasksEveryShapeInEveryEncoding(t *testing.T) {
 	for _, carrier := range carriers {
 		for name, encode := range encodings {
 			text := encode(fmt.Sprintf(carrier, secret))
-			if !masktest.Leaks(text) {
+			if !must.Leaks(text) {
 				t.Fatalf("%s: the marker is not found in %q", name, text)
 			}
 			masked := Text(text)
-			if masktest.Leaks(masked) {
+			if must.Leaks(masked) {
 				t.Errorf("%s: %q became %q", name, carrier, masked)
 			}
 			if again := Text(masked); again != masked {
@@ -155,7 +155,7 @@ func TestFileMasksByPlace(t *testing.T) {
 		"/etc/secrets/db":              secret,
 		"/etc/blob":                    "\x00\x01" + secret,
 	} {
-		if masked := File(path, contents); masktest.Leaks(masked) || File(path, masked) != masked {
+		if masked := File(path, contents); must.Leaks(masked) || File(path, masked) != masked {
 			t.Errorf("%s: got %q, then %q", path, masked, File(path, masked))
 		}
 	}
@@ -179,7 +179,7 @@ func TestAPrivateFileIsMaskedWhole(t *testing.T) {
 	} {
 		for _, member := range []string{`"contents":{"source":"data:,%s"}`, `"append":[{"source":"data:,%s"}]`} {
 			entry := fmt.Sprintf(`{%s"path":%q,`+member+`}`, test.mode, test.path, secret)
-			if masked := string(JSON([]byte(entry))); masktest.Leaks(masked) == test.private {
+			if masked := string(JSON([]byte(entry))); must.Leaks(masked) == test.private {
 				t.Errorf("%s became %s", entry, masked)
 			}
 		}
@@ -204,10 +204,10 @@ func TestObjectMasksACopy(t *testing.T) {
 		&mcfgv1.ControllerConfig{Spec: mcfgv1.ControllerConfigSpec{InternalRegistryPullSecret: []byte(secret), CloudProviderConfig: "password=" + secret}},
 	} {
 		masked, err := json.Marshal(Object(object))
-		if err != nil || masktest.Leaks(string(masked)) {
+		if err != nil || must.Leaks(string(masked)) {
 			t.Errorf("%T: got %s, %v", object, masked, err)
 		}
-		if original, _ := json.Marshal(object); !masktest.Leaks(string(original)) {
+		if original, _ := json.Marshal(object); !must.Leaks(string(original)) {
 			t.Errorf("%T: the original changed", object)
 		}
 	}
@@ -220,7 +220,7 @@ func TestTextMasksWhatItCannotOpen(t *testing.T) {
 		deep = base64.StdEncoding.EncodeToString([]byte(deep))
 	}
 	for _, text := range []string{bomb, deep} {
-		if masked := Text(text); masked == text || masktest.Leaks(masked) {
+		if masked := Text(text); masked == text || must.Leaks(masked) {
 			t.Errorf("%.40s… is not masked", text)
 		}
 	}

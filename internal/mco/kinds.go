@@ -20,7 +20,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // Kind describes one kind of API object that the model handles.
@@ -160,7 +160,7 @@ func KindNamed(name string) (*Kind, error) {
 	for _, kind := range kinds {
 		names = append(names, kind.Name())
 	}
-	return nil, suggest.Unknown("kind", name, names)
+	return nil, prose.Unknown("kind", name, names)
 }
 
 // Scheme knows the Go types of all Kinds.

@@ -3,7 +3,7 @@ package mco
 import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // SpecIn returns exactly the fields that a MachineConfig's spec has in a release, which today's Go type cannot say.

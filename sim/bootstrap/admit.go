@@ -13,8 +13,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // The programs that read every file of the folder, in the order in which they run.
@@ -110,7 +109,7 @@ func conflict(kept, other manifest.Document) Stop {
 		Cure:   "Merge the two objects into one, or give one another name.",
 	}
 	switch {
-	case kept.File == asset.FeatureGateFile:
+	case kept.File == mco.FeatureGateFile:
 		stop.Cure = "Remove it, and set featureSet in the install-config or edit the installer's " + kept.File + "."
 	case isInstallers(kept):
 		stop.Cure = "Remove it, and make the change in the installer's " + kept.File + "."
@@ -121,5 +120,5 @@ func conflict(kept, other manifest.Document) Stop {
 // isInstallers reports whether a document is in a file that other programs open by name.
 func isInstallers(d manifest.Document) bool {
 	numbered, _ := path.Match("manifests/cluster-*-0[12]-config.y*ml", d.File)
-	return numbered || slices.Contains([]string{asset.FeatureGateFile, asset.PullSecretFile, asset.TrustBundleFile, asset.CloudConfigFile}, d.File)
+	return numbered || slices.Contains([]string{mco.FeatureGateFile, mco.PullSecretFile, mco.TrustBundleFile, mco.CloudConfigFile}, d.File)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/internal/asset"
 	"github.com/mcosim/mcosim/sim/internal/installtest"
 	"github.com/mcosim/mcosim/sim/render"
 )
@@ -114,8 +113,8 @@ spec: {machineConfigPoolSelector: {matchLabels: {mine: ""}}, kubeletConfig: {max
 
 func TestTheProxyIsFoundByItsFileName(t *testing.T) {
 	p, assets := install{Release: "4.6", Config: "proxy: {httpProxy: p}"}.Generate(t)
-	i := slices.IndexFunc(assets.Bootstrap, func(m installer.Manifest) bool { return m.File == asset.ProxyFile })
-	for file, seen := range map[string]bool{asset.ProxyFile: true, "manifests/proxy.yaml": false} {
+	i := slices.IndexFunc(assets.Bootstrap, func(m installer.Manifest) bool { return m.File == mco.ProxyFile })
+	for file, seen := range map[string]bool{mco.ProxyFile: true, "manifests/proxy.yaml": false} {
 		assets.Bootstrap[i].File = file
 		out, err := installtest.Bootstrap(p, render.Extras{}, assets.Bootstrap)
 		if err != nil || (out.ControllerConfig.Spec.Proxy != nil) != seen {
@@ -130,10 +129,10 @@ func TestErrorsNameTheFile(t *testing.T) {
 		want               []string
 	}{
 		"bad Ignition":   {manifests: machineConfig("50-bad", "{config: {ignition: {version: 9.9.9}}}"), want: []string{"manifests/user.yaml", "50-bad"}},
-		"a missing file": {without: asset.NetworkFile, want: []string{asset.NetworkFile, "no such file"}},
+		"a missing file": {without: mco.NetworkFile, want: []string{mco.NetworkFile, "no such file"}},
 		"no service network": {
 			manifests: "{apiVersion: config.openshift.io/v1, kind: Network, metadata: {name: cluster}}",
-			want:      []string{asset.NetworkFile, "service cidr is empty"},
+			want:      []string{mco.NetworkFile, "service cidr is empty"},
 		},
 		"a pool with nothing": {
 			manifests: mcfg + "kind: MachineConfigPool\nmetadata: {name: lonely}\nspec: {machineConfigSelector: {matchLabels: {a: b}}}",

@@ -1,7 +1,5 @@
 // Package bootstrap models the bootstrap host, which renders the masters' first
 // config once, from files, before there is a cluster to ask.
-//
-// It is exported for compatibility. Package harness is the supported way in.
 package bootstrap
 
 import (
@@ -16,15 +14,14 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/internal/controllerconfig"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
 const (
 	// PullSecretFile is the file to give a real controller as --pull-secret.
-	PullSecretFile = asset.PullSecretFile
+	PullSecretFile = mco.PullSecretFile
 
 	preparedDir          = "mco-bootstrap/bootstrap/manifests/"
 	controllerConfigFile = preparedDir + "machineconfigcontroller-controllerconfig.yaml"
@@ -40,7 +37,7 @@ func Prepare(p *release.Profile, files []manifest.File) ([]manifest.File, error)
 	}
 	cc, err := controllerconfig.Build(p, sources)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", asset.NetworkFile, err)
+		return nil, fmt.Errorf("%s: %w", mco.NetworkFile, err)
 	}
 	data, err := manifest.Encode(cc)
 	if err != nil {
@@ -59,25 +56,25 @@ func Prepare(p *release.Profile, files []manifest.File) ([]manifest.File, error)
 func gather(rules release.Inputs, files []manifest.File) (controllerconfig.Sources, error) {
 	f := &folder{files: files}
 	s := controllerconfig.Sources{
-		Infrastructure: required[*configv1.Infrastructure](f, asset.InfrastructureFile),
-		Network:        required[*configv1.Network](f, asset.NetworkFile),
-		DNS:            required[*configv1.DNS](f, asset.DNSFile),
-		RootCA:         required[*corev1.ConfigMap](f, asset.RootCAFile),
-		KubeCA:         required[*corev1.ConfigMap](f, asset.KubeCAFile),
-		Images:         required[*corev1.ConfigMap](f, asset.ImagesFile),
-		OSImage:        required[*corev1.ConfigMap](f, asset.OSImageFile),
-		Proxy:          optional[*configv1.Proxy](f, asset.ProxyFile),
-		Version:        optional[*configv1.ClusterVersion](f, asset.ClusterVersionFile),
-		TrustBundles:   []*corev1.ConfigMap{optional[*corev1.ConfigMap](f, asset.TrustBundleFile)},
+		Infrastructure: required[*configv1.Infrastructure](f, mco.InfrastructureFile),
+		Network:        required[*configv1.Network](f, mco.NetworkFile),
+		DNS:            required[*configv1.DNS](f, mco.DNSFile),
+		RootCA:         required[*corev1.ConfigMap](f, mco.RootCAFile),
+		KubeCA:         required[*corev1.ConfigMap](f, mco.KubeCAFile),
+		Images:         required[*corev1.ConfigMap](f, mco.ImagesFile),
+		OSImage:        required[*corev1.ConfigMap](f, mco.OSImageFile),
+		Proxy:          optional[*configv1.Proxy](f, mco.ProxyFile),
+		Version:        optional[*configv1.ClusterVersion](f, mco.ClusterVersionFile),
+		TrustBundles:   []*corev1.ConfigMap{optional[*corev1.ConfigMap](f, mco.TrustBundleFile)},
 	}
 	if s.Infrastructure != nil && s.Infrastructure.Spec.CloudConfig.Name != "" {
-		s.CloudConfig = required[*corev1.ConfigMap](f, asset.CloudConfigFile)
+		s.CloudConfig = required[*corev1.ConfigMap](f, mco.CloudConfigFile)
 		if rules.GeneratedCloudConfig == release.RunsOnBoth {
-			s.GeneratedCloudConfig = optional[*corev1.ConfigMap](f, asset.GeneratedCloudConfigFile)
+			s.GeneratedCloudConfig = optional[*corev1.ConfigMap](f, mco.GeneratedCloudConfigFile)
 		}
 		// The cloud's CA comes from tls/cloud-ca-cert.pem instead, which the installer writes for these two alone.
-		if platform := asset.PlatformType(s.Infrastructure); s.CloudConfig != nil && platform != configv1.OpenStackPlatformType && platform != configv1.AWSPlatformType {
-			delete(s.CloudConfig.Data, asset.CloudCAKey)
+		if platform := mco.PlatformType(s.Infrastructure); s.CloudConfig != nil && platform != configv1.OpenStackPlatformType && platform != configv1.AWSPlatformType {
+			delete(s.CloudConfig.Data, mco.CloudCAKey)
 		}
 	}
 	return s, f.err

@@ -13,8 +13,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -77,7 +76,7 @@ func (r *run) all(extras render.Extras, files []manifest.File, rng *rand.Rand) e
 	return nil
 }
 
-func byName(a, b manifest.File) int { return asset.CompareFiles(a.Name, b.Name) }
+func byName(a, b manifest.File) int { return mco.CompareFiles(a.Name, b.Name) }
 
 func (r *run) read(file manifest.File) error {
 	documents, err := manifest.Parse(file)

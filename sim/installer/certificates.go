@@ -12,25 +12,25 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/memo"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 var certificateCache = memo.New[string](16)
 
 func kubeCABundle() map[string]string {
-	return map[string]string{asset.BundleKey: certificates("admin-kubeconfig-signer", "kube-apiserver-to-kubelet-signer")}
+	return map[string]string{mco.BundleKey: certificates("admin-kubeconfig-signer", "kube-apiserver-to-kubelet-signer")}
 }
 
 // apiServerOperatorBundles returns the bundles that the kube-apiserver operator
 // assembles by itself, whatever the installer handed to bootstrap.
 func apiServerOperatorBundles(p *release.Profile) []client.Object {
 	live := kubeCABundle()
-	live[asset.BundleKey] += certificates("kube-csr-signer")
-	bundles := []client.Object{asset.LiveKubeCA.With(live)}
+	live[mco.BundleKey] += certificates("kube-csr-signer")
+	bundles := []client.Object{mco.LiveKubeCA.With(live)}
 	if p.Inputs.KubeCA.Writer == release.KubeCAFromAPIServerOperator {
-		bundles = append(bundles, asset.OperatorKubeCA.With(kubeCABundle()))
+		bundles = append(bundles, mco.OperatorKubeCA.With(kubeCABundle()))
 	}
 	return bundles
 }

@@ -3,7 +3,7 @@ package installer
 import (
 	"slices"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // IgnoredBy returns the fields that are set but unknown to the release's installer.

@@ -1,8 +1,6 @@
 // Package installer models openshift-install and the release payload: from an
 // install-config and day-0 manifests it makes the files that the bootstrap host
 // reads and the objects that the cluster starts with.
-//
-// It is exported for compatibility. Package harness is the supported way in.
 package installer
 
 import (
@@ -16,9 +14,8 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Manifest is one object in an installer directory.
@@ -47,7 +44,7 @@ type Assets struct {
 // the same file and, unless it is Beside, that of the same kind and name.
 func Generate(p *release.Profile, c *Config, user []Manifest) (Assets, error) {
 	if !slices.Contains(mco.Platforms(), c.PlatformName()) {
-		return Assets{}, suggest.Unknown("platform", c.PlatformName(), mco.Platforms())
+		return Assets{}, prose.Unknown("platform", c.PlatformName(), mco.Platforms())
 	}
 	var assets Assets
 	for _, field := range slices.Concat(c.Unmodelled, c.IgnoredBy(p)) {
@@ -78,8 +75,8 @@ func (a *Assets) Handover(p *release.Profile) {
 		return
 	}
 	for _, m := range a.Bootstrap {
-		if bundle, ok := m.Object.(*corev1.ConfigMap); ok && m.File == asset.KubeCAFile {
-			handed := asset.BootstrapKubeCA.With(maps.Clone(bundle.Data))
+		if bundle, ok := m.Object.(*corev1.ConfigMap); ok && m.File == mco.KubeCAFile {
+			handed := mco.BootstrapKubeCA.With(maps.Clone(bundle.Data))
 			a.Cluster = slices.DeleteFunc(a.Cluster, func(o client.Object) bool { return mco.RefOf(o) == mco.RefOf(handed) })
 			a.Cluster = append(a.Cluster, handed)
 		}
@@ -117,18 +114,18 @@ func Files(manifests []Manifest) ([]manifest.File, error) {
 // "" if any file will do.
 func FixedFile(object client.Object) string {
 	return map[string]string{
-		"Infrastructure/" + mco.Singleton:                          asset.InfrastructureFile,
-		"Network/" + mco.Singleton:                                 asset.NetworkFile,
-		"DNS/" + mco.Singleton:                                     asset.DNSFile,
-		"Proxy/" + mco.Singleton:                                   asset.ProxyFile,
-		"ClusterVersion/" + asset.ClusterVersionName:               asset.ClusterVersionFile,
-		"Secret/" + mco.ConfigNamespace + "/" + mco.PullSecretName: asset.PullSecretFile,
-		"ConfigMap/" + string(asset.TrustBundle):                   asset.TrustBundleFile,
-		"ConfigMap/" + string(asset.CloudConfig):                   asset.CloudConfigFile,
-		"ConfigMap/" + string(asset.RootCA):                        asset.RootCAFile,
-		"ConfigMap/" + string(asset.InstallerKubeCA):               asset.KubeCAFile,
-		"ConfigMap/" + string(asset.Images):                        asset.ImagesFile,
-		"ConfigMap/" + string(asset.OSImage):                       asset.OSImageFile,
+		"Infrastructure/" + mco.Singleton:                          mco.InfrastructureFile,
+		"Network/" + mco.Singleton:                                 mco.NetworkFile,
+		"DNS/" + mco.Singleton:                                     mco.DNSFile,
+		"Proxy/" + mco.Singleton:                                   mco.ProxyFile,
+		"ClusterVersion/" + mco.ClusterVersionName:                 mco.ClusterVersionFile,
+		"Secret/" + mco.ConfigNamespace + "/" + mco.PullSecretName: mco.PullSecretFile,
+		"ConfigMap/" + string(mco.TrustBundle):                     mco.TrustBundleFile,
+		"ConfigMap/" + string(mco.CloudConfig):                     mco.CloudConfigFile,
+		"ConfigMap/" + string(mco.RootCA):                          mco.RootCAFile,
+		"ConfigMap/" + string(mco.InstallerKubeCA):                 mco.KubeCAFile,
+		"ConfigMap/" + string(mco.Images):                          mco.ImagesFile,
+		"ConfigMap/" + string(mco.OSImage):                         mco.OSImageFile,
 	}[mco.RefOf(object).String()]
 }
 
@@ -146,7 +143,7 @@ func overlay(generated, user []Manifest) []Manifest {
 		case usersFiles[m.File]:
 		case edit < 0:
 			all = append(all, m)
-		case m.File == FixedFile(m.Object) || m.File == asset.FeatureGateFile:
+		case m.File == FixedFile(m.Object) || m.File == mco.FeatureGateFile:
 			// The edit takes its place, or bootstrap would find nothing there.
 			user[edit].File, user[edit].Later = m.File, false
 		}
@@ -163,7 +160,7 @@ func overlay(generated, user []Manifest) []Manifest {
 	all = slices.DeleteFunc(all, func(m Manifest) bool {
 		return path.Dir(m.File) == "manifests" && present["openshift/"+path.Base(m.File)]
 	})
-	slices.SortStableFunc(all, func(a, b Manifest) int { return asset.CompareFiles(a.File, b.File) })
+	slices.SortStableFunc(all, func(a, b Manifest) int { return mco.CompareFiles(a.File, b.File) })
 	return all
 }
 
@@ -192,7 +189,7 @@ func asWritten(original client.Object) client.Object {
 // skips an object whose name it has already created. It never sees the kube CA's file.
 func create(manifests []Manifest) mco.Objects {
 	var objects mco.Objects
-	created, opened := map[mco.Ref]bool{}, map[string]bool{asset.KubeCAFile: true}
+	created, opened := map[mco.Ref]bool{}, map[string]bool{mco.KubeCAFile: true}
 	for _, m := range manifests {
 		if ref := mco.RefOf(m.Object); !created[ref] && !opened[m.File] && !m.Later {
 			created[ref] = true

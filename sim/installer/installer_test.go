@@ -12,10 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/internal/asset"
 	"github.com/mcosim/mcosim/sim/internal/installtest"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 type install = installtest.Install
@@ -108,13 +107,13 @@ func TestSidesAreRepeatableAndShareNothing(t *testing.T) {
 
 func TestClusterHasUsableCertificatesAndNoStrayPullSecret(t *testing.T) {
 	_, assets := install{Release: "4.12", Config: "pullSecret: marked"}.Generate(t)
-	configMap := func(name asset.ConfigMap) *corev1.ConfigMap {
+	configMap := func(name mco.ConfigMap) *corev1.ConfigMap {
 		return mco.FindIn[*corev1.ConfigMap](assets.Cluster, name.Key().Namespace, name.Key().Name)
 	}
-	if !x509.NewCertPool().AppendCertsFromPEM(asset.Value(configMap(asset.BootstrapKubeCA), asset.BundleKey)) {
+	if !x509.NewCertPool().AppendCertsFromPEM(mco.ConfigMapValue(configMap(mco.BootstrapKubeCA), mco.BundleKey)) {
 		t.Error("the kube CA bundle does not parse")
 	}
-	if stored, _ := installer.StoredConfig(configMap(asset.ClusterConfig)); len(stored) == 0 || strings.Contains(string(stored), "marked") {
+	if stored, _ := installer.StoredConfig(configMap(mco.ClusterConfig)); len(stored) == 0 || strings.Contains(string(stored), "marked") {
 		t.Errorf("the stored install-config is %s", stored)
 	}
 }

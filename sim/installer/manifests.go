@@ -16,9 +16,8 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/internal/noproxy"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // generate returns the manifests that follow from the install-config alone.
@@ -35,21 +34,21 @@ func generate(p *release.Profile, c *Config) ([]Manifest, error) {
 	infra, network := infrastructure(c), network(p.Installer, c)
 	manifests := []Manifest{
 		{File: "manifests/cluster-config.yaml", Object: stored},
-		{File: asset.InfrastructureFile, Object: infra},
-		{File: asset.NetworkFile, Object: network},
-		{File: asset.ProxyFile, Object: proxy(p.Installer.NoProxy, c, infra, network)},
-		{File: asset.DNSFile, Object: singleton(&configv1.DNS{Spec: configv1.DNSSpec{BaseDomain: c.domain()}})},
+		{File: mco.InfrastructureFile, Object: infra},
+		{File: mco.NetworkFile, Object: network},
+		{File: mco.ProxyFile, Object: proxy(p.Installer.NoProxy, c, infra, network)},
+		{File: mco.DNSFile, Object: singleton(&configv1.DNS{Spec: configv1.DNSSpec{BaseDomain: c.domain()}})},
 		{File: "manifests/cluster-scheduler-02-config.yml", Object: singleton(&configv1.Scheduler{Spec: configv1.SchedulerSpec{MastersSchedulable: workers == 0}})},
-		{File: asset.PullSecretFile, Object: pullSecret(c)},
-		{File: asset.RootCAFile, Object: asset.RootCA.With(map[string]string{asset.RootCAKey: certificates("root-ca")})},
-		{File: asset.KubeCAFile, Object: asset.InstallerKubeCA.With(kubeCABundle())},
-		{File: asset.ClusterVersionFile, Object: newClusterVersion()},
-		{File: asset.ImagesFile, Object: images(p.Payload)},
-		{File: asset.OSImageFile, Object: osImages(p.Payload)},
+		{File: mco.PullSecretFile, Object: pullSecret(c)},
+		{File: mco.RootCAFile, Object: mco.RootCA.With(map[string]string{mco.RootCAKey: certificates("root-ca")})},
+		{File: mco.KubeCAFile, Object: mco.InstallerKubeCA.With(kubeCABundle())},
+		{File: mco.ClusterVersionFile, Object: newClusterVersion()},
+		{File: mco.ImagesFile, Object: images(p.Payload)},
+		{File: mco.OSImageFile, Object: osImages(p.Payload)},
 	}
 	if c.AdditionalTrustBundle != "" {
-		bundle := asset.TrustBundle.With(map[string]string{asset.BundleKey: c.AdditionalTrustBundle})
-		manifests = append(manifests, Manifest{File: asset.TrustBundleFile, Object: bundle})
+		bundle := mco.TrustBundle.With(map[string]string{mco.BundleKey: c.AdditionalTrustBundle})
+		manifests = append(manifests, Manifest{File: mco.TrustBundleFile, Object: bundle})
 	}
 	mirrors := slices.Concat(contentSources(p.Installer, c), digestSources(c))
 	return slices.Concat(manifests, gates, cloudConfig(c), mirrors, machineConfigs(p.Installer, c)), nil
@@ -71,17 +70,17 @@ func clusterConfig(c *Config) (*corev1.ConfigMap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encoding the install-config: %w", err)
 	}
-	return asset.ClusterConfig.With(map[string]string{asset.InstallConfigKey: string(data)}), nil
+	return mco.ClusterConfig.With(map[string]string{mco.InstallConfigKey: string(data)}), nil
 }
 
 // StoredConfig returns the install-config that the installer keeps in
 // ConfigMap/kube-system/cluster-config-v1, if object is that ConfigMap.
 func StoredConfig(object client.Object) ([]byte, bool) {
 	configMap, ok := object.(*corev1.ConfigMap)
-	if !ok || client.ObjectKeyFromObject(object) != asset.ClusterConfig.Key() {
+	if !ok || client.ObjectKeyFromObject(object) != mco.ClusterConfig.Key() {
 		return nil, false
 	}
-	return asset.Value(configMap, asset.InstallConfigKey), true
+	return mco.ConfigMapValue(configMap, mco.InstallConfigKey), true
 }
 
 func network(rules release.Installer, c *Config) *configv1.Network {
@@ -101,7 +100,7 @@ func proxy(rules release.NoProxy, c *Config, infra *configv1.Infrastructure, net
 		spec = configv1.ProxySpec{HTTPProxy: c.Proxy.HTTPProxy, HTTPSProxy: c.Proxy.HTTPSProxy, NoProxy: c.Proxy.NoProxy}
 	}
 	if c.AdditionalTrustBundle != "" && (c.Proxy != nil || c.AdditionalTrustBundlePolicy == "Always") {
-		spec.TrustedCA.Name = asset.TrustBundle.Key().Name
+		spec.TrustedCA.Name = mco.TrustBundle.Key().Name
 	}
 	masters, _ := c.Replicas()
 	cluster := noproxy.Cluster{Infrastructure: infra, Network: network, MachineNetworks: c.MachineNetworks(), Masters: masters}
@@ -129,7 +128,7 @@ func featureGate(rules release.Installer, c *Config) ([]Manifest, error) {
 			return nil, exit.BadInput.Errorf("install-config: featureGates: %w", err)
 		}
 	}
-	return []Manifest{{File: asset.FeatureGateFile, Object: gate}}, nil
+	return []Manifest{{File: mco.FeatureGateFile, Object: gate}}, nil
 }
 
 func customGates(entries []string) (*configv1.CustomFeatureGates, error) {

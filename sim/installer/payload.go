@@ -11,8 +11,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -21,7 +20,7 @@ import (
 // the observed feature gates.
 func Payload(p *release.Profile, cluster mco.Objects) (mco.Objects, error) {
 	version := newClusterVersion()
-	if current := mco.Find[*configv1.ClusterVersion](cluster, asset.ClusterVersionName); current != nil {
+	if current := mco.Find[*configv1.ClusterVersion](cluster, mco.ClusterVersionName); current != nil {
 		version = mco.Copy(current)
 	}
 	version.Status.Desired = desired(p.Payload)
@@ -76,7 +75,7 @@ func addPayload(p *release.Profile, manifests []Manifest) ([]Manifest, error) {
 	if err := observeGates(p, gate); err != nil || len(gate.Status.FeatureGates) == 0 {
 		return manifests, err
 	}
-	return append(manifests, Manifest{File: asset.FeatureGateFile, Object: gate}), nil
+	return append(manifests, Manifest{File: mco.FeatureGateFile, Object: gate}), nil
 }
 
 // observeGates gives gate a status for this payload, unless it has one.
@@ -102,7 +101,7 @@ func emptyObjects(p *release.Profile, cluster mco.Objects) (mco.Objects, error) 
 }
 
 func newClusterVersion() *configv1.ClusterVersion {
-	return named(asset.ClusterVersionName, &configv1.ClusterVersion{
+	return named(mco.ClusterVersionName, &configv1.ClusterVersion{
 		Spec: configv1.ClusterVersionSpec{ClusterID: "00000000-0000-4000-8000-000000000000"},
 	})
 }
@@ -131,16 +130,16 @@ func images(payload release.Payload) *corev1.ConfigMap {
 	for key, name := range table {
 		table[key] = image(payload, name)
 	}
-	return asset.Images.With(table)
+	return mco.Images.With(table)
 }
 
 func osImages(payload release.Payload) *corev1.ConfigMap {
 	os := cmp.Or(payload.OSImage, image(payload, "rhel-coreos"))
-	return asset.OSImage.With(map[string]string{
-		"releaseVersion":         payload.Version,
-		asset.OSImageKey:         os,
-		asset.BaseOSImageKey:     os,
-		asset.ExtensionsImageKey: cmp.Or(payload.ExtensionsImage, image(payload, "rhel-coreos-extensions")),
+	return mco.OSImage.With(map[string]string{
+		"releaseVersion":       payload.Version,
+		mco.OSImageKey:         os,
+		mco.BaseOSImageKey:     os,
+		mco.ExtensionsImageKey: cmp.Or(payload.ExtensionsImage, image(payload, "rhel-coreos-extensions")),
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
-	"github.com/mcosim/mcosim/sim/internal/asset"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 const cloudConfigKey = "config"
@@ -36,7 +36,7 @@ func infrastructure(c *Config) *configv1.Infrastructure {
 		infra.Spec.PlatformSpec.External = &configv1.ExternalPlatformSpec{PlatformName: name}
 	}
 	if cloudConfig(c) != nil {
-		infra.Spec.CloudConfig = configv1.ConfigMapFileReference{Name: asset.CloudConfig.Key().Name, Key: cloudConfigKey}
+		infra.Spec.CloudConfig = configv1.ConfigMapFileReference{Name: mco.CloudConfig.Key().Name, Key: cloudConfigKey}
 	}
 	return infra
 }
@@ -136,11 +136,11 @@ func cloudConfig(c *Config) []Manifest {
 		data[cloudConfigKey] = "{\n  \"prismCentral\": {\"address\": \"prism.example.com\", \"port\": 9440}\n}\n"
 	case "openstack":
 		data[cloudConfigKey] = "[Global]\nsecret-name = openstack-credentials\nsecret-namespace = kube-system\n"
-		data[asset.CloudCAKey] = certificates("openstack-ca")
+		data[mco.CloudCAKey] = certificates("openstack-ca")
 	case "vsphere":
 		data[cloudConfigKey] = fmt.Sprintf("[Global]\nsecret-name = vsphere-creds\n\n[Workspace]\nfolder = /dc/vm/%s\n", name)
 	default:
 		return nil
 	}
-	return []Manifest{{File: asset.CloudConfigFile, Object: asset.CloudConfig.With(data)}}
+	return []Manifest{{File: mco.CloudConfigFile, Object: mco.CloudConfig.With(data)}}
 }

@@ -9,7 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // A rule is one thing that an install-config can get wrong.

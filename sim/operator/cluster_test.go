@@ -25,12 +25,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -38,10 +37,10 @@ import (
 // whatever recovers here does so through watches alone.
 type cluster struct {
 	*testing.T
-	control.Env
+	mco.Env
 	clock       *clocktesting.FakePassiveClock
 	extras      render.Extras
-	controllers []control.Controller
+	controllers []mco.Controller
 	held        string
 	queue       []work
 	seen        map[mco.Ref]client.Object
@@ -73,7 +72,7 @@ func newCluster(t *testing.T) *cluster {
 			builder.WithStatusSubresource(kind.New())
 		}
 	}
-	c.Env = control.Env{Client: builder.Build(), Clock: c.clock, Rand: rand.New(rand.NewPCG(1, 1)), Logf: func(format string, args ...any) {
+	c.Env = mco.Env{Client: builder.Build(), Clock: c.clock, Rand: rand.New(rand.NewPCG(1, 1)), Logf: func(format string, args ...any) {
 		c.log = append(c.log, fmt.Sprintf(format, args...))
 	}}
 	return c
@@ -147,7 +146,7 @@ func (c *cluster) enqueue(w work) {
 func (c *cluster) start(p *release.Profile) {
 	controllers, err := Controllers(c.Env, p, c.extras)
 	must.Do(c.T, err)
-	c.controllers, c.queue = append(Operator(c.Env, p), controllers...), nil
+	c.controllers, c.queue = append([]mco.Controller{Operator(c.Env, p), ConfigOperator(c.Env, p)}, controllers...), nil
 	for _, object := range c.seen {
 		if object != nil {
 			c.deliver(nil, object)

@@ -11,25 +11,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // drainer drains and uncordons nodes at their daemons' request. It is idle in
 // releases whose daemon does that itself.
-type drainer struct{ control.Env }
+type drainer struct{ mco.Env }
 
-func newDrainer(env control.Env) control.Controller {
+func newDrainer(env mco.Env) mco.Controller {
 	d := &drainer{env}
-	return control.Controller{Name: mco.DrainController, Reconciler: d, Watch: d.watch, Delay: updateDelay}
+	return mco.Controller{Name: mco.DrainController, Reconciler: d, Watch: d.watch, Delay: updateDelay}
 }
 
 func (d *drainer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
 	switch object := cmp.Or(after, before).(type) {
 	case *corev1.Node:
 		old, existed := before.(*corev1.Node)
-		if asked := drain.Outstanding(object); asked != "" && (!existed || asked != drain.Outstanding(old)) {
+		if asked := mco.OutstandingDrain(object); asked != "" && (!existed || asked != mco.OutstandingDrain(old)) {
 			return request(object.Name)
 		}
 	case *corev1.Pod:
@@ -49,7 +47,7 @@ func (d *drainer) waitingNodes(ctx context.Context) []reconcile.Request {
 	}
 	var requests []reconcile.Request
 	for _, node := range pointers(nodes.Items) {
-		if drain.Outstanding(node) != "" {
+		if mco.OutstandingDrain(node) != "" {
 			requests = append(requests, request(node.Name)...)
 		}
 	}
@@ -58,16 +56,16 @@ func (d *drainer) waitingNodes(ctx context.Context) []reconcile.Request {
 
 func (d *drainer) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	node, err := lookup[corev1.Node](ctx, d.Client, req.Name)
-	if node == nil || drain.Outstanding(node) == "" {
+	if node == nil || mco.OutstandingDrain(node) == "" {
 		return reconcile.Result{}, err
 	}
-	asked := drain.Outstanding(node)
+	asked := mco.OutstandingDrain(node)
 	switch verb, _, _ := strings.Cut(asked, "-"); verb {
 	case "drain":
 		err = d.drain(ctx, node)
 	case "uncordon":
 		d.Logf("node %s: uncordoning", node.Name)
-		err = drain.Cordon(ctx, d.Client, node.Name, false)
+		err = mco.Cordon(ctx, d.Client, node.Name, false)
 	default:
 		err = fmt.Errorf("node %s: non-recognized drain verb detected %s", node.Name, verb)
 	}
@@ -84,12 +82,12 @@ func (d *drainer) Reconcile(ctx context.Context, req reconcile.Request) (reconci
 func (d *drainer) drain(ctx context.Context, node *corev1.Node) error {
 	if !node.Spec.Unschedulable {
 		d.Logf("node %s: cordoning", node.Name)
-		if err := drain.Cordon(ctx, d.Client, node.Name, true); err != nil {
+		if err := mco.Cordon(ctx, d.Client, node.Name, true); err != nil {
 			return fmt.Errorf("node %s: failed to cordon: %w", node.Name, err)
 		}
 	}
 	d.Logf("node %s: initiating drain", node.Name)
-	if err := drain.Evict(ctx, d.Client, node.Name); err != nil {
+	if err := mco.Evict(ctx, d.Client, node.Name); err != nil {
 		return fmt.Errorf("node %s: Drain failed. Error message from drain: %w", node.Name, err)
 	}
 	return nil

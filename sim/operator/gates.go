@@ -7,21 +7,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
 // gateObserver is the part of the config operator that resolves the
 // FeatureGate's spec into its status.
 type gateObserver struct {
-	control.Env
+	mco.Env
 	profile *release.Profile
 }
 
-func newGateObserver(env control.Env, p *release.Profile) control.Controller {
-	return control.Controller{Name: mco.ConfigOperator, Reconciler: &gateObserver{env, p}, Watch: watchGateSpec}
+// ConfigOperator returns the controller that writes the FeatureGate's status.
+func ConfigOperator(env mco.Env, p *release.Profile) mco.Controller {
+	return mco.Controller{Name: mco.ConfigOperator, Reconciler: &gateObserver{env, p}, Watch: watchGateSpec}
 }
 
 // watchGateSpec leaves a status alone until the spec changes: the one that a

@@ -7,8 +7,6 @@
 //
 // All state outside the API is in the values returned here, so building them
 // anew is a restart, or with another profile an upgrade.
-//
-// It is exported for compatibility. Package harness is the supported way in.
 package operator
 
 import (
@@ -23,8 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -32,29 +30,28 @@ import (
 // is all that makes producers usually finish before the first render.
 const updateDelay = 5 * time.Second
 
-// Operator returns the controllers that stand outside the
-// machine-config-controller: "operator" and "config". They work with a real one
-// as they do with Controllers.
-func Operator(env control.Env, p *release.Profile) []control.Controller {
-	return []control.Controller{newOperator(env, p), newGateObserver(env, p)}
-}
-
 // Controllers returns what the machine-config-controller runs: a controller for
 // each producer that runs in the cluster, then "render", "rollout" and
 // "drain-controller". Requests of render and rollout name a pool, and those of
 // drain-controller a node.
-func Controllers(env control.Env, p *release.Profile, extras render.Extras) ([]control.Controller, error) {
+func Controllers(env mco.Env, p *release.Profile, extras render.Extras) ([]mco.Controller, error) {
 	producers, err := render.Producers(p, extras)
-	if err != nil {
-		return nil, err
-	}
-	var controllers []control.Controller
+	return append(runners(env, p, producers), newRenderer(env, p), newRollout(env, p), newDrainer(env)), err
+}
+
+// OutsideProducers returns a controller for each producer that stands for another operator.
+func OutsideProducers(env mco.Env, p *release.Profile, extras render.Extras) ([]mco.Controller, error) {
+	producers, err := render.OutsideProducers(p, extras)
+	return runners(env, p, producers), err
+}
+
+func runners(env mco.Env, p *release.Profile, producers []render.Producer) (controllers []mco.Controller) {
 	for _, producer := range producers {
 		if producer.Cluster {
 			controllers = append(controllers, newProducerRunner(env, p, producer))
 		}
 	}
-	return append(controllers, newRenderer(env, p), newRollout(env, p), newDrainer(env)), nil
+	return controllers
 }
 
 func request(name string) []reconcile.Request {
@@ -96,7 +93,7 @@ func pointers[T any](items []T) []*T {
 }
 
 // requestPools asks for a sync of each pool that is concerned.
-func requestPools(ctx context.Context, env control.Env, concerned func(*mcfgv1.MachineConfigPool) bool) []reconcile.Request {
+func requestPools(ctx context.Context, env mco.Env, concerned func(*mcfgv1.MachineConfigPool) bool) []reconcile.Request {
 	pools, err := listPools(ctx, env.Client)
 	if err != nil {
 		env.Logf("error listing pools: %v", err)

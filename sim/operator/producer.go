@@ -15,9 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -27,7 +26,7 @@ const producerAnnotation = "mcosim.dev/producer"
 
 // producerRunner keeps the output of one producer in step with its inputs.
 type producerRunner struct {
-	control.Env
+	mco.Env
 	profile  *release.Profile
 	producer render.Producer
 	traits   producerTraits
@@ -52,9 +51,9 @@ func traitsOf(producer string) producerTraits {
 	return traits
 }
 
-func newProducerRunner(env control.Env, p *release.Profile, producer render.Producer) control.Controller {
+func newProducerRunner(env mco.Env, p *release.Profile, producer render.Producer) mco.Controller {
 	r := &producerRunner{Env: env, profile: p, producer: producer, traits: traitsOf(producer.Name)}
-	return control.Controller{Name: producer.Name, Reconciler: r, Watch: r.watch}
+	return mco.Controller{Name: producer.Name, Reconciler: r, Watch: r.watch}
 }
 
 func (r *producerRunner) watch(_ context.Context, before, after client.Object) []reconcile.Request {

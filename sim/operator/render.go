@@ -12,10 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/reconcilable"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -24,16 +23,16 @@ const poolKind = "MachineConfigPool"
 // renderer merges each pool's MachineConfigs and makes the result its target. It
 // never deletes a rendered config, so whatever it once rendered stays available to nodes.
 type renderer struct {
-	control.Env
+	mco.Env
 	profile *release.Profile
 	rules   *release.RenderController
 	// written is the generation that this controller's own last write gave each pool.
 	written map[string]int64
 }
 
-func newRenderer(env control.Env, p *release.Profile) control.Controller {
+func newRenderer(env mco.Env, p *release.Profile) mco.Controller {
 	r := &renderer{Env: env, profile: p, rules: &p.Operator.Render, written: map[string]int64{}}
-	return control.Controller{Name: mco.RenderController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
+	return mco.Controller{Name: mco.RenderController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
 }
 
 func (r *renderer) watch(ctx context.Context, before, after client.Object) []reconcile.Request {
@@ -138,7 +137,7 @@ func (r *renderer) checkChange(pool *mcfgv1.MachineConfigPool, current, rendered
 	rules.NamesConfigs = false
 	// Only a node knows whether it runs in FIPS mode, so that check is left to pass.
 	check := func(config *mcfgv1.MachineConfig) error {
-		return reconcilable.Check(rules, current, config, config.Spec.FIPS)
+		return machine.CheckReconcilable(rules, current, config, config.Spec.FIPS)
 	}
 	refusal := check(rendered)
 	if refusal == nil {

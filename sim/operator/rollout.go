@@ -14,21 +14,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // rollout points a pool's nodes at its target, as many at a time as the pool
 // allows, and writes the pool's status. Upstream calls it the node controller.
 type rollout struct {
-	control.Env
+	mco.Env
 	rules *release.RolloutController
 }
 
-func newRollout(env control.Env, p *release.Profile) control.Controller {
+func newRollout(env mco.Env, p *release.Profile) mco.Controller {
 	r := &rollout{env, &p.Operator.Rollout}
-	return control.Controller{Name: mco.RolloutController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
+	return mco.Controller{Name: mco.RolloutController, Reconciler: r, Watch: r.watch, Delay: updateDelay}
 }
 
 func (r *rollout) watch(ctx context.Context, before, after client.Object) []reconcile.Request {

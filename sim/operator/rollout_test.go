@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
 )
@@ -25,7 +24,7 @@ func newPool(name, target string) *mcfgv1.MachineConfigPool {
 
 func rolloutCluster(t *testing.T, release string) *cluster {
 	c := newCluster(t)
-	c.controllers = []control.Controller{newRollout(c.Env, profile(t, release)), newDrainer(c.Env)}
+	c.controllers = []mco.Controller{newRollout(c.Env, profile(t, release)), newDrainer(c.Env)}
 	return c
 }
 

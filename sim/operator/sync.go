@@ -16,10 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/internal/controllerconfig"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 const requiredPoolsTask = "RequiredPools"
@@ -27,7 +26,7 @@ const requiredPoolsTask = "RequiredPools"
 // operator runs the sync pass. Where a real one blocks and polls, it runs the
 // pass again on every change and remembers only since when it has been waiting.
 type operator struct {
-	control.Env
+	mco.Env
 	profile *release.Profile
 	inputs  []*mco.Kind
 	// daemonImage differs whenever the daemon's behaviour does, as a real build's digest would.
@@ -57,10 +56,11 @@ type waitError struct {
 	error
 }
 
-func newOperator(env control.Env, p *release.Profile) control.Controller {
+// Operator returns the machine-config-operator itself.
+func Operator(env mco.Env, p *release.Profile) mco.Controller {
 	o := &operator{Env: env, profile: p, inputs: controllerconfig.ClusterInputs()}
 	o.daemonImage = fmt.Sprintf("%s@sha256:%x", mco.DaemonName, sha256.Sum256(p.DaemonJSON()))
-	return control.Controller{Name: mco.Operator, Reconciler: o, Watch: o.watch}
+	return mco.Controller{Name: mco.Operator, Reconciler: o, Watch: o.watch}
 }
 
 func (o *operator) watch(_ context.Context, before, after client.Object) []reconcile.Request {

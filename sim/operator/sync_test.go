@@ -19,7 +19,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 func TestEveryReleaseInstallsAndUpgradesFromTheOneBefore(t *testing.T) {

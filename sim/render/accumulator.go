@@ -6,7 +6,7 @@ import (
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 
 	"github.com/mcosim/mcosim/internal/ignition"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // accumulator merges configs one after another. Ignition's merge walks the whole

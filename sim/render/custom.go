@@ -14,8 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/tmpl"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // CustomProducer is a producer written as data: another operator that generates
@@ -66,7 +65,7 @@ func (c CustomProducer) build(p *release.Profile) ([]Producer, error) {
 	if strings.TrimSpace(c.Template) == "" {
 		return nil, errors.New("the template is empty")
 	}
-	template, err := tmpl.Parse(c.Name, c.Template, "all", "get", "shuffle")
+	template, err := parseBounded(c.Name, c.Template, "all", "get", "shuffle")
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +99,7 @@ type customRun struct {
 	rng     *rand.Rand
 }
 
-func (r customRun) produce(template *tmpl.Template) ([]Product, error) {
+func (r customRun) produce(template *boundedTemplate) ([]Product, error) {
 	data, err := asValue(map[string]any{
 		"pools":             mco.All[*mcfgv1.MachineConfigPool](r.inputs),
 		"controllerConfig":  mco.Find[*mcfgv1.ControllerConfig](r.inputs, mco.ControllerConfigName),
@@ -111,7 +110,7 @@ func (r customRun) produce(template *tmpl.Template) ([]Product, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := template.Execute(data, tmpl.Funcs{"all": r.all, "get": r.get, "shuffle": r.shuffle})
+	text, err := template.Execute(data, funcMap{"all": r.all, "get": r.get, "shuffle": r.shuffle})
 	if err != nil {
 		return nil, err
 	}
@@ -176,5 +175,5 @@ func asValue(typed any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tmpl.Value(data)
+	return templateValue(data)
 }

@@ -8,7 +8,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // ObservedGates returns the status that a FeatureGate with this spec gets: every

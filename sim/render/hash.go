@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // salt has started the operator's hash since before 4.1.

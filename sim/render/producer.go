@@ -1,8 +1,6 @@
 // Package render is the pure part of the Machine Config Operator, which bootstrap
 // and the cluster share: producers turn inputs into MachineConfigs, and Merge
 // turns a pool's MachineConfigs into one whose name is a hash of its contents.
-//
-// It is exported for compatibility. Package harness is the supported way in.
 package render
 
 import (
@@ -16,8 +14,8 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Producer generates objects from inputs, on one side.
@@ -47,6 +45,14 @@ type Extras struct {
 	Templates []Template `json:"templates,omitempty"`
 	// Producers run beside the release's own, or in place of one.
 	Producers []CustomProducer `json:"producers,omitempty"`
+}
+
+// Outside returns the custom producers that stand for other operators.
+// The rest stand for parts of the controller, and a real controller takes their place.
+func (e Extras) Outside() []CustomProducer {
+	return slices.DeleteFunc(slices.Clone(e.Producers), func(p CustomProducer) bool {
+		return p.InController || slices.Contains(mco.Producers(), p.Name)
+	})
 }
 
 // Side is one of the two places where configs are rendered.
@@ -80,7 +86,7 @@ func checkChoices[T ~string](what string, chosen []T, valid ...T) error {
 		for i, name := range valid {
 			names[i] = string(name)
 		}
-		return suggest.Unknown(what, string(choice), names)
+		return prose.Unknown(what, string(choice), names)
 	}
 	return nil
 }
@@ -144,6 +150,12 @@ func Producers(p *release.Profile, extras Extras) ([]Producer, error) {
 		}
 	}
 	return append(slices.Concat(custom...), own...), nil
+}
+
+// OutsideProducers returns only the producers that stand for other operators.
+func OutsideProducers(p *release.Profile, extras Extras) ([]Producer, error) {
+	custom, err := customProducers(p, extras.Outside())
+	return slices.Concat(custom...), exit.BadInput.Wrap(err)
 }
 
 func (b builtIn) sides() []Side {

@@ -15,7 +15,6 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/memo"
-	"github.com/mcosim/mcosim/sim/internal/tmpl"
 )
 
 // Template is a file, a unit or a drop-in of the base MachineConfigs. It takes
@@ -60,7 +59,7 @@ type compiledTemplate struct {
 	Template
 	// source identifies the template in memo keys.
 	source         []byte
-	when, contents *tmpl.Template
+	when, contents *boundedTemplate
 }
 
 // target is what a template writes, and its name in errors.
@@ -87,8 +86,8 @@ func (t *Template) validate() error {
 }
 
 func compile(t Template) (compiledTemplate, error) {
-	contents, contentsErr := tmpl.Parse("contents", t.Contents)
-	when, whenErr := tmpl.Parse("when", "{{if "+cmp.Or(t.When, "true")+"}}true{{end}}")
+	contents, contentsErr := parseBounded("contents", t.Contents)
+	when, whenErr := parseBounded("when", "{{if "+cmp.Or(t.When, "true")+"}}true{{end}}")
 	if err := cmp.Or(t.validate(), contentsErr, whenErr); err != nil {
 		return compiledTemplate{}, fmt.Errorf("template %q: %w", t.target(), err)
 	}
@@ -172,7 +171,7 @@ func expand(templates []compiledTemplate, data []byte) (ignition.Config, error) 
 		parts = append(parts, t.source)
 	}
 	return expansions.Get(memo.KeyOf(parts...), func() (config ignition.Config, err error) {
-		value, err := tmpl.Value(data)
+		value, err := templateValue(data)
 		if err != nil {
 			return config, err
 		}

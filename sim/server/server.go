@@ -1,7 +1,5 @@
 // Package server models the two machine config servers, which hand a new machine
 // its pool's rendered config as Ignition at GET /config/POOL.
-//
-// It is exported for compatibility. Package harness is the supported way in.
 package server
 
 import (
@@ -17,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // rememberedResponses is room for a few pools in mid-rollout, in a few specs.

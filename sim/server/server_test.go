@@ -15,9 +15,9 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/internal/installtest"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 	"github.com/mcosim/mcosim/sim/server"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // called passes on the error of an API call, and ends the process if no server answered at all.

@@ -11,10 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Host is all that a daemon can do to its machine.
@@ -46,7 +45,7 @@ type Host interface {
 	// Rebase is rpm-ostree rebase: it stages an image, which holds os.
 	Rebase(image string, os release.OS)
 	// Kargs is rpm-ostree kargs: it stages a change, and returns the next boot's arguments.
-	Kargs(change kargs.Change) ([]string, error)
+	Kargs(change ostree.ArgsChange) ([]string, error)
 
 	// FinishFirstBoot keeps the first-boot unit from running again.
 	FinishFirstBoot()

@@ -16,13 +16,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // bareHost is a Host with no boot, Ignition or kubelet behind it. Methods that it lacks panic.
@@ -62,7 +61,7 @@ func (h *bareHost) WriteFile(path string, file machine.File) error {
 	return nil
 }
 
-func (h *bareHost) Kargs(change kargs.Change) ([]string, error) {
+func (h *bareHost) Kargs(change ostree.ArgsChange) ([]string, error) {
 	h.commands = append(h.commands, strings.Join(append([]string{"kargs"}, change.Flags()...), " "))
 	next := h.Next()
 	next.Args = append(next.Args, change.Append...)

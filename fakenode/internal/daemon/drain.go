@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 const (
@@ -49,7 +48,7 @@ func (d *Daemon) drainItself(ctx context.Context) (time.Duration, error) {
 	if err := d.cordon(ctx, true); err != nil {
 		return 0, err
 	}
-	err := d.called(drain.Evict(ctx, d.api, d.host.Name()))
+	err := d.called(mco.Evict(ctx, d.api, d.host.Name()))
 	if err == nil {
 		return 0, nil
 	}
@@ -90,7 +89,7 @@ func (d *Daemon) requestDrain(ctx context.Context) (time.Duration, error) {
 
 // awaitController returns zero once the drain controller has done as asked, and otherwise the time left until the deadline.
 func (d *Daemon) awaitController(verb string, deadline time.Time, limit string) (time.Duration, error) {
-	if drain.Outstanding(d.node) == "" {
+	if mco.OutstandingDrain(d.node) == "" {
 		return 0, nil
 	}
 	if left := deadline.Sub(d.host.Now()); left > 0 {
@@ -103,7 +102,7 @@ func (d *Daemon) cordon(ctx context.Context, on bool) error {
 	if d.node.Spec.Unschedulable == on {
 		return nil
 	}
-	if err := d.called(drain.Cordon(ctx, d.api, d.host.Name(), on)); err != nil {
+	if err := d.called(mco.Cordon(ctx, d.api, d.host.Name(), on)); err != nil {
 		return err
 	}
 	if err := d.refreshNode(ctx); err != nil {

@@ -12,8 +12,7 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/reconcilable"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // firstBoot applies what Ignition cannot, by whichever program the release's unit runs on this image.
@@ -85,12 +84,12 @@ func (d *Daemon) completeMachineConfig(imageTool bool) (machine.StepResult, erro
 			return !slices.Contains(to.Spec.KernelArguments, arg)
 		})
 	}
-	changes, err := reconcilable.Diff(from, to)
+	changes, err := machine.Diff(from, to)
 	if err != nil {
 		return machine.StepResult{}, err
 	}
 	changes.OS = d.needsOS(to)
-	if changes == (reconcilable.Changes{}) && len(d.tuning()) == 0 {
+	if changes == (machine.Changes{}) && len(d.tuning()) == 0 {
 		d.host.RemoveFile(mco.EncapsulatedPath)
 		return d.skipFirstBoot(), nil
 	}

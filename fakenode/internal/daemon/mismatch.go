@@ -6,9 +6,8 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
-	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/reconcilable"
 )
 
 // explainMismatch returns the error for a served config that the cluster never
@@ -38,7 +37,7 @@ func (d *Daemon) explainMismatch(ctx context.Context, name string) error {
 
 // writeMismatch names the parts and files that differ. It leaves out their contents, which may be secret.
 func (d *Daemon) writeMismatch(served, rendered *mcfgv1.MachineConfig) error {
-	changes, err := reconcilable.Diff(served, rendered)
+	changes, err := machine.Diff(served, rendered)
 	if err != nil {
 		return err
 	}
@@ -47,7 +46,7 @@ func (d *Daemon) writeMismatch(served, rendered *mcfgv1.MachineConfig) error {
 		return err
 	}
 	report := fmt.Appendf(nil, "%s and %s differ in: %+v\n", served.Name, rendered.Name, changes)
-	for _, name := range layout.ChangedFiles(before, after) {
+	for _, name := range machine.ChangedFiles(before, after) {
 		report = fmt.Appendln(report, name)
 	}
 	return d.writeText(mismatchPath, report)

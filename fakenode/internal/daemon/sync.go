@@ -11,10 +11,9 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 const maxReasonLength = 2000
@@ -44,7 +43,7 @@ func (d *Daemon) sync(ctx context.Context) (machine.StepResult, error) {
 	if err := d.monitorDrift(); err != nil {
 		return machine.StepResult{}, err
 	}
-	if drain.Outstanding(d.node) != "" {
+	if mco.OutstandingDrain(d.node) != "" {
 		d.host.Logf("A previously requested drain has not yet completed. Waiting for machine-config-controller to finish draining node.")
 		return machine.Idle(machine.StepSync), nil
 	}

@@ -10,10 +10,8 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/reconcilable"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // update is one attempt to move from one config to another.
@@ -85,12 +83,12 @@ func (d *Daemon) prepareUpdate(ctx context.Context) (machine.StepResult, error) 
 		}
 	}
 	d.host.Logf("Checking Reconcilable for config %s to %s", u.from.Name, u.to.Name)
-	if err := reconcilable.Check(d.release.Reconcilable, u.from, u.to, d.host.FIPS()); err != nil {
+	if err := machine.CheckReconcilable(d.release.Reconcilable, u.from, u.to, d.host.FIPS()); err != nil {
 		err = fmt.Errorf("can't reconcile config %s with %s: %w", u.from.Name, u.to.Name, err)
 		d.eventf("FailedToReconcile", "%v", err)
 		return machine.StepResult{}, unreconcilableError{fmt.Errorf("%w%s", err, d.release.Node.Messages.UnreconcilableSuffix)}
 	}
-	changes, err := reconcilable.Diff(u.from, u.to)
+	changes, err := machine.Diff(u.from, u.to)
 	if err != nil {
 		return machine.StepResult{}, err
 	}
@@ -100,7 +98,7 @@ func (d *Daemon) prepareUpdate(ctx context.Context) (machine.StepResult, error) 
 	u.forced = d.release.Node.Startup.ForceUpdates && d.consumeForceFile()
 	// Only a change of nothing but files and SSH keys may do without a reboot.
 	changes.Files, changes.Passwd = false, false
-	if !u.forced && changes == (reconcilable.Changes{}) {
+	if !u.forced && changes == (machine.Changes{}) {
 		if err := d.chooseActions(u); err != nil {
 			return machine.StepResult{}, err
 		}
@@ -115,7 +113,7 @@ func (d *Daemon) chooseActions(u *update) error {
 	if err != nil || len(table) == 0 {
 		return err
 	}
-	for _, name := range layout.ChangedFiles(before, after) {
+	for _, name := range machine.ChangedFiles(before, after) {
 		action, ok := table[name]
 		if !ok {
 			action, ok = table[path.Dir(name)+"/"]
@@ -133,11 +131,11 @@ func (d *Daemon) chooseActions(u *update) error {
 	return nil
 }
 
-func layouts(from, to *mcfgv1.MachineConfig) (before, after *layout.Layout, err error) {
-	if before, err = layout.Of(from.Spec.Config.Raw); err != nil {
+func layouts(from, to *mcfgv1.MachineConfig) (before, after *machine.Layout, err error) {
+	if before, err = machine.LayoutOf(from.Spec.Config.Raw); err != nil {
 		return nil, nil, err
 	}
-	after, err = layout.Of(to.Spec.Config.Raw)
+	after, err = machine.LayoutOf(to.Spec.Config.Raw)
 	return before, after, err
 }
 

@@ -6,8 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 func (d *Daemon) writeFiles(u *update) (undoFunc, error) {
@@ -22,7 +21,7 @@ func (d *Daemon) writeFiles(u *update) (undoFunc, error) {
 
 // replaceFiles writes every file, changed or not, and takes away those
 // that only the old config has. Unlike Ignition it always overwrites.
-func (d *Daemon) replaceFiles(before, after *layout.Layout, allUnits bool) error {
+func (d *Daemon) replaceFiles(before, after *machine.Layout, allUnits bool) error {
 	d.host.Logf("Updating files")
 	for _, entry := range after.Entries {
 		old, _ := before.At(entry.Path)
@@ -57,7 +56,7 @@ func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
 }
 
 // replaceSSHKeys also removes the keys that an older OS kept elsewhere.
-func (d *Daemon) replaceSSHKeys(before, after *layout.Layout) error {
+func (d *Daemon) replaceSSHKeys(before, after *machine.Layout) error {
 	skip := len(after.SSHKeys) == 0
 	if d.release.Node.Update.ClearsSSHKeys {
 		skip = bytes.Equal(before.SSHKeys, after.SSHKeys)

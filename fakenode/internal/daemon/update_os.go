@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // restoreStaged returns the undoing of whatever is staged from now on.
@@ -39,18 +38,18 @@ func (d *Daemon) stageKernelArgs(u *update) (undoFunc, error) {
 	if slices.Equal(from, to) {
 		return undo, nil
 	}
-	return undo, d.runKargs(kargs.Plan(d.release.Node.KernelArgs, from, to, d.host.Rand()))
+	return undo, d.runKargs(ostree.PlanArgs(d.release.Node.KernelArgs, from, to, d.host.Rand()))
 }
 
-func (d *Daemon) tuning() []kargs.Tuning {
+func (d *Daemon) tuning() []ostree.Tuning {
 	file, _ := d.host.ReadFile(machine.TuningPath)
-	return kargs.ParseTuning(file.Contents)
+	return ostree.ParseTuning(file.Contents)
 }
 
 func (d *Daemon) stageTuning(*update) (undoFunc, error) {
 	undo := d.restoreStaged()
 	for _, line := range d.tuning() {
-		var change kargs.Change
+		var change ostree.ArgsChange
 		switch inUse := slices.Contains(d.host.Next().Args, line.Arg); {
 		case !slices.Contains(d.release.Node.KernelArgs.Tunable, line.Arg):
 			d.host.Logf("%s not an allowlisted kernel argument", line.Arg)
@@ -67,7 +66,7 @@ func (d *Daemon) stageTuning(*update) (undoFunc, error) {
 }
 
 // runKargs calls rpm-ostree kargs as the daemon does, if there is anything to pass.
-func (d *Daemon) runKargs(change kargs.Change) error {
+func (d *Daemon) runKargs(change ostree.ArgsChange) error {
 	flags := strings.Join(change.Flags(), " ")
 	if flags == "" {
 		return nil

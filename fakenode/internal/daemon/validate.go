@@ -11,9 +11,9 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
-	"github.com/mcosim/mcosim/internal/machine/kargs"
-	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // validate is the daemon's own check of the disk. It stops at the first
@@ -32,7 +32,7 @@ func (d *Daemon) validate(config *mcfgv1.MachineConfig) error {
 			return err
 		}
 	}
-	wanted, err := layout.Of(config.Spec.Config.Raw)
+	wanted, err := machine.LayoutOf(config.Spec.Config.Raw)
 	if err != nil {
 		return err
 	}
@@ -41,19 +41,19 @@ func (d *Daemon) validate(config *mcfgv1.MachineConfig) error {
 
 // validateKernelArgs asks rpm-ostree, which answers for the next boot, and splits its answer at every space.
 func (d *Daemon) validateKernelArgs(wanted []string) error {
-	next, err := d.host.Kargs(kargs.Change{})
+	next, err := d.host.Kargs(ostree.ArgsChange{})
 	if err != nil {
 		return fmt.Errorf("error running rpm-ostree kargs: %w", err)
 	}
 	found := strings.Split(strings.Join(next, " "), " ")
-	missing := slices.DeleteFunc(kargs.Split(wanted...), func(arg string) bool { return slices.Contains(found, arg) })
+	missing := slices.DeleteFunc(ostree.SplitArgs(wanted...), func(arg string) bool { return slices.Contains(found, arg) })
 	if len(missing) > 0 {
 		return fmt.Errorf("%s: %v", d.release.Node.Messages.MissingArgs, missing)
 	}
 	return nil
 }
 
-func (d *Daemon) validateFiles(wanted *layout.Layout) error {
+func (d *Daemon) validateFiles(wanted *machine.Layout) error {
 	policy := d.release.Node.Validation
 	for _, entry := range wanted.Entries {
 		if slices.Contains(policy.Exempt, entry.Path) {
@@ -94,7 +94,7 @@ func (d *Daemon) monitorDrift() error {
 	if err != nil {
 		return err
 	}
-	wanted, err := layout.Of(config.Spec.Config.Raw)
+	wanted, err := machine.LayoutOf(config.Spec.Config.Raw)
 	if err != nil {
 		return err
 	}

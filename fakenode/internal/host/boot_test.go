@@ -17,10 +17,10 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // bench is a host with no daemon on it. Its programs only note that they were started.
@@ -142,11 +142,11 @@ func TestOnlyACleanShutdownKeepsAStagedDeployment(t *testing.T) {
 func TestKargsAnswersForTheNextBootUntilShutdown(t *testing.T) {
 	b := newBench(t)
 	b.settle("")
-	if next := must.Get(b.host.Kargs(kargs.Change{Append: []string{"a"}})); !slices.Contains(next, "a") || slices.Contains(b.host.Booted().Args, "a") {
+	if next := must.Get(b.host.Kargs(ostree.ArgsChange{Append: []string{"a"}})); !slices.Contains(next, "a") || slices.Contains(b.host.Booted().Args, "a") {
 		t.Errorf("the next boot has %q, and this one %q", next, b.host.Booted().Args)
 	}
 	b.host.Reboot()
-	if _, err := b.host.Kargs(kargs.Change{}); !errors.Is(err, errTerminated) {
+	if _, err := b.host.Kargs(ostree.ArgsChange{}); !errors.Is(err, errTerminated) {
 		t.Errorf("during a shutdown: %v", err)
 	}
 }

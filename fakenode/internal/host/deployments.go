@@ -5,9 +5,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // errTerminated is how any command ends that is started during a shutdown.
@@ -36,7 +35,7 @@ func (h *Host) Rebase(image string, os release.OS) {
 func (h *Host) ShuttingDown() bool { return h.shuttingDown }
 
 // Kargs is rpm-ostree kargs: it stages a change, if there is one, and returns the next boot's arguments.
-func (h *Host) Kargs(change kargs.Change) ([]string, error) {
+func (h *Host) Kargs(change ostree.ArgsChange) ([]string, error) {
 	if h.shuttingDown {
 		return nil, errTerminated
 	}
@@ -45,7 +44,7 @@ func (h *Host) Kargs(change kargs.Change) ([]string, error) {
 }
 
 // editArgs uses the rpm-ostree of the booted OS.
-func (h *Host) editArgs(change kargs.Change) (err error) {
+func (h *Host) editArgs(change ostree.ArgsChange) (err error) {
 	if len(change.Flags()) == 0 {
 		return nil
 	}

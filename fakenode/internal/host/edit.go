@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // Edit implements machine.Control.
@@ -38,7 +38,7 @@ func (b *Boot) edit(edit machine.Edit) error {
 		b.host.disk.remove(name)
 		b.host.edited = append(b.host.edited, clean(name))
 	}
-	for _, change := range []kargs.Change{{Delete: edit.DeleteArgs}, {Append: edit.AppendArgs}} {
+	for _, change := range []ostree.ArgsChange{{Delete: edit.DeleteArgs}, {Append: edit.AppendArgs}} {
 		if err := b.host.editArgs(change); err != nil {
 			return err
 		}

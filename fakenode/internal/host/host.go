@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Host is what a program can do to its machine. All but the disk is lost when the boot ends.

@@ -14,7 +14,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -47,7 +46,7 @@ func (b *Boot) fetchIgnition(ctx context.Context) (machine.StepResult, error) {
 
 // runIgnition writes files, units and keys. It applies neither the OS image nor kernel arguments.
 func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
-	served, err := layout.Of(b.served)
+	served, err := machine.LayoutOf(b.served)
 	b.served = nil
 	if err != nil {
 		return machine.StepResult{}, fmt.Errorf("failed to fetch config: %w", err)
@@ -55,7 +54,7 @@ func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
 	if !slices.Contains(b.host.spec.Image.Ignition.Versions, served.Version) {
 		return machine.StepResult{}, fmt.Errorf("failed to fetch config: unsupported config version %q", served.Version)
 	}
-	for _, entries := range [][]layout.Entry{served.Entries, served.Links} {
+	for _, entries := range [][]machine.LayoutEntry{served.Entries, served.Links} {
 		for _, entry := range entries {
 			if err := b.ignite(entry); err != nil {
 				return machine.StepResult{}, fmt.Errorf("failed to create files: error creating file %q: %w", "/sysroot"+entry.Path, err)
@@ -79,7 +78,7 @@ func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
 	return machine.Then(machine.StepFirstBoot), nil
 }
 
-func (b *Boot) ignite(entry layout.Entry) error {
+func (b *Boot) ignite(entry machine.LayoutEntry) error {
 	program := b.host.spec.Image.Ignition
 	file := machine.File{Contents: entry.Contents, Mode: entry.Mode}
 	if entry.ModeUnset {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // Inspect implements machine.Control.
@@ -21,7 +21,7 @@ func (b *Boot) Inspect(context.Context) (machine.Snapshot, error) {
 		BootID:      b.host.state.BootID,
 		OSImage:     b.host.state.Booted.Image,
 		Cmdline:     slices.Clone(b.host.state.Booted.Args),
-		BaseCmdline: kargs.Split(b.host.spec.Image.KernelArgs...),
+		BaseCmdline: ostree.SplitArgs(b.host.spec.Image.KernelArgs...),
 		Files:       make(map[string]machine.File, len(names)),
 		Delivered:   slices.Clone(b.host.state.Delivered),
 	}

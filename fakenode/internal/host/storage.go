@@ -7,9 +7,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 // The host's own files, which no program can see or change.

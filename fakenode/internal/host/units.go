@@ -4,15 +4,15 @@ import (
 	"path"
 	"slices"
 
-	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // Units returns the names of the unit files in /etc. No unit is ever run.
 func (h *Host) Units() (names []string) {
-	paths, err := h.disk.List(layout.UnitDir)
+	paths, err := h.disk.List(machine.UnitDir)
 	h.disk.noteFault(err)
 	for _, file := range paths {
-		if path.Dir(file) == layout.UnitDir {
+		if path.Dir(file) == machine.UnitDir {
 			names = append(names, path.Base(file))
 		}
 	}

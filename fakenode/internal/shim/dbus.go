@@ -11,7 +11,7 @@ import (
 	"github.com/godbus/dbus/v5"
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
-	"github.com/mcosim/mcosim/internal/machine/layout"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // BusSocket is where systemd takes D-Bus calls from root.
@@ -74,7 +74,7 @@ func listUnitFiles(m Machine) []unitFile {
 		if m.Enabled(unit) {
 			state = "enabled"
 		}
-		files = append(files, unitFile{path.Join(layout.UnitDir, unit), state})
+		files = append(files, unitFile{path.Join(machine.UnitDir, unit), state})
 	}
 	return files
 }

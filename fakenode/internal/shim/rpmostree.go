@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcosim/mcosim/fakenode/internal/ostree"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
-	"github.com/mcosim/mcosim/internal/machine/kargs"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 const (
@@ -66,7 +65,7 @@ func version(m Machine, _ []string, _ string) (wire.Reply, error) {
 }
 
 func editKargs(m Machine, flags []string, _ string) (wire.Reply, error) {
-	var change kargs.Change
+	var change ostree.ArgsChange
 	lists := map[string]*[]string{"--delete": &change.Delete, "--delete-if-present": &change.DeleteIfPresent, "--append": &change.Append}
 	for _, flag := range flags {
 		name, arg, hasValue := strings.Cut(flag, "=")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Machine is what the commands act on.

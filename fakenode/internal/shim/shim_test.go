@@ -17,7 +17,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // capture is a Launcher that only gives the test its host.

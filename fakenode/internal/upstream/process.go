@@ -22,7 +22,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Process is a real daemon, at first boot or in the cluster. It implements

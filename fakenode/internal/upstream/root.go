@@ -19,7 +19,6 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -89,7 +88,7 @@ func (r *Root) furnish(h *host.Host) error {
 	for name, file := range files {
 		err = errors.Join(err, h.WriteFile(name, file))
 	}
-	for _, dir := range []string{"/tmp", path.Dir(shim.BusSocket), layout.UnitDir + "/multi-user.target.wants"} {
+	for _, dir := range []string{"/tmp", path.Dir(shim.BusSocket), machine.UnitDir + "/multi-user.target.wants"} {
 		err = errors.Join(err, r.mkdirAll(dir, 0o755))
 	}
 	return err

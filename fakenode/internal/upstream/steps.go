@@ -10,7 +10,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // A shim's call blocks the daemon. Some calls show that it is passing from one step

@@ -64,7 +64,7 @@ func (d Description) switchesOf(c scenario.Case) switches {
 	}
 	found := switches{producers: c.Extras.Producers, templates: c.Extras.Templates, views: [2]*scenario.View{c.Install.Bootstrap, c.Install.Cluster}}
 	if slices.Contains(d.Owns, "render.producers") {
-		found.producers = OutsideProducers(c.Extras)
+		found.producers = c.Extras.Outside()
 	}
 	for _, patch := range patches {
 		if merged, err := jsonpatch.MergeMergePatches(orEmpty(found.values), orEmpty(d.withoutOwned(patch))); err == nil {
@@ -77,14 +77,6 @@ func (d Description) switchesOf(c scenario.Case) switches {
 func (a switches) equal(b switches) bool {
 	return maps.Equal(leaves(a.values), leaves(b.values)) && mco.Equal(a.producers, b.producers) &&
 		mco.Equal(a.templates, b.templates) && mco.Equal(a.views, b.views)
-}
-
-// OutsideProducers returns the custom producers that stand for other operators.
-// The others stand for parts of the controller, and a real one takes their place.
-func OutsideProducers(extras render.Extras) []render.CustomProducer {
-	return slices.DeleteFunc(slices.Clone(extras.Producers), func(p render.CustomProducer) bool {
-		return p.InController || slices.Contains(mco.Producers(), p.Name)
-	})
 }
 
 // Crash is the death or the stall of a real program. The case has no verdict, but the fault is the build's.

@@ -8,12 +8,11 @@ import (
 	"math/rand/v2"
 	"net/http"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -109,7 +108,7 @@ func Refuse(err error) error {
 
 // Cluster is what a component is deployed to.
 type Cluster struct {
-	control.Env
+	mco.Env
 	Profile *release.Profile
 	Extras  render.Extras
 	// Kubeconfig is an administrator's, and NodeKubeconfig is what the server hands to machines.
@@ -117,7 +116,7 @@ type Cluster struct {
 	Logger                     func(actor string) Logf
 
 	// Schedule has the run's scheduler call some controllers. To restart one, it builds them again.
-	Schedule func(build func() ([]control.Controller, error)) error
+	Schedule func(build func() ([]mco.Controller, error)) error
 	// Serve puts a config server behind the machines' load balancer.
 	Serve func(server http.Handler)
 	// Track makes the virtual clock wait for a process, and stops that with the case.

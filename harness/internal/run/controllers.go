@@ -13,7 +13,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/control"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 type controller struct {
 	actor *schedule.Actor
 	// Controller is the zero value while the release has none of this name.
-	control.Controller
+	mco.Controller
 	running  bool
 	backOffs map[string]time.Duration
 	// failure is the last error that it logged.
@@ -38,7 +38,7 @@ type controller struct {
 // controllers has the scheduler run the controllers that components have handed over.
 type controllers struct {
 	*core
-	builders []func() ([]control.Controller, error)
+	builders []func() ([]mco.Controller, error)
 	all      []*controller
 }
 
@@ -46,12 +46,12 @@ type controllers struct {
 func (cs *controllers) clear() {
 	cs.builders = nil
 	for _, k := range cs.all {
-		cs.replace(k, control.Controller{})
+		cs.replace(k, mco.Controller{})
 	}
 }
 
 // add puts controllers in place, stopped.
-func (cs *controllers) add(build func() ([]control.Controller, error)) error {
+func (cs *controllers) add(build func() ([]mco.Controller, error)) error {
 	cs.builders = append(cs.builders, build)
 	built, err := build()
 	for _, fresh := range built {
@@ -71,7 +71,7 @@ func (cs *controllers) named(name string) *controller {
 	return k
 }
 
-func (cs *controllers) replace(k *controller, with control.Controller) {
+func (cs *controllers) replace(k *controller, with mco.Controller) {
 	cs.scheduler.Cancel(k.actor)
 	*k = controller{actor: k.actor, Controller: with, backOffs: map[string]time.Duration{}, announced: map[string]bool{}}
 }

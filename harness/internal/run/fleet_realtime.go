@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -69,7 +68,7 @@ func (f *fleet) restsAt() (until time.Time, working *member) {
 		}
 		var annotations map[string]string
 		if node, joined := f.cache.Lookup(nodeRef(m.actor.Name)).(*corev1.Node); joined {
-			if drain.Outstanding(node) != "" {
+			if mco.OutstandingDrain(node) != "" {
 				continue // it waits for a controller, which may need the clock to move
 			}
 			annotations = node.Annotations

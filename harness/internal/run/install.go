@@ -14,12 +14,11 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 const (
@@ -98,7 +97,7 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 	}
 	set := c.env.Components
 	cluster := &component.Cluster{
-		Env:     control.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.recorder.logf},
+		Env:     mco.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.recorder.logf},
 		Profile: set.InCluster(p), Extras: c.plan.Extras,
 		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger,
 

@@ -19,7 +19,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
 )
@@ -77,9 +76,9 @@ func TestControllersBackOffAndForgetOnRestart(t *testing.T) {
 	cs := controllers{core: newCore()}
 	must.Do(t, cs.cache.Put(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "w1"}}))
 	var ran []time.Duration
-	must.Do(t, cs.add(func() ([]control.Controller, error) {
+	must.Do(t, cs.add(func() ([]mco.Controller, error) {
 		failures := 2
-		return []control.Controller{{
+		return []mco.Controller{{
 			Name: "flaky",
 			Watch: func(context.Context, client.Object, client.Object) []reconcile.Request {
 				return []reconcile.Request{requestFor("key")}

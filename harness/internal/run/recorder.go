@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/run/schedule"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -49,7 +49,7 @@ func (r *recorder) logf(format string, args ...any) { r.logger(r.actor)(format, 
 
 // endOfLog is for the end of an error message.
 func (r *recorder) endOfLog(actor string) string {
-	var end tail.Buffer
+	var end owner.Tail
 	for _, entry := range r.snapshot().Timeline {
 		if entry.Actor == actor && entry.Type == record.Log {
 			fmt.Fprintln(&end, entry.Message)

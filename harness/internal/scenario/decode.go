@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // decoder turns YAML into JSON values for a Go type. Going by the type is what
@@ -161,7 +161,7 @@ func (d *decoder) structure(node *yaml.Node, t reflect.Type) any {
 		name := key.Value
 		field, known := fields[name]
 		if !known {
-			d.add(key.Line, "%v", suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
+			d.add(key.Line, "%v", prose.Unknown("field", name, slices.Sorted(maps.Keys(fields))))
 			d.misspelt[node.Line], misspelt = true, true
 			continue
 		}
@@ -201,7 +201,7 @@ func (d *decoder) checkChoices(node *yaml.Node, name string, field reflect.Struc
 	}
 	for _, item := range append([]*yaml.Node{node}, node.Content...) {
 		if choices != nil && item.Kind == yaml.ScalarNode && item.ShortTag() != "!!null" && !slices.Contains(choices, item.Value) {
-			d.add(item.Line, "%v", suggest.Unknown(name, item.Value, choices))
+			d.add(item.Line, "%v", prose.Unknown(name, item.Value, choices))
 		}
 	}
 }

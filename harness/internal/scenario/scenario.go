@@ -6,7 +6,7 @@
 package scenario
 
 import (
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 

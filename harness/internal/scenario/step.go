@@ -3,7 +3,7 @@ package scenario
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // Step is one action, after which the cluster runs until it has settled.

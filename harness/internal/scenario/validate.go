@@ -14,11 +14,10 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -121,7 +120,7 @@ func (v *caseValidator) validateSetup() {
 		}
 	}
 	if v.Until != "" && !slices.Contains(release.Names(), v.Until) {
-		v.check(v.lineOf("until"), suggest.Unknown("release", v.Until, release.Names()))
+		v.check(v.lineOf("until"), prose.Unknown("release", v.Until, release.Names()))
 	}
 	if v.Release == "" {
 		v.add(v.Line, "variant %s has no release; set one on it or on the scenario", v.Variant)
@@ -154,7 +153,7 @@ func (v *caseValidator) validateConfigFields() {
 func (v *caseValidator) validatePlatforms(line int, platforms []string) {
 	for _, platform := range platforms {
 		if platform != "" && !slices.Contains(mco.Platforms(), platform) {
-			v.check(line, suggest.Unknown("platform", platform, mco.Platforms()))
+			v.check(line, prose.Unknown("platform", platform, mco.Platforms()))
 		}
 	}
 }
@@ -166,7 +165,7 @@ func (v *caseValidator) validateObjects(line int, objects []Object) {
 		}
 		// Any other fault in a config is for the run to show.
 		if config, ok := object.Object.(*mcfgv1.MachineConfig); ok {
-			if _, err := layout.Of(config.Spec.Config.Raw); errors.Is(err, ignition.ErrTooLarge) {
+			if _, err := machine.LayoutOf(config.Spec.Config.Raw); errors.Is(err, ignition.ErrTooLarge) {
 				v.add(line, "MachineConfig/%s: %v", config.Name, err)
 			}
 		}
@@ -220,7 +219,7 @@ func (v *caseValidator) validateStep(step Step) {
 	case step.Fail != nil:
 		v.validateNames(line, "machine", v.machines, step.Fail.Node)
 		if !slices.Contains(machine.Steps(), step.Fail.Step) {
-			v.check(line, suggest.Unknown("machine step", step.Fail.Step, machine.Steps()))
+			v.check(line, prose.Unknown("machine step", step.Fail.Step, machine.Steps()))
 		}
 	case step.Upgrade != nil:
 		_, err := release.Load(step.Upgrade.Release, Raw(step.Upgrade.Values))
@@ -231,7 +230,7 @@ func (v *caseValidator) validateStep(step Step) {
 	case step.Snapshot != "":
 		v.snapshots = append(v.snapshots, step.Snapshot)
 	case step.Restore != "" && !slices.Contains(v.snapshots, step.Restore):
-		v.check(line, suggest.Unknown("snapshot", step.Restore, v.snapshots))
+		v.check(line, prose.Unknown("snapshot", step.Restore, v.snapshots))
 	}
 }
 
@@ -242,7 +241,7 @@ func (v *caseValidator) validatePoint(step Step) {
 	case (at.Before == "") == (at.After == ""):
 		v.add(step.Line, "at needs either before or after")
 	case !slices.Contains(points, at.Name()):
-		v.check(step.Line, suggest.Unknown("point", at.Name(), points))
+		v.check(step.Line, prose.Unknown("point", at.Name(), points))
 	case at.Node != "" && !slices.Contains(machine.Steps(), at.Name()):
 		v.add(step.Line, "node goes with a machine step, and %s is a controller", at.Name())
 	case at.Pool != "" && at.Name() != mco.RenderController && at.Name() != mco.RolloutController:
@@ -260,7 +259,7 @@ func (v *caseValidator) validateNames(line int, what string, names []string, pat
 	for _, pattern := range patterns {
 		known := pattern == "" || v.machines == nil // an install-config error has been reported
 		if !known && !slices.ContainsFunc(names, func(name string) bool { return Matches(pattern, name) }) {
-			v.check(line, suggest.Unknown(what, pattern, names))
+			v.check(line, prose.Unknown(what, pattern, names))
 		}
 	}
 }

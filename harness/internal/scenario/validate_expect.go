@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // validateExpectation checks one expectation; onPath says that it is inside never or once.
@@ -64,7 +64,7 @@ func (v *caseValidator) validateInner(e Expectation, onPath bool) {
 func (v *caseValidator) validateConditions(line int, checks map[string]ConditionCheck, types ...string) {
 	for name := range checks {
 		if !slices.Contains(types, name) {
-			v.check(line, suggest.Unknown("condition", name, types))
+			v.check(line, prose.Unknown("condition", name, types))
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (v *caseValidator) validateCounts(line int, counts ...*int) {
 func (v *caseValidator) validateNodesCheck(line int, check *NodesCheck, onPath bool) {
 	v.validateNames(line, "machine", v.machines, check.Name)
 	if pool := check.Pool; pool != "" && pool != mco.Master && pool != mco.Worker && !slices.Contains(v.possibleRoles(), pool) {
-		v.check(line, suggest.Unknown("pool", pool, v.possibleRoles()))
+		v.check(line, prose.Unknown("pool", pool, v.possibleRoles()))
 	}
 	v.validateCounts(line, check.Count, check.Reboots)
 	if check.AtLeast != nil && *check.AtLeast < 1 {
@@ -119,7 +119,7 @@ func (v *caseValidator) validateDriftCheck(line int, check *DriftCheck) {
 	if kinds = slices.Compact(slices.Sorted(slices.Values(kinds))); name == "" {
 		v.add(line, "write the input %s as Kind/name", check.Input)
 	} else if !slices.Contains(kinds, kind) {
-		v.check(line, suggest.Unknown("kind", kind, kinds))
+		v.check(line, prose.Unknown("kind", kind, kinds))
 	}
 }
 

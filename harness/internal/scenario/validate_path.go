@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/jsonpath"
 
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // A path that is spelt wrongly finds nothing, and a check that wants nothing would pass.
@@ -46,7 +46,7 @@ func checkCausePath(name string) error {
 	case strings.Contains(name, "."):
 		return fmt.Errorf("the path %s is no unit; give a file's whole path", name)
 	}
-	return suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
+	return prose.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
 }
 
 // JSONPath compiles Field.
@@ -112,7 +112,7 @@ func member(t reflect.Type, name string) (reflect.Type, error) {
 		if field, known := fields[name]; known {
 			return field.Type, nil
 		}
-		return nil, suggest.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
+		return nil, prose.Unknown("field", name, slices.Sorted(maps.Keys(fields)))
 	}
 	return nil, fmt.Errorf(`a single value has no field %s; write \. for a dot within a key`, name)
 }

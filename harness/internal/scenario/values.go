@@ -20,7 +20,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // Position is where something was written. The reader fills it in.
@@ -112,7 +112,7 @@ func kindOf(header metav1.TypeMeta) (*mco.Kind, error) {
 		case gvk.Kind == known.GVK.Kind:
 			return nil, fmt.Errorf("a %s has apiVersion %s, not %q", gvk.Kind, known.GVK.GroupVersion(), header.APIVersion)
 		case distance <= 2 && gvk.Group == known.GVK.Group, gvk.Kind == "KubeletConfiguration" && known.GVK.Kind == "KubeletConfig":
-			return nil, suggest.Unknown("kind", gvk.Kind, []string{known.GVK.Kind})
+			return nil, prose.Unknown("kind", gvk.Kind, []string{known.GVK.Kind})
 		}
 	}
 	return &mco.Kind{GVK: gvk}, nil

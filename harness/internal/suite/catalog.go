@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // Catalog is a folder of scenarios, each in a file NAME.yaml.
@@ -64,7 +64,7 @@ func (c Catalog) load(name string) (*scenario.Scenario, error) {
 		return scenario.Parse("scenarios/"+name+".yaml", data)
 	}
 	if _, err := os.Stat(name); err != nil && path.Ext(name) == "" && !strings.Contains(name, "/") {
-		return nil, suggest.Unknown("scenario", name, names)
+		return nil, prose.Unknown("scenario", name, names)
 	}
 	return ReadFile(name)
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
@@ -35,16 +34,11 @@ type Harness struct {
 	used bool
 }
 
-// ballast keeps the collector from running dozens of times for each case, which
-// makes much garbage and keeps little. It is never touched, so it takes no memory.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, 48<<20) })
-
 // Open starts what the options call for.
 func Open(ctx context.Context, options Options) (*Harness, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	ballast()
 	h := &Harness{options: options}
 	h.env = run.Environment{Components: options.Components, Timeout: options.Timeout, Shared: options.Keep || options.Backend == Kind}
 	h.lost, h.markLost = context.WithCancelCause(context.Background())

@@ -14,7 +14,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/suggest"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // The backends.
@@ -67,9 +67,9 @@ func (o *Options) Validate() error {
 	}
 	switch {
 	case !slices.Contains(Backends(), o.Backend):
-		return suggest.Unknown("backend", o.Backend, Backends())
+		return prose.Unknown("backend", o.Backend, Backends())
 	case !slices.Contains(nodes.Names(), o.Nodes):
-		return suggest.Unknown("node runtime", o.Nodes, nodes.Names())
+		return prose.Unknown("node runtime", o.Nodes, nodes.Names())
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
 	case o.Backend == Memory && o.Components.Needs().APIServer:

@@ -5,8 +5,8 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // AllPlatforms selects every platform.
@@ -27,7 +27,7 @@ func (sel Selection) Cases(scenarios []*scenario.Scenario) ([]scenario.Case, err
 		return nil, err
 	}
 	if sel.Release != "" && !slices.Contains(release.Names(), sel.Release) {
-		return nil, suggest.Unknown("release", sel.Release, release.Names())
+		return nil, prose.Unknown("release", sel.Release, release.Names())
 	}
 	var cases []scenario.Case
 	var variants []string
@@ -49,7 +49,7 @@ func (sel Selection) Cases(scenarios []*scenario.Scenario) ([]scenario.Case, err
 		}
 	}
 	if len(cases) == 0 {
-		return nil, suggest.Unknown("variant", sel.Variant, variants)
+		return nil, prose.Unknown("variant", sel.Variant, variants)
 	}
 	return cases, nil
 }
@@ -61,5 +61,5 @@ func (sel Selection) platforms() ([]string, error) {
 	case sel.Platform == "" || slices.Contains(mco.Platforms(), sel.Platform):
 		return []string{sel.Platform}, nil
 	}
-	return nil, suggest.Unknown("platform", sel.Platform, append(mco.Platforms(), AllPlatforms))
+	return nil, prose.Unknown("platform", sel.Platform, append(mco.Platforms(), AllPlatforms))
 }

@@ -12,8 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // ClusterInputs returns the kinds that FromCluster reads.
@@ -39,26 +38,26 @@ func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bring
 		DNS:            required(ctx, r, cluster, &configv1.DNS{}),
 		Proxy:          optional(ctx, r, cluster, &configv1.Proxy{}),
 		PullSecret:     &corev1.ObjectReference{Namespace: mco.ConfigNamespace, Name: mco.PullSecretName},
-		RootCA:         r.configMap(ctx, asset.RootCA),
+		RootCA:         r.configMap(ctx, mco.RootCA),
 		KubeCA:         r.configMap(ctx, r.kubeCA(ctx, p.Inputs.KubeCA, bringUp)),
-		Images:         r.configMap(ctx, asset.Images),
-		OSImage:        r.configMap(ctx, asset.OSImage),
-		TrustBundles:   []*corev1.ConfigMap{optional(ctx, r, asset.TrustBundle.Key(), &corev1.ConfigMap{})},
+		Images:         r.configMap(ctx, mco.Images),
+		OSImage:        r.configMap(ctx, mco.OSImage),
+		TrustBundles:   []*corev1.ConfigMap{optional(ctx, r, mco.TrustBundle.Key(), &corev1.ConfigMap{})},
 	}
 	if name := s.Infrastructure.Spec.CloudConfig.Name; name != "" {
-		s.CloudConfig = r.configMap(ctx, asset.InConfigNamespace(name))
+		s.CloudConfig = r.configMap(ctx, mco.InConfigNamespace(name))
 	}
 	if p.Inputs.GeneratedCloudConfig != release.RunsNowhere {
-		s.GeneratedCloudConfig = optional(ctx, r, asset.GeneratedCloudConfig.Key(), &corev1.ConfigMap{})
+		s.GeneratedCloudConfig = optional(ctx, r, mco.GeneratedCloudConfig.Key(), &corev1.ConfigMap{})
 	}
 	if p.Inputs.RegistryCAs {
-		s.RegistryCAs = optional(ctx, r, asset.RegistryCA.Key(), &corev1.ConfigMap{})
+		s.RegistryCAs = optional(ctx, r, mco.RegistryCA.Key(), &corev1.ConfigMap{})
 		if image := optional(ctx, r, cluster, &configv1.Image{}); image != nil && image.Spec.AdditionalTrustedCA.Name != "" {
-			s.UserRegistryCAs = optional(ctx, r, asset.InConfigNamespace(image.Spec.AdditionalTrustedCA.Name).Key(), &corev1.ConfigMap{})
+			s.UserRegistryCAs = optional(ctx, r, mco.InConfigNamespace(image.Spec.AdditionalTrustedCA.Name).Key(), &corev1.ConfigMap{})
 		}
 	}
 	if s.Proxy != nil && s.Proxy.Spec.TrustedCA.Name != "" {
-		if bundle := asset.InConfigNamespace(s.Proxy.Spec.TrustedCA.Name); bundle != asset.TrustBundle {
+		if bundle := mco.InConfigNamespace(s.Proxy.Spec.TrustedCA.Name); bundle != mco.TrustBundle {
 			s.TrustBundles = append(s.TrustBundles, r.configMap(ctx, bundle))
 		}
 	}
@@ -67,7 +66,7 @@ func FromCluster(ctx context.Context, c client.Reader, p *release.Profile, bring
 	}
 	for _, bundle := range s.TrustBundles {
 		// The operator also parses the certificates. Scenarios are written with made-up ones.
-		if data := asset.Value(bundle, asset.BundleKey); len(data) > 0 && !bytes.Contains(data, []byte("-----BEGIN CERTIFICATE-----")) {
+		if data := mco.ConfigMapValue(bundle, mco.BundleKey); len(data) > 0 && !bytes.Contains(data, []byte("-----BEGIN CERTIFICATE-----")) {
 			return nil, fmt.Errorf("configmap %s/%s doesn't have a valid PEM bundle", bundle.Namespace, bundle.Name)
 		}
 	}
@@ -80,18 +79,18 @@ type reader struct {
 	err    error
 }
 
-func (r *reader) kubeCA(ctx context.Context, rules release.KubeCA, bringUp bool) asset.ConfigMap {
+func (r *reader) kubeCA(ctx context.Context, rules release.KubeCA, bringUp bool) mco.ConfigMap {
 	maySwitch := rules.Switch == release.SwitchAtOnce || rules.Switch == release.SwitchAfterBringUp && !bringUp
 	switch {
-	case maySwitch && optional(ctx, r, asset.BootstrapDone.Key(), &corev1.ConfigMap{}) != nil:
-		return asset.LiveKubeCA
+	case maySwitch && optional(ctx, r, mco.BootstrapDone.Key(), &corev1.ConfigMap{}) != nil:
+		return mco.LiveKubeCA
 	case rules.Writer == release.KubeCAFromAPIServerOperator:
-		return asset.OperatorKubeCA
+		return mco.OperatorKubeCA
 	}
-	return asset.BootstrapKubeCA
+	return mco.BootstrapKubeCA
 }
 
-func (r *reader) configMap(ctx context.Context, name asset.ConfigMap) *corev1.ConfigMap {
+func (r *reader) configMap(ctx context.Context, name mco.ConfigMap) *corev1.ConfigMap {
 	return required(ctx, r, name.Key(), &corev1.ConfigMap{})
 }
 

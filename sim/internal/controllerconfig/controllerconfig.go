@@ -16,8 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // dnsHost is the cluster DNS service's host number in the service network.
@@ -56,18 +55,18 @@ func Build(p *release.Profile, s Sources) (*mcfgv1.ControllerConfig, error) {
 		DNS:          &configv1.DNS{TypeMeta: typeMeta("DNS"), ObjectMeta: singleton(), Spec: *s.DNS.Spec.DeepCopy()},
 		PullSecret:   s.PullSecret,
 
-		Platform:            asset.PlatformName(s.Infrastructure),
+		Platform:            mco.PlatformName(s.Infrastructure),
 		EtcdDiscoveryDomain: s.Infrastructure.Status.EtcdDiscoveryDomain,
 
 		Images:                         maps.Clone(s.Images.Data),
-		OSImageURL:                     s.OSImage.Data[asset.OSImageKey],
-		BaseOSContainerImage:           s.OSImage.Data[asset.BaseOSImageKey],
-		BaseOSExtensionsContainerImage: s.OSImage.Data[asset.ExtensionsImageKey],
+		OSImageURL:                     s.OSImage.Data[mco.OSImageKey],
+		BaseOSContainerImage:           s.OSImage.Data[mco.BaseOSImageKey],
+		BaseOSExtensionsContainerImage: s.OSImage.Data[mco.ExtensionsImageKey],
 
-		CloudProviderConfig: string(asset.Value(s.CloudConfig, s.Infrastructure.Spec.CloudConfig.Key)),
+		CloudProviderConfig: string(mco.ConfigMapValue(s.CloudConfig, s.Infrastructure.Spec.CloudConfig.Key)),
 	}
 	if s.GeneratedCloudConfig != nil {
-		spec.CloudProviderConfig = string(asset.Value(s.GeneratedCloudConfig, asset.CloudConfigKey))
+		spec.CloudProviderConfig = string(mco.ConfigMapValue(s.GeneratedCloudConfig, mco.CloudConfigKey))
 	}
 	if running := s.Network.Status.NetworkType; running != "" {
 		spec.NetworkType = running
@@ -90,14 +89,14 @@ func Build(p *release.Profile, s Sources) (*mcfgv1.ControllerConfig, error) {
 }
 
 func setCertificates(spec *mcfgv1.ControllerConfigSpec, rules release.KubeCA, s Sources) {
-	spec.KubeAPIServerServingCAData = asset.Value(s.KubeCA, asset.BundleKey)
-	spec.CloudProviderCAData = asset.Value(s.CloudConfig, asset.CloudCAKey)
-	spec.RootCAData = asset.Value(s.RootCA, asset.RootCAKey)
+	spec.KubeAPIServerServingCAData = mco.ConfigMapValue(s.KubeCA, mco.BundleKey)
+	spec.CloudProviderCAData = mco.ConfigMapValue(s.CloudConfig, mco.CloudCAKey)
+	spec.RootCAData = mco.ConfigMapValue(s.RootCA, mco.RootCAKey)
 	if rules.InRootCA {
 		spec.RootCAData = slices.Concat(spec.RootCAData, spec.KubeAPIServerServingCAData)
 	}
 	for _, bundle := range s.TrustBundles {
-		spec.AdditionalTrustBundle = append(spec.AdditionalTrustBundle, asset.Value(bundle, asset.BundleKey)...)
+		spec.AdditionalTrustBundle = append(spec.AdditionalTrustBundle, mco.ConfigMapValue(bundle, mco.BundleKey)...)
 	}
 	spec.ImageRegistryBundleData = registryBundles(s.RegistryCAs)
 	spec.ImageRegistryBundleUserData = registryBundles(s.UserRegistryCAs)
@@ -108,7 +107,7 @@ func registryBundles(source *corev1.ConfigMap) (bundles []mcfgv1.ImageRegistryBu
 		return nil
 	}
 	for _, registry := range slices.Concat(slices.Sorted(maps.Keys(source.Data)), slices.Sorted(maps.Keys(source.BinaryData))) {
-		bundles = append(bundles, mcfgv1.ImageRegistryBundle{File: registry, Data: asset.Value(source, registry)})
+		bundles = append(bundles, mcfgv1.ImageRegistryBundle{File: registry, Data: mco.ConfigMapValue(source, registry)})
 	}
 	return bundles
 }
@@ -158,7 +157,7 @@ func infrastructure(original *configv1.Infrastructure) *configv1.Infrastructure 
 	if infra.Status.PlatformStatus == nil {
 		infra.Status.PlatformStatus = &configv1.PlatformStatus{}
 	}
-	infra.Status.PlatformStatus.Type = asset.PlatformType(original)
+	infra.Status.PlatformStatus.Type = mco.PlatformType(original)
 	return infra
 }
 

@@ -12,11 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/internal/asset"
 	"github.com/mcosim/mcosim/sim/internal/controllerconfig"
 	"github.com/mcosim/mcosim/sim/internal/installtest"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -75,8 +74,8 @@ func TestAChangedKubeCAReachesTheClusterOnlyFromBootstrap(t *testing.T) {
 			t.Errorf("%+v: unchanged, the sides differ in %s", test, got)
 		}
 		for _, m := range assets.Bootstrap {
-			if m.File == asset.KubeCAFile {
-				m.Object.(*corev1.ConfigMap).Data[asset.BundleKey] = "another"
+			if m.File == mco.KubeCAFile {
+				m.Object.(*corev1.ConfigMap).Data[mco.BundleKey] = "another"
 			}
 		}
 		assets.Handover(p)
@@ -99,7 +98,7 @@ func TestSwitchToTheLiveBundle(t *testing.T) {
 	} {
 		p, assets := install{Release: "4.13", Values: "inputs: {kubeCA: {switch: " + test.when + "}}"}.Generate(t)
 		if test.marker {
-			assets.Cluster = append(assets.Cluster, asset.BootstrapDone.With(nil))
+			assets.Cluster = append(assets.Cluster, mco.BootstrapDone.With(nil))
 		}
 		if got := skew(t, p, assets, test.bringUp); (got == "kubeAPIServerServingCAData") != test.switched {
 			t.Errorf("%+v: the sides differ in %q", test, got)
@@ -109,7 +108,7 @@ func TestSwitchToTheLiveBundle(t *testing.T) {
 
 func TestEachSideHasItsOwnImageTable(t *testing.T) {
 	p, assets := install{Release: "4.20"}.Generate(t)
-	delete(mco.FindIn[*corev1.ConfigMap](assets.Cluster, mco.Namespace, asset.Images.Key().Name).Data, "corednsImage")
+	delete(mco.FindIn[*corev1.ConfigMap](assets.Cluster, mco.Namespace, mco.Images.Key().Name).Data, "corednsImage")
 	if got := skew(t, p, assets, true); got != "images" {
 		t.Errorf("the sides differ in %q", got)
 	}

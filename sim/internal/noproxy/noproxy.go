@@ -10,8 +10,8 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
-	"github.com/mcosim/mcosim/sim/internal/asset"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // These are only ever strings here.
@@ -89,7 +89,7 @@ func (c Cluster) platformEntries(rules release.NoProxy) []string {
 	if c.within(rules.MetadataAddress) {
 		entries = append(entries, metadataAddress)
 	}
-	if rules.GCPMetadataNames && asset.PlatformType(c.Infrastructure) == configv1.GCPPlatformType {
+	if rules.GCPMetadataNames && mco.PlatformType(c.Infrastructure) == configv1.GCPPlatformType {
 		entries = append(entries, "metadata", "metadata.google.internal", "metadata.google.internal.")
 	}
 	if status := c.Infrastructure.Status.PlatformStatus; rules.AWSNodeDomain && status != nil && status.AWS != nil {
@@ -112,7 +112,7 @@ func azureEndpoints(azure *configv1.AzurePlatformStatus) []string {
 }
 
 func (c Cluster) within(scope release.PlatformScope) bool {
-	switch asset.PlatformType(c.Infrastructure) {
+	switch mco.PlatformType(c.Infrastructure) {
 	case configv1.AWSPlatformType, configv1.AzurePlatformType, configv1.GCPPlatformType, configv1.OpenStackPlatformType:
 		return scope == release.Everywhere || scope == release.CloudsAndBareMetal || scope == release.Clouds
 	case configv1.BareMetalPlatformType:

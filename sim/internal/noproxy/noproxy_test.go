@@ -7,8 +7,8 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/internal/noproxy"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // The changes to the two programs during 4.2, each stage on top of those before.

@@ -16,8 +16,8 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // Report is the shape of `mcosim check -o json`. Its text is already masked.

@@ -13,9 +13,9 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // outcome is one play of an install, judged for the masters.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // maxRounds bounds the search. More than one is needed where one input hides another.

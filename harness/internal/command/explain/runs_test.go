@@ -21,7 +21,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
-	"github.com/mcosim/mcosim/internal/mask/masktest"
 	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
@@ -142,8 +141,8 @@ func TestAPlantedSecretIsInNoOutput(t *testing.T) {
 				}
 			}
 			for name, text := range outputs(r, e) {
-				if masktest.Leaks(text) {
-					lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !masktest.Leaks(line) })
+				if must.Leaks(text) {
+					lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !must.Leaks(line) })
 					t.Errorf("%s shows the secret: %.300q", name, lines)
 				}
 			}

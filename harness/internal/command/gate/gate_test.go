@@ -13,8 +13,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/scenarios"
-	"github.com/mcosim/mcosim/sim/release"
 )
 
 // controller is NOT a real controller. It is the model's, described as a real one is.

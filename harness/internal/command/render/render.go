@@ -16,8 +16,8 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -97,7 +97,7 @@ func read(paths []string) (*inputs, error) {
 		kind := document.GVK.Kind
 		switch ours := document.GVK.Group == mcfgv1.GroupName; {
 		case slices.Contains(mergedKinds(), kind):
-		case ours && (kind == "" || strings.EqualFold(kind, suggest.Nearest(kind, mergedKinds()))):
+		case ours && (kind == "" || strings.EqualFold(kind, prose.Nearest(kind, mergedKinds()))):
 			return nil, document.Errorf("kind", "want one of %s", strings.Join(mergedKinds(), ", "))
 		case ours || slices.Contains(producerInputs(), kind):
 			in.unmerged = append(in.unmerged, kind+" "+document.Name+" ("+document.Where()+")")
@@ -163,7 +163,7 @@ func (in *inputs) selectFor(name string) ([]*mcfgv1.MachineConfig, error) {
 			known = append(known, pool.Name)
 		}
 	}
-	return nil, exit.BadInput.Errorf("no MachineConfig has the label %s=%s: %w", mco.RoleLabel, name, suggest.Unknown("pool", name, known))
+	return nil, exit.BadInput.Errorf("no MachineConfig has the label %s=%s: %w", mco.RoleLabel, name, prose.Unknown("pool", name, known))
 }
 
 func (in *inputs) controllerConfig(request Request) *mcfgv1.ControllerConfig {

@@ -17,8 +17,8 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 //go:embed blank.yaml
@@ -52,7 +52,7 @@ func New(ctx context.Context, request Request) (*Draft, error) {
 		return nil, exit.BadInput.Errorf("name %q must be at most 63 lower-case letters, digits and dashes", request.Name)
 	}
 	if request.Release != "" && !slices.Contains(release.Names(), request.Release) {
-		return nil, suggest.Unknown("release", request.Release, release.Names())
+		return nil, prose.Unknown("release", request.Release, release.Names())
 	}
 	d := &Draft{Release: cmp.Or(request.Release, newestRelease()), Failures: []result.Failure{}, Notes: []string{}}
 	if len(request.From) == 0 {

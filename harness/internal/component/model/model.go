@@ -3,19 +3,15 @@ package model
 
 import (
 	"context"
-	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/record"
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
-	"github.com/mcosim/mcosim/sim/network"
 	"github.com/mcosim/mcosim/sim/operator"
-	"github.com/mcosim/mcosim/sim/release"
-	"github.com/mcosim/mcosim/sim/render"
 	"github.com/mcosim/mcosim/sim/server"
 )
 
@@ -40,25 +36,21 @@ func (Operator) Bootstrap(_ context.Context, host *component.BootstrapHost) (err
 
 // Deploy implements component.Component.
 func (Operator) Deploy(_ context.Context, c *component.Cluster) error {
-	return scheduleOperator(c, mco.Operator)
+	return scheduleOne(c, operator.Operator)
 }
 
 // DeployConfigOperator deploys what writes the FeatureGate's status. It is always the model's.
 func DeployConfigOperator(_ context.Context, c *component.Cluster) error {
-	return scheduleOperator(c, mco.ConfigOperator)
+	return scheduleOne(c, operator.ConfigOperator)
 }
 
 // DeployNetworkOperator deploys what writes the Proxy's status. It is always the model's.
 func DeployNetworkOperator(_ context.Context, c *component.Cluster) error {
-	return c.Schedule(func() ([]control.Controller, error) {
-		return []control.Controller{network.Controller(c.Env, c.Profile)}, nil
-	})
+	return scheduleOne(c, operator.NetworkOperator)
 }
 
-func scheduleOperator(c *component.Cluster, name string) error {
-	return c.Schedule(func() ([]control.Controller, error) {
-		return slices.DeleteFunc(operator.Operator(c.Env, c.Profile), func(k control.Controller) bool { return k.Name != name }), nil
-	})
+func scheduleOne(c *component.Cluster, build func(mco.Env, *release.Profile) mco.Controller) error {
+	return c.Schedule(func() ([]mco.Controller, error) { return []mco.Controller{build(c.Env, c.Profile)}, nil })
 }
 
 // Controller renders at bootstrap, and in the cluster runs the producers, render, rollout and drain.
@@ -77,7 +69,7 @@ func (Controller) Bootstrap(_ context.Context, host *component.BootstrapHost) (e
 
 // Deploy implements component.Component.
 func (Controller) Deploy(_ context.Context, c *component.Cluster) error {
-	return c.Schedule(func() ([]control.Controller, error) {
+	return c.Schedule(func() ([]mco.Controller, error) {
 		controllers, err := operator.Controllers(c.Env, c.Profile, c.Extras)
 		return controllers, exit.BadInput.Wrap(err)
 	})
@@ -85,11 +77,7 @@ func (Controller) Deploy(_ context.Context, c *component.Cluster) error {
 
 // DeployOutsideProducers deploys a scenario's other operators beside a controller that is not the model's.
 func DeployOutsideProducers(_ context.Context, c *component.Cluster) error {
-	return c.Schedule(func() ([]control.Controller, error) {
-		all, err := operator.Controllers(c.Env, c.Profile, render.Extras{Producers: component.OutsideProducers(c.Extras)})
-		builtIn := func(k control.Controller) bool { return slices.Contains(mco.SubControllers(), k.Name) }
-		return slices.DeleteFunc(all, builtIn), exit.BadInput.Wrap(err)
-	})
+	return c.Schedule(func() ([]mco.Controller, error) { return operator.OutsideProducers(c.Env, c.Profile, c.Extras) })
 }
 
 // Server serves Ignition.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
+	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -47,7 +47,7 @@ func splitLogLine(line string) (file, message string, ok bool) {
 type activity struct {
 	// arrived is signalled after each write.
 	arrived chan struct{}
-	tail    tail.Buffer
+	tail    owner.Tail
 
 	mu       sync.Mutex
 	partial  []byte
@@ -199,4 +199,4 @@ func (a *activity) pending(inputsChanged time.Time) (pending []string, lastSync 
 }
 
 // endOfLog is for the end of an error message.
-func endOfLog(log *tail.Buffer) string { return cmp.Or(log.String(), "    (it is empty)") }
+func endOfLog(log *owner.Tail) string { return cmp.Or(log.String(), "    (it is empty)") }

@@ -59,14 +59,13 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 
 // outsideProducts returns what other operators add to the bootstrap host's manifests before the controller runs.
 func outsideProducts(host *component.BootstrapHost) (files []manifest.File, err error) {
-	outside := render.Extras{Producers: component.OutsideProducers(host.Extras)}
-	producers, err := render.Producers(host.Profile, outside)
+	producers, err := render.OutsideProducers(host.Profile, host.Extras)
 	if err != nil {
 		return nil, err
 	}
 	objects := slices.Clone(host.Rendered.Inputs)
 	for _, producer := range producers {
-		if !producer.Bootstrap || slices.Contains(mco.Producers(), producer.Name) {
+		if !producer.Bootstrap {
 			continue
 		}
 		products, err := producer.Produce(objects, host.Rand)

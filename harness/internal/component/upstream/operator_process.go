@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -40,8 +39,8 @@ func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
 	if err := p.deploy(o.from, o.build, cluster); err != nil {
 		return err
 	}
-	return cluster.Schedule(func() ([]control.Controller, error) {
-		return []control.Controller{cloudConfigController(cluster.Client)}, nil
+	return cluster.Schedule(func() ([]mco.Controller, error) {
+		return []mco.Controller{cloudConfigController(cluster.Client)}, nil
 	})
 }
 

@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -70,7 +69,7 @@ func generatedCloudConfig(objects mco.Objects) *corev1.ConfigMap {
 	return generated
 }
 
-func cloudConfigController(c client.Client) control.Controller {
+func cloudConfigController(c client.Client) mco.Controller {
 	watch := func(_ context.Context, _, after client.Object) []reconcile.Request {
 		if _, isInfra := after.(*configv1.Infrastructure); isInfra || after != nil && after.GetNamespace() == mco.ConfigNamespace {
 			return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: mco.Singleton}}}
@@ -90,5 +89,5 @@ func cloudConfigController(c client.Client) control.Controller {
 		_, err = controllerutil.CreateOrUpdate(ctx, c, stored, func() error { stored.Data = wanted.Data; return nil })
 		return done, err
 	}
-	return control.Controller{Name: "cloud-config", Watch: watch, Reconciler: reconcile.Func(sync)}
+	return mco.Controller{Name: "cloud-config", Watch: watch, Reconciler: reconcile.Func(sync)}
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -150,7 +149,7 @@ func (p *program) Stop() error {
 // runBootstrap runs a program's `bootstrap` to its end. refusalMark precedes the reason for which that gives up.
 func (b *build) runBootstrap(ctx context.Context, cmd *exec.Cmd, refusalMark string) (log []string, err error) {
 	var stderr strings.Builder
-	var end tail.Buffer
+	var end owner.Tail
 	cmd.Stderr = io.MultiWriter(&stderr, &end)
 	err = owner.Run(ctx, cmd)
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // releaseVersion matches official builds alone. One from a checkout has

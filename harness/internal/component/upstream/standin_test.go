@@ -17,14 +17,13 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/run/api"
-	"github.com/mcosim/mcosim/internal/control"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/operator"
-	"github.com/mcosim/mcosim/sim/release"
 	"github.com/mcosim/mcosim/sim/render"
 )
 
@@ -177,7 +176,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 		return err
 	}
 	logf := func(format string, args ...any) { klog("I", format, args...) }
-	env := control.Env{Client: cache.Client(), Clock: clock.RealClock{}, Rand: rand.New(rand.NewPCG(0, 0)), Logf: logf}
+	env := mco.Env{Client: cache.Client(), Clock: clock.RealClock{}, Rand: rand.New(rand.NewPCG(0, 0)), Logf: logf}
 	if w.controllers, err = operator.Controllers(env, p, render.Extras{}); err != nil {
 		return err
 	}
@@ -198,7 +197,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 }
 
 type worker struct {
-	controllers []control.Controller
+	controllers []mco.Controller
 	queued      map[string][]reconcile.Request
 }
 
@@ -216,7 +215,7 @@ func (w *worker) notify(ctx context.Context, before, after client.Object) {
 func (w *worker) work(ctx context.Context) {
 	failed := map[string][]reconcile.Request{}
 	for {
-		i := slices.IndexFunc(w.controllers, func(c control.Controller) bool { return len(w.queued[c.Name]) > 0 })
+		i := slices.IndexFunc(w.controllers, func(c mco.Controller) bool { return len(w.queued[c.Name]) > 0 })
 		if i < 0 {
 			w.queued = failed
 			return

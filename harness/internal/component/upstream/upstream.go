@@ -12,8 +12,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/suggest"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/prose"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // defaultPatience outlasts the controller's longest back-off, which is 82 s.
@@ -89,7 +89,7 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 func (o Options) validate() error {
 	for _, name := range o.Real {
 		if !slices.Contains(component.Names(), name) {
-			return suggest.Unknown("component", name, component.Names())
+			return prose.Unknown("component", name, component.Names())
 		}
 	}
 	switch {
@@ -100,7 +100,7 @@ func (o Options) validate() error {
 	case o.BootstrapBinary != "" && o.Path == "":
 		return exit.BadInput.Errorf("--mco-bootstrap needs --mco, the build for the cluster")
 	case o.Path != "" && o.Release != "" && !slices.Contains(release.Names(), o.Release):
-		return suggest.Unknown("release", o.Release, release.Names())
+		return prose.Unknown("release", o.Release, release.Names())
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func openHarness(t *testing.T, backend string, seed uint64) *suite.Harness {
 	return harness
 }
 
-func pass(t *testing.T, harness *suite.Harness, c scenario.Case) result.Result {
+func pass(t testing.TB, harness *suite.Harness, c scenario.Case) result.Result {
 	t.Helper()
 	r, err := harness.Run(t.Context(), c)
 	must.Do(t, err)

@@ -3,7 +3,7 @@
 // release values from the profiles, and the list of bugs from the scenarios.
 package docgen
 
-//go:generate go run ./generate ../../../..
+//go:generate go run -C ../../../.. ./harness/internal/dev/tool generate
 
 import (
 	"fmt"

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 // CommentSources are the packages whose comments describe the format.
 func CommentSources() []string {
-	return []string{"harness/internal/scenario", "sim/render", "sim/release"}
+	return []string{"harness/internal/scenario", "sim/render", "internal/release"}
 }
 
 // reflectFormat returns the format as the Go types have it, with no shorthands.

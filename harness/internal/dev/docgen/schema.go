@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // schemaFile adds what the reader knows beyond the types: shorthands, and names

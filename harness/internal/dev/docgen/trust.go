@@ -7,9 +7,9 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
-	"github.com/mcosim/mcosim/harness/internal/dev/recordings"
+	"github.com/mcosim/mcosim/harness/internal/dev/corpus"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // A trustLevel says how much a scenario's `bug` variant shows about the real operator.
@@ -36,12 +36,12 @@ type trust struct {
 
 // trustJudge has the data that a level follows from.
 type trustJudge struct {
-	recorded map[string]recordings.Release
+	recorded map[string]corpus.Recordings
 	profiles history
 }
 
 func newTrustJudge() (j trustJudge, err error) {
-	if j.recorded, err = recordings.Read(recordings.Folder); err != nil {
+	if j.recorded, err = corpus.ReadRecordings(corpus.RecordingsFolder); err != nil {
 		return j, err
 	}
 	j.profiles, err = historyOf(release.Names(), release.Load)

@@ -10,7 +10,7 @@ import (
 	"github.com/invopop/jsonschema"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // A history is one value, or one group of values, in each release. Oldest comes first.
@@ -28,7 +28,7 @@ func valuesPage(format *jsonschema.Schema) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := valuesWriter{newPage("Release values", "sim/release"), format.Definitions}
+	w := valuesWriter{newPage("Release values", "internal/release"), format.Definitions}
 	w.paragraph("A release is a set of values that say what each component does. A scenario overrides them under `values`, by the\n" +
 		"path in each heading: `values: {render: {merge: {workerFirst: true}}}`. Maps are merged, lists are replaced and `null`\n" +
 		"deletes. Those under `bootImage.values` describe a boot image; each release has one of its own name.")

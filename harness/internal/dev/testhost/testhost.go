@@ -1,4 +1,6 @@
-// Package testhost gives tests what they need of the host, or skips them.
+// Package testhost gives tests what they need of the host, or skips them. Its own
+// tests show that a run leaves nothing on the host, reaches nothing outside, and
+// blames a broken host on the host.
 package testhost
 
 import (

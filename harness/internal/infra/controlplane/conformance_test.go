@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
@@ -193,7 +192,7 @@ func runPod(t *testing.T, b backend) *corev1.Pod {
 
 func drainEvicts(t *testing.T, b backend) {
 	pod := runPod(t, b)
-	must.Do(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
+	must.Do(t, mco.Evict(t.Context(), b.client, pod.Spec.NodeName))
 	if err := b.client.Get(t.Context(), client.ObjectKeyFromObject(pod), pod); !apierrors.IsNotFound(err) {
 		t.Errorf("getting the evicted pod: %v, want not found", err)
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
-	"github.com/mcosim/mcosim/internal/drain"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
 )
 
@@ -77,11 +77,11 @@ func budgetBlocksDrain(t *testing.T, b backend) {
 		must.Do(t, b.client.Get(t.Context(), client.ObjectKeyFromObject(budget), budget))
 		return budget.Status.CurrentHealthy == 1
 	})
-	if err := drain.Evict(t.Context(), b.client, pod.Spec.NodeName); err == nil || !strings.Contains(err.Error(), "disruption budget") {
+	if err := mco.Evict(t.Context(), b.client, pod.Spec.NodeName); err == nil || !strings.Contains(err.Error(), "disruption budget") {
 		t.Fatalf("draining under a budget: %v", err)
 	}
 	must.Do(t, b.client.Delete(t.Context(), budget))
-	must.Do(t, drain.Evict(t.Context(), b.client, pod.Spec.NodeName))
+	must.Do(t, mco.Evict(t.Context(), b.client, pod.Spec.NodeName))
 }
 
 func leasesAreRenewed(t *testing.T, b backend) {

@@ -24,7 +24,7 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/reexec"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // This test binary stands in for a daemon. It does what its orders say, and writes down what came of each.

@@ -16,7 +16,7 @@ import (
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/sim/release"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 func TestConformance(t *testing.T) {
@@ -74,7 +74,8 @@ func files(paths ...string) (storage types.Storage) {
 
 func step(t testing.TB, m Machine) machine.StepResult {
 	t.Helper()
-	result, err := m.Step(t.Context(), machine.StepRequest{Now: time.Unix(0, 0)})
+	programs := machine.Programs{FirstBoot: machine.ProgramOf(must.Get(release.Load("4.6")))}
+	result, err := m.Step(t.Context(), machine.StepRequest{Now: time.Unix(0, 0), Programs: programs})
 	must.Do(t, err)
 	return result
 }

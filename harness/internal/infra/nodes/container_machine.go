@@ -30,14 +30,7 @@ type containerMachine struct {
 	container engine.Container
 	relays    []io.Closer
 	conn      net.Conn
-	control   remoteControl
-}
-
-// remoteControl is what fakenode.Remote returns.
-type remoteControl interface {
-	machine.Control
-	OnSignal(do func())
-	Reset(emptyDisk bool) error
+	control   *fakenode.RemoteControl
 }
 
 func (m *containerMachine) relayDir() string {
@@ -116,7 +109,7 @@ func (m *containerMachine) boot(ctx context.Context, start func(context.Context)
 		select {
 		case conn := <-m.port.boots:
 			control, err := fakenode.Remote(conn, m.spec)
-			m.conn, m.control = conn, control.(remoteControl)
+			m.conn, m.control = conn, control
 			if m.signal != nil {
 				m.control.OnSignal(m.signal)
 			}

@@ -23,8 +23,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/prose"
 	"github.com/mcosim/mcosim/internal/reexec"
-	"github.com/mcosim/mcosim/internal/suggest"
 )
 
 func init() { reexec.Handle(path.Base(entryPoint), fakenode.Main) }
@@ -107,7 +107,7 @@ func OpenWith(ctx context.Context, name, daemon string, o *owner.Owner, progress
 	case Auto:
 		return openAuto(ctx, daemon, o, progress)
 	}
-	return nil, exit.BadInput.Wrap(suggest.Unknown("node runtime", name, Names()))
+	return nil, exit.BadInput.Wrap(prose.Unknown("node runtime", name, Names()))
 }
 
 // CanConfine reports whether the named runtime may be able to run a real daemon. It

@@ -22,7 +22,7 @@ func (processRuntime) Remote() bool { return false }
 func (processRuntime) Close() error { return nil }
 
 func (r processRuntime) Create(_ context.Context, spec machine.Spec, wiring Wiring) (Machine, error) {
-	m := &processMachine{spec: spec, host: fakenode.Host{HTTP: wiring.HTTP, Connect: wiring.Connect}}
+	m := &processMachine{spec: spec, host: fakenode.Hardware{HTTP: wiring.HTTP, Connect: wiring.Connect}}
 	if m.host.HTTP == nil {
 		m.host.HTTP = loopback.Transport()
 	}
@@ -56,7 +56,7 @@ func plainName(name string) string {
 type processMachine struct {
 	machine.Control
 	spec machine.Spec
-	host fakenode.Host
+	host fakenode.Hardware
 	dir  string
 }
 

@@ -12,8 +12,6 @@ import (
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
-
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
 )
 
 // guardScript runs a server until the lifeline has no writer left. Opening the
@@ -41,7 +39,7 @@ type Guard struct {
 
 	name     string
 	lifeline *os.File
-	tail     tail.Buffer
+	tail     Tail
 	// drained is closed once all of Output has been read.
 	drained chan struct{}
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"github.com/mcosim/mcosim/harness/internal/infra/tail"
 )
 
 const shell = "/bin/sh"
@@ -46,7 +44,7 @@ func (w *watcher) kill() {
 // children, unless they leave its process group.
 type Process struct {
 	cmd  *exec.Cmd
-	tail tail.Buffer
+	tail Tail
 	done chan struct{}
 	err  error
 }
@@ -154,7 +152,7 @@ func (p *Process) Exit() error {
 	return describeEnd(filepath.Base(p.cmd.Args[0]), p.err, &p.tail)
 }
 
-func describeEnd(name string, failure error, end *tail.Buffer) error {
+func describeEnd(name string, failure error, end *Tail) error {
 	output := end.String()
 	if output != "" {
 		output = "; its last output:\n" + output

@@ -17,7 +17,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/ignition"
-	"github.com/mcosim/mcosim/internal/mask/masktest"
+	"github.com/mcosim/mcosim/internal/must"
 )
 
 func raw(config string) *mcfgv1.MachineConfig {
@@ -179,12 +179,12 @@ func TestEverySpecFieldIsCompared(t *testing.T) {
 func TestASecretDiffersWithoutBeingShown(t *testing.T) {
 	// With more secrets than fingerprints, some pairs look alike once masked.
 	config := func(n int) Side {
-		return Side{Rendered: withFiles(entry("/var/lib/kubelet/config.json", fmt.Sprintf(`{"auths":{"quay.io":{"auth":"%s%d"}}}`, masktest.Marker, n)))}
+		return Side{Rendered: withFiles(entry("/var/lib/kubelet/config.json", fmt.Sprintf(`{"auths":{"quay.io":{"auth":"%s%d"}}}`, must.Secret, n)))}
 	}
 	collisions := 0
 	for n := 1; n < 1000; n++ {
 		causes, err := Compare(config(0), config(n))
-		if err != nil || len(causes) != 1 || causes[0].Change != result.Content || masktest.Leaks(causes[0].Diff) {
+		if err != nil || len(causes) != 1 || causes[0].Change != result.Content || must.Leaks(causes[0].Diff) {
 			t.Fatalf("secret %d: got %v, %v", n, causes, err)
 		}
 		if causes[0].Diff == " a masked value differs" {

@@ -7,7 +7,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/machine/layout"
 	"github.com/mcosim/mcosim/internal/mask"
 )
 
@@ -43,7 +42,7 @@ func isFolder(disk machine.Snapshot, path string) bool {
 // knowsFile reports whether a path is that of a file anywhere in the run.
 func (m *moment) knowsFile(path string) bool {
 	for _, config := range m.configs {
-		if files, err := layout.Of(config.Spec.Config.Raw); err == nil {
+		if files, err := machine.LayoutOf(config.Spec.Config.Raw); err == nil {
 			if _, listed := files.At(path); listed {
 				return true
 			}

@@ -1,12 +1,16 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
@@ -125,8 +129,12 @@ func (m *Memory) Patch(ctx context.Context, object client.Object, mergePatch []b
 	if err != nil {
 		return err
 	}
-	next, err := patched(stored, mergePatch)
-	if err != nil {
+	next := mco.KindOf(stored).New()
+	document, err := json.Marshal(stored)
+	if err == nil {
+		document, err = jsonpatch.MergePatch(document, mergePatch)
+	}
+	if err := cmp.Or(err, json.Unmarshal(document, next)); err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}
 	if err := m.Update(ctx, next, part); err != nil {
