@@ -29,7 +29,7 @@ type Options struct {
 	// MCO is a build to test in place of the model: a folder of binaries with their
 	// templates, or one machine-config-controller with the folder MCOTemplates.
 	MCO, MCOTemplates string
-	// Real lists, with commas, the components to take from MCO. The default is all that can run here.
+	// Real lists, with commas, the components to take from MCO. The default is all that it has.
 	Real string
 	// MCOBootstrap and MCOBootstrapTemplates give the bootstrap host another build.
 	MCOBootstrap, MCOBootstrapTemplates string
@@ -55,7 +55,7 @@ type Case struct {
 	// SkipReason says why the case does not apply, if it does not.
 	SkipReason string
 
-	resolved scenario.Case
+	written scenario.Case
 }
 
 // Cases reads scenarios and returns the cases that options select. Each name is
@@ -85,7 +85,10 @@ func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
 	}
 	cases := make([]Case, len(selected))
 	for i, c := range selected {
-		cases[i] = Case{Scenario: c.Scenario, Variant: c.Variant, Platform: c.Platform, SkipReason: settings.SkipReason(c), resolved: c}
+		cases[i] = Case{Scenario: c.Scenario, Variant: c.Variant, Platform: c.Platform, written: c}
+		if skip := settings.Resolve(c).Skip; skip != nil {
+			cases[i].SkipReason = skip.Reason
+		}
 	}
 	return cases, nil
 }
@@ -116,9 +119,9 @@ type Result struct {
 // Run plays a case and judges it. An error means that there is no verdict.
 func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
 	if c.SkipReason != "" {
-		return Result{}, exit.BadInput.Errorf("%s does not apply: %s", c.resolved.ID, c.SkipReason)
+		return Result{}, exit.BadInput.Errorf("%s does not apply: %s", c.written.ID, c.SkipReason)
 	}
-	r, err := h.suite.Run(ctx, c.resolved)
+	r, err := h.suite.Run(ctx, c.written)
 	if err != nil {
 		return Result{}, errors.New(mask.Text(err.Error()))
 	}

@@ -34,7 +34,7 @@ variants:
     steps: [{at: {before: store-config, node: worker-0}, powerOff: worker-0}, *addNosmt]
     expect: &startsOver
       - healthy
-      - nodes: {pool: worker, args: [nosmt]}
+      - nodes: {pool: worker, userArgs: [nosmt]}
 
   cut-after-the-file:
     summary: The fix only narrows the window, since a staged deployment is lost until the shutdown finalises it.

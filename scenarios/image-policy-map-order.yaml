@@ -80,6 +80,7 @@ variants:
   gate:
     summary: The policies themselves. Go walks a map of up to eight keys in only a few orders, so there are ten.
     release: "4.20"
+    since: "4.20" # before that, the kind is not of version v1
     producers: []
     install:
       config: {featureSet: TechPreviewNoUpgrade}

@@ -25,7 +25,7 @@ variants:
   bug:
     expect: &silentlyWrong
       - pool: {name: worker, updated: 3, conditions: {Updated: True, Degraded: False}}
-      - nodes: {name: worker-0, state: Done, args: [], diverged: ^kernel argument nosmt is missing$}
+      - nodes: {name: worker-0, state: Done, userArgs: [], diverged: ^kernel argument nosmt is missing$}
 
   power-cut-before-finalize:
     summary: A reset during the shutdown does the same.
@@ -35,7 +35,7 @@ variants:
   power-cut-after-finalize:
     summary: A moment later it is harmless.
     steps: [{at: {after: finalize, node: worker-0}, powerOff: worker-0}, *addNosmt]
-    expect: [healthy, nodes: {pool: worker, args: [nosmt]}]
+    expect: [healthy, nodes: {pool: worker, userArgs: [nosmt]}]
 
   force-alone:
     summary: With the check, the force file alone costs a reboot and does not converge, as currentconfig leaves nothing to apply.
@@ -58,4 +58,4 @@ variants:
             /run/machine-config-daemon-force: {}
     expect:
       - healthy
-      - nodes: {name: worker-0, args: [nosmt], reboots: 2}
+      - nodes: {name: worker-0, userArgs: [nosmt], reboots: 2}

@@ -40,4 +40,4 @@ variants:
   fixed:
     expect:
       - healthy
-      - nodes: {pool: worker, args: *inOrder}
+      - nodes: {pool: worker, userArgs: *inOrder}

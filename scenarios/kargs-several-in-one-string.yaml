@@ -17,7 +17,7 @@ steps:
         kind: MachineConfig
         metadata: {name: 99-worker-args, labels: {machineconfiguration.openshift.io/role: worker}}
         spec: {kernelArguments: ["a=1 b=2"], config: {ignition: {version: 2.2.0}}}
-  - expect: [healthy, nodes: {pool: worker, args: [a=1, b=2]}]
+  - expect: [healthy, nodes: {pool: worker, userArgs: [a=1, b=2]}]
   - delete: MachineConfig/99-worker-args
 
 variants:
@@ -28,10 +28,10 @@ variants:
           state: Degraded
           reason: ^exit status 1$
           log: No karg 'a=1 b=2' found
-      - nodes: {pool: worker, args: [a=1, b=2]}
+      - nodes: {pool: worker, userArgs: [a=1, b=2]}
 
   fixed:
     values: {node: {kernelArgs: {split: true}}}
     expect:
       - healthy
-      - nodes: {pool: worker, args: [], reboots: 2}
+      - nodes: {pool: worker, userArgs: [], reboots: 2}

@@ -10,6 +10,7 @@ variants:
   # Named so that `--all --variant fixed` includes it.
   fixed:
     summary: A proxy, mirrors, TechPreview and configs for masters; then a kernel argument and a scale-up.
+    since: "4.20" # for the ClusterImagePolicy
     install:
       config:
         proxy: {httpProxy: "http://proxy.example.com:3128", httpsProxy: "http://proxy.example.com:3128", noProxy: .internal.example.com}
@@ -151,6 +152,7 @@ variants:
 
   cloud:
     summary: The cloud config, the CA bundles and what the servers add, with a TLS profile and a Node config. IPv6 is the first of two stacks.
+    since: "4.17" # for the TLS profile
     platform: openstack
     platforms: [openstack]
     install:

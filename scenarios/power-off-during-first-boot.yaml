@@ -37,7 +37,7 @@ variants:
     steps: [{at: {before: ignition, node: worker-new}, powerOff: worker-new}, *scaleUp]
     expect: &complete
       - healthy
-      - nodes: {name: worker-new, args: [nosmt], file: {path: /etc/ignition-machine-config-encapsulated.json, absent: true}}
+      - nodes: {name: worker-new, userArgs: [nosmt], file: {path: /etc/ignition-machine-config-encapsulated.json, absent: true}}
 
   after-finalize:
     summary: So is one after the new deployment is on the disk.

@@ -10,6 +10,7 @@ sources:
   - https://github.com/openshift/machine-config-operator/pull/5765
 
 release: "5.0"
+since: "5.0"
 # The model lacks the kind and its controller. This stands in for the part that merges, which is on by default from 5.0.
 producers:
   - &merge

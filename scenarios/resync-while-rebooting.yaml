@@ -33,4 +33,4 @@ variants:
       - never: {nodes: {state: Degraded}}
       - never: *poolDegraded
       - healthy
-      - nodes: {pool: worker, args: [nosmt], reboots: 1}
+      - nodes: {pool: worker, userArgs: [nosmt], reboots: 1}

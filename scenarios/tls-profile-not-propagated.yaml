@@ -30,7 +30,8 @@ variants:
     release: "4.17"
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 1, file: &follows {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
+      # Three producers rewrite their configs, and a render may fall between them. So a node may reboot twice.
+      - nodes: {count: 6, file: &follows {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
 
   fixed-at-install:
     summary: Bootstrap reads the profile too, so the fix brings no install drift.

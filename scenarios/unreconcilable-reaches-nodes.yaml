@@ -47,5 +47,5 @@ variants:
       - *takeBack
     expect:
       - healthy
-      - pool: {name: worker, renders: 1}
+      - nodes: {count: 6, reboots: 0}
       - never: {nodes: {state: Unreconcilable}}

@@ -10,9 +10,9 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/command/check"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/release"
 )
 
 type checkCommand struct {
@@ -63,17 +63,19 @@ func (c *checkCommand) run(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(components.Release(), c.release, install.Release)
+	name := cmp.Or(components.Describe().Release, c.release, install.Release)
 	if name == "" {
 		return exit.BadInput.Errorf("nothing in %s names its release; pass --release or --mco", args[0])
 	}
-	profile, err := release.Load(name)
+	options := suite.Options{Components: components, Backend: suite.Memory, Nodes: nodes.Process, Progress: c.stderr}
+	if components.Describe().Real != nil {
+		options.Backend = suite.Envtest
+	}
+	// The user's own files take the place of the case's install.
+	plain := (&scenario.Scenario{Setup: scenario.Setup{Release: name}}).Case("", "")
+	profile, err := options.Resolve(plain).Case.Profile()
 	if err != nil {
 		return err
-	}
-	options := suite.Options{Components: components, Backend: suite.Memory, Nodes: nodes.Process, Progress: c.stderr}
-	if components.Needs().APIServer {
-		options.Backend = suite.Envtest
 	}
 	harness, err := suite.Open(ctx, options)
 	if err != nil {

@@ -58,7 +58,7 @@ each run on which the model and the build disagree is reported as well.`,
 			return err
 		}
 		if build.Path != "" {
-			options.Release = components.Release()
+			options.Release = components.Describe().Release
 			options.Build = &suite.Options{Components: components, Nodes: nodes.Process, Progress: a.stderr}
 		}
 		options.Progress = exploreProgress(a.stderr)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -24,8 +23,11 @@ func (a *app) gateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "gate FOLDER [NAME|FILE...]",
 		Short: "Judge a build of the Machine Config Operator by every known bug",
-		Long: `Gate plays each known bug, and parity, on the real programs in FOLDER, and says which are guarded,
-regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to those scenarios.`,
+		Long: `Gate plays a plain install on the real programs in FOLDER, and then each known bug and parity. It
+says which are guarded, regressed, unstable, open or unjudged. Names narrow it to those scenarios.
+
+Exit codes: 1 something has regressed; 4 a case is unstable, a log is not understood, or a
+scenario that was named is unjudged.`,
 		Example: `  mcosim gate ~/src/machine-config-operator
   mcosim gate build --real controller --junit junit.xml
   mcosim gate build --shard 1/4 -o json > gate-1.json`,
@@ -45,7 +47,7 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 	reports := addReportFlags(command)
 
 	command.RunE = a.action(func(ctx context.Context, args []string) (err error) {
-		build.Path, build.Nodes = args[0], options.Nodes
+		build.Path, build.Nodes, build.Whole = args[0], options.Nodes, true
 		options.Progress, options.Timelines = a.stderr, reports.html != ""
 		if build.Path == "" {
 			return exit.BadInput.Errorf("name the folder of the build to judge")
@@ -53,17 +55,10 @@ regressed, open or unjudged. It exits 1 if any has regressed. Names narrow it to
 		if options.Components, err = a.openBuild(ctx, build); err != nil {
 			return err
 		}
-		build.Real = options.Components.Real()
+		build.Real = options.Components.Describe().Real
 		options.Replay = func(c scenario.Case) string { return a.replayCommand(c, build) }
-		names := args[1:]
-		if len(names) == 0 {
-			names = a.catalog.Names()
-		}
-		scenarios, err := a.catalog.Load(names...)
-		if err != nil {
-			return err
-		}
-		outcome, err := gate.Run(ctx, scenarios, options)
+		options.Catalog, options.Names = a.catalog, args[1:]
+		outcome, err := gate.Run(ctx, options)
 		if err != nil {
 			return err
 		}
@@ -89,18 +84,12 @@ func (a *app) replayCommand(c scenario.Case, build upstream.Options) string {
 	return command
 }
 
-// concludeGate prints the verdicts. A regression decides the exit code, even if another case ended in an error.
+// concludeGate prints the verdicts, and sets the exit code.
 func (a *app) concludeGate(outcome result.Report, lines io.Writer) error {
 	err := report.Gate(lines, outcome, colorful(lines))
-	switch {
-	case len(outcome.BugsThatAre(result.Regressed)) > 0:
-		a.code = exit.Finding
-		if aborted := outcome.Aborted.Err(); aborted != nil {
-			a.printError(aborted)
-		}
-		return err
-	case len(outcome.Results) == 0 && outcome.Shard == "":
-		return errors.Join(err, exit.BadInput.Errorf("nothing could be judged"))
+	code, reason := outcome.GateCode()
+	if a.code = code; reason != nil {
+		a.printError(reason)
 	}
-	return errors.Join(err, outcome.Aborted.Err())
+	return err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 )
@@ -69,19 +67,6 @@ func (f *reportFile) Set(path string) error {
 		}
 	}
 	return nil
-}
-
-// selectionOf is a digest of all that the shards of one run have in common.
-func selectionOf(cases []scenario.Case, skipped []result.Skipped, options suite.Options) string {
-	digest := sha256.New()
-	fmt.Fprintln(digest, options.Seed, options.Components.Implementations())
-	for _, c := range cases {
-		fmt.Fprintln(digest, c.ID, c.Release)
-	}
-	for _, s := range skipped {
-		fmt.Fprintln(digest, "skipped", s.ID)
-	}
-	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }
 
 // conclude sets the exit code, prints the totals and writes the reports. It

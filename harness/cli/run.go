@@ -91,9 +91,9 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		return err
 	}
 	cases, skipped, err := r.choose(names)
-	outcome := result.Report{Results: []result.Result{}, Skipped: share(r.shard, skipped), Shard: r.shard.String()}
+	outcome := result.Report{Results: []result.Result{}, Skipped: result.Share(r.shard, skipped), Shard: r.shard.String()}
 	if outcome.Shard != "" {
-		outcome.Selection = selectionOf(cases, skipped, r.options)
+		outcome.Selection = r.options.Digest(cases, skipped)
 	}
 	if err != nil {
 		if len(skipped) > 0 && r.reports.output.isJSON() {
@@ -101,7 +101,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		}
 		return err
 	}
-	if cases = share(r.shard, cases); len(cases) == 0 {
+	if cases = result.Share(r.shard, cases); len(cases) == 0 {
 		return r.conclude(outcome, r.reports)
 	}
 
@@ -157,15 +157,4 @@ func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, 
 		return nil, nil, err
 	}
 	return r.options.Split(cases)
-}
-
-// share returns the items that belong to a shard, in a list that is never nil.
-func share[T any](shard result.Shard, all []T) []T {
-	mine := []T{}
-	for i, item := range all {
-		if shard.Has(i) {
-			mine = append(mine, item)
-		}
-	}
-	return mine
 }

@@ -85,6 +85,10 @@ type StepResult struct {
 	Underway bool `json:"underway,omitempty"`
 	// Working says that there is no evidence yet that such a step has come to rest.
 	Working bool `json:"working,omitempty"`
+	// Awaited is a line that the daemon's log should have had by now.
+	Awaited string `json:"awaited,omitempty"`
+	// Edited says that the daemon may yet object to a hand edit, which it checks in silence.
+	Edited bool `json:"edited,omitempty"`
 }
 
 // Wait is what must happen before a machine's next step. An event is a change of

@@ -11,6 +11,7 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -57,6 +58,11 @@ type Payload struct {
 var profileFiles embed.FS
 
 var profiles = sync.OnceValue(func() *history { return mustReadHistory(profileFiles, "profiles", "release") })
+
+// Before reports whether release a is older than release b. It is false if either is empty.
+func Before(a, b string) bool {
+	return a != "" && b != "" && slices.Index(Names(), a) < slices.Index(Names(), b)
+}
 
 // Names returns the releases that have a profile, oldest first.
 func Names() []string { return profiles().names() }

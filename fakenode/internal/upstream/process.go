@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
@@ -38,7 +40,7 @@ type Process struct {
 	unknownFlags []string
 	// running is nil before the launch.
 	running *launch
-	syncs   syncs
+	log     *synclog.Tracker
 	recheck *time.Timer
 	// heartbeats counts the kubelet's, and heartbeatDue asks for one.
 	heartbeats   int
@@ -112,8 +114,8 @@ func (p *Process) followFirstBoot() machine.StepResult {
 
 func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) {
 	result := machine.StepResult{Next: p.step, Wait: machine.WaitIdle, Underway: true}
-	if len(p.machine.TakeEdited()) > 0 {
-		p.heartbeatDue, p.syncs.mayObjectUntil = true, time.Now().Add(driftPatience)
+	if result.Edited = len(p.machine.TakeEdited()) > 0; result.Edited {
+		p.heartbeatDue = true
 	}
 	// Only a change of its Node makes a daemon sync. A real kubelet's heartbeats see to that.
 	if p.heartbeatDue {
@@ -122,24 +124,25 @@ func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) 
 			return result, err
 		}
 	}
-	state, until := p.syncs.state(time.Now())
-	if state == stuckInBackOff {
+	restartAt := p.log.RestartAt()
+	if !restartAt.IsZero() && time.Now().After(restartAt) {
 		p.machine.Logf("Restarting the daemon, whose next try would be the same start-up check")
 		p.Kill()
 		p.start()
 	}
-	if !until.IsZero() {
-		if p.recheck != nil {
-			p.recheck.Stop()
-		}
-		p.recheck = time.AfterFunc(time.Until(until), p.root.Signal)
+	wait := time.Until(synclog.Later(restartAt, p.log.QuietAt()))
+	if p.recheck != nil {
+		p.recheck.Stop()
 	}
-	result.Working = state != atRest
+	if wait > 0 {
+		p.recheck = time.AfterFunc(wait, p.root.Signal)
+	}
+	result.Working, result.Awaited = wait > 0 || len(p.log.Pending()) > 0, p.log.Awaited()
 	return result, p.end
 }
 
 func (p *Process) start() {
-	p.running, p.syncs = &launch{}, syncs{node: p.machine.Name()}
+	p.running, p.log = &launch{}, synclog.NewTracker(synclog.Daemon(p.machine.Name()))
 	if err := p.launch(p.running); err != nil {
 		p.end = fmt.Errorf("%w: starting the daemon: %w", host.ErrUnsupported, err)
 	}
@@ -231,44 +234,41 @@ func (p *Process) readLog(l *launch, output io.Reader) {
 	})
 }
 
-var (
-	logHeader = regexp.MustCompile(`^[IWEF]\d{4} [\d:.]+ +\d+ ([^ :]+):\d+\] `)
-	// noShim is how Go says that a command does not exist. Its arguments are lost by then.
-	noShim = regexp.MustCompile(`exec: "[^"]+": executable file not found|fork/exec \S+: no such file`)
-)
+// noShim is how Go says that a command does not exist. Its arguments are lost by then.
+var noShim = regexp.MustCompile(`exec: "[^"]+": executable file not found|fork/exec \S+: no such file`)
 
-func (p *Process) noteLine(line string) {
-	if flag, refused := strings.CutPrefix(line, "Error: unknown flag: "); refused && !slices.Contains(p.unknownFlags, flag) {
+func (p *Process) noteLine(text string) {
+	if flag, refused := strings.CutPrefix(text, "Error: unknown flag: "); refused && !slices.Contains(p.unknownFlags, flag) {
 		p.unknownFlags = append(p.unknownFlags, flag)
 		p.Kill()
 		p.start()
 		return
 	}
-	header := logHeader.FindStringSubmatch(line)
-	if header != nil {
-		line = line[len(header[0]):]
-	}
-	mark, news := p.syncs.note(line, time.Now())
-	if !mark && line != "" && (header == nil || header[1] != "reflector.go" || header[0][0] != 'I') {
-		p.machine.Logf("%s", line)
+	line := p.log.Read(text, time.Now())
+	if !line.Noise() && text != "" && (line.File != "reflector.go" || line.Severity != "I") {
+		p.machine.Logf("%s", line.Message)
 	}
 	switch {
-	case noShim.MatchString(line):
-		p.fail(fmt.Errorf("%w: no shim knows a command: %s", host.ErrUnsupported, line))
-	case p.api == nil && line == "Sleeping 1 minute for retry":
+	case noShim.MatchString(text):
+		p.fail(fmt.Errorf("%w: no shim knows a command: %s", host.ErrUnsupported, line.Message))
+	case line.Event == synclog.GaveUp && p.api == nil:
 		p.fail(errors.New("it would only fail again each minute"))
-	case line == "Starting MachineConfigDaemon":
-		p.heartbeatDue, news = true, true
-	case !p.syncs.syncing && p.api != nil && p.step != machine.StepRun && len(p.waiting) == 0:
+	case line.Event == synclog.Started:
+		p.heartbeatDue = true
+	case !p.log.Running() && p.api != nil && p.step != machine.StepRun && len(p.waiting) == 0:
 		p.reach(&boundary{step: machine.StepRun}) // the sync has failed in mid-step
 	}
-	if news {
+	if line.Event > synclog.Routine && (line.Event == synclog.SyncStarted || !p.log.Running()) {
 		p.root.Signal()
 	}
 }
 
 // Notice implements host.RealTime.
-func (p *Process) Notice() { p.syncs.worldChanged = time.Now() }
+func (p *Process) Notice() {
+	if p.log != nil {
+		p.log.Changed(time.Now())
+	}
+}
 
 // Pause implements host.RealTime.
 func (p *Process) Pause(paused bool) {

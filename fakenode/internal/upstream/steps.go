@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
@@ -65,17 +67,16 @@ func (p *Process) stepOf(call wire.Call) string {
 	says := func(starts ...string) bool {
 		return line == "logger" && slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(message, start) })
 	}
+	for step, start := range synclog.JournalLines {
+		if says(start) {
+			return step
+		}
+	}
 	switch {
-	case says("Update prepared"):
-		return string(release.StepDrain)
-	case says("drain complete"):
-		return string(release.StepWriteFiles)
 	case strings.HasPrefix(line, "rpm-ostree rebase "):
 		return string(release.StepOSImage)
 	case strings.HasPrefix(line, "rpm-ostree kargs "):
 		return string(release.StepKernelArgs)
-	case says("initiating reboot"):
-		return machine.StepReboot
 	case p.step != machine.StepRun && (line == "rpm-ostree cleanup -p" || says("Performing post config change action", "Rebooting node")):
 		return machine.StepRun
 	}

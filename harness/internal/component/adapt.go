@@ -2,93 +2,137 @@ package component
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
-func sets(values scenario.Raw, path string) bool {
-	for key := range strings.SplitSeq(path, ".") {
-		var fields map[string]json.RawMessage
-		if json.Unmarshal(values, &fields) != nil || fields[key] == nil {
-			return false
+// Change is one thing that Resolve did to a case.
+type Change struct {
+	Kind ChangeKind
+	Text string
+}
+
+// ChangeKind says what a Change costs.
+type ChangeKind int
+
+// The kinds of change.
+const (
+	// Moved puts the build's own release or values in the place of the profile's.
+	Moved ChangeKind = iota
+	// Dropped leaves out an input that a real program decides for itself.
+	Dropped
+	// Relaxed leaves out or loosens an expectation.
+	Relaxed
+)
+
+// Texts returns the text of each change of these kinds, in a list that is never nil.
+func (r Resolution) Texts(kinds ...ChangeKind) []string {
+	texts := []string{}
+	for _, change := range r.Changes {
+		if slices.Contains(kinds, change.Kind) {
+			texts = append(texts, change.Text)
 		}
-		values = fields[key]
 	}
-	return true
+	return texts
+}
+
+func (r *Resolution) note(kind ChangeKind, format string, args ...any) {
+	r.Changes = append(r.Changes, Change{kind, mask.Text(fmt.Sprintf(format, args...))})
+}
+
+// adapt moves the case to the build's release, with the build's values in place of those that it owns.
+func (r *Resolution) adapt(build Description, values scenario.Raw) {
+	c := &r.Case
+	for _, input := range build.droppedInputs(*c) {
+		r.note(Dropped, "it is played without %s", input)
+	}
+	if c.Role != scenario.OpenBug && (c.Release != build.Release || slices.Contains(build.Real, OperatorName)) {
+		r.relaxSignature()
+	}
+	if c.Release != build.Release {
+		r.note(Moved, "it is played in %s, not %s", build.Release, c.Release)
+	}
+	reached := c.Release
+	c.Release, c.Values, c.Steps = build.Release, slices.Clone(c.Values), slices.Clone(c.Steps)
+	for i := range c.Values {
+		c.Values[i] = build.withoutOwned(c.Values[i])
+	}
+	if values != nil {
+		c.Values = append(c.Values, values)
+		r.note(Moved, "it has the build's own feature gates")
+	}
+	for i, step := range c.Steps {
+		if step.Upgrade != nil {
+			reached = step.Upgrade.Release
+			// The programs stay, so what is left is a new version of their release.
+			next := fmt.Appendf(nil, `{"payload": {"version": "%s.%d"}}`, build.Release, i+1)
+			for _, earlier := range []scenario.Raw{values, build.withoutOwned(scenario.Raw(step.Upgrade.Values))} {
+				if merged, err := jsonpatch.MergeMergePatches(earlier, next); err == nil {
+					next = merged
+				}
+			}
+			c.Steps[i].Upgrade = &scenario.Upgrade{Release: build.Release, Values: next}
+		}
+		// An image that is as new as the cluster stays so. An older image was chosen for its age.
+		if step.BootImage != nil && step.BootImage.Release == reached && reached != build.Release {
+			c.Steps[i].BootImage = &scenario.BootImage{Release: build.Release, Values: step.BootImage.Values}
+			r.note(Moved, "%s: the boot image is of %s", step.Where(), build.Release)
+		}
+	}
+}
+
+// droppedInputs lists what a case sets that the build decides for itself.
+func (d Description) droppedInputs(c scenario.Case) (dropped []string) {
+	for _, path := range c.Switches().Lacking(d.modelSwitches(c)) {
+		dropped = append(dropped, path+", which the build decides")
+	}
+	if slices.ContainsFunc(c.Steps, func(step scenario.Step) bool { return step.Upgrade != nil }) {
+		dropped = append(dropped, "an upgrade to another build")
+	}
+	return dropped
 }
 
 func (d Description) withoutOwned(values scenario.Raw) scenario.Raw {
 	for _, path := range d.Owns {
-		if sets(values, path) {
-			removal := "null"
-			for _, key := range slices.Backward(strings.Split(path, ".")) {
-				removal = fmt.Sprintf("{%q: %s}", key, removal)
-			}
-			// Both are JSON objects, so this cannot fail.
-			values, _ = jsonpatch.MergePatch(values, []byte(removal))
+		removal := fmt.Sprintf(`[{"op": "remove", "path": "/%s"}]`, strings.ReplaceAll(path, ".", "/"))
+		patch, _ := jsonpatch.DecodePatch([]byte(removal))
+		if less, err := patch.Apply(values); err == nil { // it fails where the value is not set
+			values = less
 		}
 	}
 	return values
 }
 
-// Adapt returns the case as this set plays it. With a real build, that is in
-// the build's release, without the values that the build owns, and with
-// expectations that hold in that release.
-func (s Set) Adapt(c scenario.Case) scenario.Case {
-	d := s.combined()
-	if d.Release == "" {
-		return c
-	}
-	source := *c.Source
-	worded := func(variant string) bool { return d.wordedForIt(c.Source.Case(variant, c.Platform)) }
-	if bug, ok := source.Variants[scenario.BugVariant]; ok {
-		bug.Expect, _ = d.portable(bug.Expect, worded(scenario.BugVariant))
-		source.Variants = maps.Clone(source.Variants)
-		source.Variants[scenario.BugVariant] = bug
-	}
-	wordedForBuild := worded(c.Variant)
-	reached := c.Release
-	c.Source, c.Release = &source, d.Release
-	c.Expect, _ = d.portable(c.Expect, wordedForBuild)
-	c.Values, c.Steps = slices.Clone(c.Values), slices.Clone(c.Steps)
-	for i, values := range c.Values {
-		c.Values[i] = d.withoutOwned(values)
-	}
-	if s.Values != nil {
-		c.Values = append(c.Values, s.Values)
-	}
-	for i := range c.Steps {
-		step := &c.Steps[i]
-		step.Expect, _ = d.portable(step.Expect, wordedForBuild)
-		if step.Upgrade != nil {
-			reached = cmp.Or(step.Upgrade.Release, reached)
-			step.Upgrade = s.newPayload(*step.Upgrade, i+1)
+// relaxSignature takes the wording out of a past bug's signature. Messages and paths change
+// between releases, and a real operator names the cause only after ten minutes for each master.
+func (r *Resolution) relaxSignature() {
+	c := &r.Case
+	drifts := slices.ContainsFunc(c.Signature, func(e scenario.Expectation) bool { return e.Drift != nil })
+	var kept, relaxed []scenario.Expectation
+	for _, e := range c.Signature {
+		switch {
+		case e.Operator != nil || e.Log != nil || drifts && e.Drift == nil:
+			relaxed = append(relaxed, e)
+			continue
+		case e.Drift != nil && cmp.Or(string(e.Drift.Diff), e.Drift.Input) != "" && e.Drift.Path+string(e.Drift.MachineConfig) != "":
+			relaxed = append(relaxed, e)
+			e.Drift = &scenario.DriftCheck{Pool: e.Drift.Pool, Change: e.Drift.Change, Diff: e.Drift.Diff, Input: e.Drift.Input}
 		}
-		// An image that is as new as the cluster stays so. An older one was chosen for its age.
-		if step.BootImage != nil && step.BootImage.Release == reached {
-			step.BootImage = &scenario.BootImage{Release: d.Release, Values: step.BootImage.Values}
+		kept = append(kept, e)
+	}
+	if len(kept) == 0 {
+		return // an empty signature could never fail
+	}
+	if c.Signature = kept; c.Role == scenario.PastBug {
+		c.Expect = kept
+		for _, e := range relaxed {
+			r.note(Relaxed, "%s: the wording of %s is not checked", e.Where(), scenario.OneLine(e))
 		}
 	}
-	return c
-}
-
-// newPayload is what is left of an upgrade when the controller stays the same:
-// another version of the same release, with new images.
-func (s Set) newPayload(upgrade scenario.Upgrade, patch int) *scenario.Upgrade {
-	d := s.combined()
-	values := fmt.Appendf(nil, `{"payload": {"version": "%s.%d"}}`, d.Release, patch)
-	for _, earlier := range []scenario.Raw{s.Values, d.withoutOwned(scenario.Raw(upgrade.Values))} {
-		if merged, err := jsonpatch.MergeMergePatches(earlier, values); err == nil {
-			values = merged
-		}
-	}
-	upgrade.Release, upgrade.Values = d.Release, values
-	return &upgrade
 }

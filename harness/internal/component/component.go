@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -37,18 +38,20 @@ type Daemon interface {
 
 // Description is what a run has to know of a component.
 type Description struct {
+	// Real names the components that a real build plays, in the description of a Set.
+	Real []string
 	// Build names a real binary for people, and Release is its minor version. Both are empty for the model.
 	Build, Release string
-	// Owns lists the release values that the component decides for itself, such as
+	// Owns lists the switches of a scenario that the component decides for itself, such as
 	// "render.merge". The model owns none: it does what the profile says.
 	Owns []string
 	// Points are the controllers and machine steps that a scenario can hold or act around.
 	Points []string
 	// Faults are the machine steps among them that can be made to fail.
 	Faults []string
-	Needs  Needs
-	// RealTimeOperator says that the operator's long waits are on the real clock, so that no run sees them end.
-	RealTimeOperator bool
+	// PointLines has, for each point that shows only in a log, the line that marks it.
+	PointLines map[string]string
+	Needs      Needs
 	// Bootstrap and Cluster are the versions that the build insists on, on each side.
 	Bootstrap, Cluster Version
 }
@@ -106,6 +109,22 @@ func Refuse(err error) error {
 	return Refusal{err}
 }
 
+// Crash is the death or the stall of a real program. The case has no verdict, but the fault is the build's.
+type Crash struct{ error }
+
+func (c Crash) Unwrap() error { return c.error }
+
+// Crashed returns a Crash, which ends a run as a fault of the environment does.
+func Crashed(format string, args ...any) error {
+	return Crash{exit.Environment.Errorf(format, args...)}
+}
+
+// NotUnderstood is the error for a program whose log lacks a line that mcosim relies on.
+func NotUnderstood(program, awaited, endOfLog string) error {
+	return exit.CannotTell.Errorf("the log of the %s is not understood: mcosim awaited a line like `%s`, which never came.\n"+
+		"If the build has reworded that line, change mcosim's table in internal/synclog. The end of the log:\n%s", program, awaited, endOfLog)
+}
+
 // Cluster is what a component is deployed to.
 type Cluster struct {
 	mco.Env
@@ -139,4 +158,6 @@ type Watch interface {
 	// Drain takes in what others have written, and reports whether any of it was new.
 	Drain() bool
 	Err() error
+	// ForeignWrites counts the writes of kinds that Objects lacks.
+	ForeignWrites() int
 }

@@ -27,8 +27,8 @@ func Names() []string { return []string{OperatorName, ControllerName, ServerName
 type Set struct {
 	Operator, Controller, Server Component
 	Daemon                       Daemon
-	// Fallbacks says why the model plays a program that the user's build has.
-	Fallbacks []string
+	// Notes say what of the build is switched off, and why.
+	Notes []string
 	// Values are release values that the build brings along, such as its feature gates.
 	Values scenario.Raw
 }
@@ -37,13 +37,18 @@ func (s Set) descriptions() []Description {
 	return []Description{s.Operator.Describe(), s.Controller.Describe(), s.Server.Describe(), s.Daemon.Describe()}
 }
 
-// combined describes the four as one. Where they differ, the earliest program decides.
-func (s Set) combined() (all Description) {
-	for _, d := range s.descriptions() {
+// Describe describes the four as one. Where they differ, the earliest program decides.
+func (s Set) Describe() (all Description) {
+	for i, d := range s.descriptions() {
+		if d.Build != "" {
+			all.Real = append(all.Real, Names()[i])
+		}
+		if d.PointLines != nil {
+			all.PointLines = d.PointLines
+		}
 		all.Release = cmp.Or(all.Release, d.Release)
 		all.Owns, all.Points = append(all.Owns, d.Owns...), append(all.Points, d.Points...)
 		all.Faults, all.Needs.NodeBinary = append(all.Faults, d.Faults...), cmp.Or(all.Needs.NodeBinary, d.Needs.NodeBinary)
-		all.RealTimeOperator = all.RealTimeOperator || d.RealTimeOperator
 		all.Needs.Workloads = all.Needs.Workloads || d.Needs.Workloads
 		all.Needs.APIServer = all.Needs.APIServer || d.Needs.APIServer
 		for _, kind := range d.Needs.Kinds {
@@ -56,29 +61,10 @@ func (s Set) combined() (all Description) {
 	return all
 }
 
-// Release returns the one release that the set can play, or "" if it can play any.
-func (s Set) Release() string { return s.combined().Release }
+// IsReal reports whether a real build plays a component.
+func (s Set) IsReal(name string) bool { return slices.Contains(s.Describe().Real, name) }
 
-// Version returns that of the build in the cluster. It is empty for the model.
-func (s Set) Version() Version { return s.combined().Cluster }
-
-// Needs returns what the components want of the control plane.
-func (s Set) Needs() Needs { return s.combined().Needs }
-
-// Owns reports whether a component decides this release value for itself.
-func (s Set) Owns(value string) bool { return slices.Contains(s.combined().Owns, value) }
-
-// Real returns the names of the components that a real build plays.
-func (s Set) Real() (names []string) {
-	for i, d := range s.descriptions() {
-		if d.Build != "" {
-			names = append(names, Names()[i])
-		}
-	}
-	return names
-}
-
-// Summary says in one line what is real and why anything else is not. It is empty for the model.
+// Summary says in one line what is real. It is empty for the model.
 func (s Set) Summary() string {
 	var builds, parts []string
 	names := map[string][]string{}
@@ -91,7 +77,7 @@ func (s Set) Summary() string {
 	for _, build := range builds {
 		parts = append(parts, "the real "+strings.Join(names[build], ", ")+" of "+build)
 	}
-	return strings.Join(append(parts, s.Fallbacks...), "; ")
+	return strings.Join(append(parts, s.Notes...), "; ")
 }
 
 // Implementations says who plays what, for a result.
@@ -108,7 +94,7 @@ func (s Set) Implementations() result.Components {
 
 // Bootstrap runs the bootstrap host's programs in upstream's order.
 func (s Set) Bootstrap(ctx context.Context, host *BootstrapHost) error {
-	host.Profile = s.combined().Bootstrap.stamp(host.Profile)
+	host.Profile = s.Describe().Bootstrap.stamp(host.Profile)
 	for _, c := range []Component{s.Operator, s.Controller, s.Server} {
 		if err := c.Bootstrap(ctx, host); err != nil {
 			return err
@@ -118,7 +104,7 @@ func (s Set) Bootstrap(ctx context.Context, host *BootstrapHost) error {
 }
 
 // InCluster returns p with the versions of the builds in the cluster.
-func (s Set) InCluster(p *release.Profile) *release.Profile { return s.combined().Cluster.stamp(p) }
+func (s Set) InCluster(p *release.Profile) *release.Profile { return s.Describe().Cluster.stamp(p) }
 
 func (v Version) stamp(p *release.Profile) *release.Profile {
 	stamped := *p

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,10 +29,33 @@ func (r *Record) Targets(pool string, state State) []string {
 
 // EverHad reports whether the cluster had had a MachineConfig of this name at any time up to a state.
 func (r *Record) EverHad(config string, state State) bool {
+	if config == r.InPassing {
+		return false
+	}
 	return mco.Find[*mcfgv1.MachineConfig](state.Objects, config) != nil || slices.ContainsFunc(r.Timeline[:state.Entries], func(e Entry) bool {
 		created, ok := e.After.(*mcfgv1.MachineConfig)
 		return ok && created.Name == config
 	})
+}
+
+// RenderedInPassing returns the config that bootstrap served the masters, if their pool got
+// that target and another one right after it. The virtual clock holds until a real controller
+// has finished, so all the renders of an install bear the same time.
+func (r *Record) RenderedInPassing() string {
+	var first time.Duration
+	var targets []string
+	for _, entry := range r.Timeline {
+		if targets != nil && (entry.At > first || entry.Type == Step) {
+			break
+		}
+		if pool, ok := entry.After.(*mcfgv1.MachineConfigPool); ok && pool.Name == mco.Master && pool.Spec.Configuration.Name != "" {
+			first, targets = entry.At, append(targets, pool.Spec.Configuration.Name)
+		}
+	}
+	if served := r.Bootstrap.Rendered[mco.Master]; served != nil && slices.Contains(targets, served.Name) && targets[len(targets)-1] != served.Name {
+		return served.Name
+	}
+	return ""
 }
 
 // WithoutPlaceholders returns text with the placeholders of Expand removed.

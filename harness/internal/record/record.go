@@ -23,6 +23,9 @@ type Record struct {
 	Final State
 	// Mishaps are the steps that could not be carried out.
 	Mishaps []Mishap
+	// InPassing names the masters' config if a real controller rendered it only because the
+	// render overtook a producer. That is luck, so the cluster does not count as having had it.
+	InPassing string
 }
 
 // Mishap is a step that failed, or whose point was never reached.
@@ -65,6 +68,8 @@ const (
 	ActorInstaller = "installer"
 	ActorBootstrap = "bootstrap"
 	ActorServer    = "server"
+	// ActorController is a real controller, with all its parts.
+	ActorController = "controller"
 	// ActorOutside made a change that the harness only saw through a watch.
 	ActorOutside = "outside"
 )

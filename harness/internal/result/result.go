@@ -53,8 +53,23 @@ func (id ID) String() string { return id.Scenario + "/" + id.Variant + "/" + id.
 // Skipped is a case that does not apply. It never counts as passed.
 type Skipped struct {
 	ID
-	Reason string `json:"reason"`
+	// Cause is absent from older reports, and where a gate could play the case but not judge it.
+	Cause  SkipCause `json:"cause,omitempty"`
+	Reason string    `json:"reason"`
 }
+
+// SkipCause is the kind of reason for which a case is skipped.
+type SkipCause string
+
+// The causes.
+const (
+	OtherPlatform SkipCause = "other platform"
+	OtherRelease  SkipCause = "other release"
+	NeedsKind     SkipCause = "needs kind"
+	NeedsBuild    SkipCause = "needs a build"
+	// HiddenInBuild is for a case that reaches into a part of a real program.
+	HiddenInBuild SkipCause = "hidden in the build"
+)
 
 // Result is the outcome of one case.
 type Result struct {
@@ -81,6 +96,8 @@ type Result struct {
 	Unjudged string `json:"unjudged,omitempty"`
 	// Relaxed lists the expectations that were dropped or loosened for a real build. It is absent for the model.
 	Relaxed []string `json:"relaxed,omitzero"`
+	// Adapted lists the changes to the inputs for a real build.
+	Adapted []string `json:"adapted,omitempty"`
 	// Unstable is what failed in a first run, if the gate's second one passed.
 	Unstable []Failure `json:"unstable,omitempty"`
 	// Artifacts is the folder in which the record was kept, if it was.
@@ -88,6 +105,9 @@ type Result struct {
 	// Timeline is filled in only for reports that draw it.
 	Timeline []Event `json:"timeline,omitempty"`
 }
+
+// Clean reports whether the case passed at the first try.
+func (r Result) Clean() bool { return r.Passed && len(r.Unstable) == 0 }
 
 // Components says who played each program of the Machine Config Operator.
 type Components struct {

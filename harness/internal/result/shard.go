@@ -27,3 +27,14 @@ func (s *Shard) Set(text string) error {
 
 // Type implements pflag.Value.
 func (*Shard) Type() string { return "I/N" }
+
+// Share returns the items that belong to a shard, in a list that is never nil.
+func Share[T any](shard Shard, all []T) []T {
+	mine := []T{}
+	for i, item := range all {
+		if shard.Has(i) {
+			mine = append(mine, item)
+		}
+	}
+	return mine
+}

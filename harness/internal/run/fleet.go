@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -65,12 +64,7 @@ type member struct {
 	// its next call with the new step's name, and runs nothing.
 	diverted bool
 	reboots  int
-
-	// underway and working are what the machine last said of a step that runs in real time.
-	underway, working bool
-	// event says that the machine has yet to be told of a change.
-	event     bool
-	signalled atomic.Bool
+	daemon   realDaemon
 }
 
 func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootImage, powerOnAfter time.Duration) (err error) {
@@ -87,7 +81,7 @@ func (f *fleet) add(ctx context.Context, name, pool string, image *release.BootI
 	m := &member{pool: pool, next: machine.StepBoot, wait: machine.WaitBusy}
 	m.Machine, err = f.runtime.Create(ctx, spec, nodes.Wiring{
 		HTTP: f.loadBalancer.transport, Connect: f.connect, Servers: f.servers,
-		Signal: func() { m.signalled.Store(true); f.cache.Poke() },
+		Signal: func() { m.daemon.signalled.Store(true); f.cache.Poke() },
 	})
 	if err != nil {
 		return exit.Environment.Errorf("creating machine %s: %w", name, err)
@@ -118,7 +112,7 @@ func sameCredentials(kubeconfig, other []byte) bool {
 // announce passes the point before a machine's next step, and reports whether
 // the machine is still to run: a step at that point may cut its power or hold it.
 func (f *fleet) announce(ctx context.Context, m *member) (bool, error) {
-	if !m.announced && !m.diverted && !m.underway {
+	if !m.announced && !m.diverted && !m.underway() {
 		m.announced = true
 		if err := f.triggers.reach(ctx, point{name: m.next, node: m.actor.Name}); err != nil || !m.announced {
 			return false, err
@@ -144,17 +138,12 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	m.announced, m.diverted, m.wait = false, false, machine.WaitBusy
 	f.scheduler.Cancel(m.actor)
 	f.recorder.actAs(name)
-	request := machine.StepRequest{Now: f.scheduler.Now(), Event: m.event, Programs: f.programs}
-	if !m.underway {
+	request := machine.StepRequest{Now: f.scheduler.Now(), Event: m.daemon.event, Programs: f.programs}
+	if !m.underway() {
 		request.Fail = f.takeFault(name, step)
 	}
 	done, err := m.Step(ctx, request)
-	if done.Underway {
-		f.lastSignal = time.Now()
-	} else if m.underway {
-		f.lastEvent = time.Now() // so that a daemon is watched for a while after it has asked for a reboot
-	}
-	m.event, m.underway, m.working = false, done.Underway, done.Working
+	f.follow(m, done)
 	if err == nil && done.LastWrite != "" {
 		err = f.cache.AwaitWrite(ctx, nodeRef(name), done.LastWrite)
 	}
@@ -208,7 +197,7 @@ func (f *fleet) scheduleNext(ctx context.Context, m *member, done machine.StepRe
 func (f *fleet) powerCycle(ctx context.Context, m *member, why string, downFor time.Duration) error {
 	f.recorder.add(record.Entry{Actor: m.actor.Name, Type: record.Reboot, Message: why})
 	m.next, m.wait = machine.StepBoot, machine.WaitBusy
-	m.announced, m.diverted, m.missedEvent, m.underway, m.working = false, false, false, false, false
+	m.announced, m.diverted, m.missedEvent, m.daemon.said = false, false, false, machine.StepResult{}
 	f.scheduler.Changed("the boot of " + m.actor.Name)
 	f.scheduler.Cancel(m.actor)
 	f.scheduler.Wake(m.actor, "", downFor)

@@ -18,6 +18,9 @@ func (f *fleet) notify(before, after client.Object) {
 	switch object := cmp.Or(after, before).(type) {
 	case *corev1.Node:
 		if m := f.byName[object.Name]; m != nil {
+			if before != nil && before.GetAnnotations()[mco.State] != object.Annotations[mco.State] {
+				m.daemon.silentUntil = time.Time{} // it has answered
+			}
 			f.tell(m)
 		}
 	case *appsv1.DaemonSet:
@@ -43,15 +46,15 @@ func (f *fleet) notify(before, after client.Object) {
 // tellUnderway is for changes that matter only to a retry. The scheduler sees to the retries in virtual time.
 func (f *fleet) tellUnderway() {
 	for _, m := range f.members {
-		if m.underway {
+		if m.underway() {
 			f.tell(m)
 		}
 	}
 }
 
 func (f *fleet) tell(m *member) {
-	if m.underway {
-		m.event, f.lastEvent = true, time.Now()
+	if m.underway() {
+		m.daemon.event, f.lastEvent = true, time.Now()
 	}
 	f.wake(m)
 }

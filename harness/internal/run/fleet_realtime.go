@@ -2,8 +2,10 @@ package run
 
 import (
 	"context"
-	"slices"
+	"sync/atomic"
 	"time"
+
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,22 +14,38 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// A real daemon runs between the calls of its machine, and says from its log whether it is at rest.
-const (
-	// quietPeriod lets every daemon see the last change, and log that it has.
-	quietPeriod = 1500 * time.Millisecond
-	// signalLag lets a daemon's last write follow its signal.
-	signalLag = 300 * time.Millisecond
-	// overduePeriod is the quiet period while a daemon at rest has a config to apply.
-	overduePeriod = 20 * time.Second
-	// daemonPatience outlasts a daemon's longest back-off, and its longest wait for the operator.
-	daemonPatience = 150 * time.Second
-)
+// realDaemon is what the harness knows of a daemon that runs between the calls of its machine.
+type realDaemon struct {
+	// said is the machine's last answer.
+	said machine.StepResult
+	// event says that the machine has yet to be told of a change.
+	event     bool
+	signalled atomic.Bool
+	// silentUntil is the end of the time in which the daemon may object to a hand edit.
+	silentUntil time.Time
+}
+
+func (m *member) underway() bool { return m.daemon.said.Underway }
+
+// follow takes in what a machine says of its daemon.
+func (f *fleet) follow(m *member, done machine.StepResult) {
+	now := time.Now()
+	if done.Underway {
+		f.lastSignal = now
+	}
+	if done.Underway != m.underway() {
+		f.lastEvent = now // so that a daemon is watched for a while after it has asked for a reboot
+	}
+	if done.Edited {
+		m.daemon.silentUntil = now.Add(synclog.Silence)
+	}
+	m.daemon.said, m.daemon.event = done, false
+}
 
 // takeSignals wakes the machines that have more to tell, and reports whether there were any.
 func (f *fleet) takeSignals() (woke bool) {
 	for _, m := range f.members {
-		if m.signalled.Swap(false) && m.underway {
+		if m.daemon.signalled.Swap(false) && m.underway() {
 			f.wake(m)
 			woke = true
 		}
@@ -38,13 +56,9 @@ func (f *fleet) takeSignals() (woke bool) {
 // Quiesce waits for the daemons that run in real time, all within one quiet period.
 func (f *fleet) Quiesce(ctx context.Context, watch component.Watch) (changed bool, err error) {
 	for {
-		until, working := f.restsAt()
+		until, failure := f.restsAt()
 		if !time.Now().Before(until) {
-			if working != nil {
-				return false, component.Crashed("the daemon of %s has stalled: it did nothing for %s. The end of its log:\n%s",
-					working.actor.Name, daemonPatience, f.recorder.endOfLog(working.actor.Name))
-			}
-			return false, nil
+			return false, failure()
 		}
 		select {
 		case <-ctx.Done():
@@ -58,38 +72,44 @@ func (f *fleet) Quiesce(ctx context.Context, watch component.Watch) (changed boo
 	}
 }
 
-// restsAt returns when the daemons count as at rest if nothing more happens. If one
-// is working, it returns that one, and when it counts as stalled.
-func (f *fleet) restsAt() (until time.Time, working *member) {
-	quiet := quietPeriod
+// restsAt returns when the wait for the daemons is over if nothing more happens, and what has then gone wrong.
+func (f *fleet) restsAt() (until time.Time, failure func() error) {
+	until, failure = synclog.Later(f.lastEvent.Add(synclog.EventDelay), f.lastSignal.Add(synclog.Skew)), func() error { return nil }
 	for _, m := range f.members {
-		if !m.underway || m.actor.Held() {
+		name := m.actor.Name
+		node, joined := f.cache.Lookup(nodeRef(name)).(*corev1.Node)
+		if !joined {
+			node = &corev1.Node{}
+		}
+		// A daemon that has asked for a drain waits for a controller, which may need the clock to move.
+		if !m.underway() || m.actor.Held() || mco.OutstandingDrain(node) != "" {
 			continue
 		}
-		var annotations map[string]string
-		if node, joined := f.cache.Lookup(nodeRef(m.actor.Name)).(*corev1.Node); joined {
-			if mco.OutstandingDrain(node) != "" {
-				continue // it waits for a controller, which may need the clock to move
+		state := node.Annotations[mco.State]
+		overdue := state == mco.StateDone && node.Annotations[mco.CurrentConfig] != node.Annotations[mco.DesiredConfig]
+		owesWork := overdue || state == "" || state == mco.StateWorking
+		switch said := m.daemon.said; {
+		case said.Working && said.Awaited != "" && !owesWork:
+			return f.lastEvent.Add(synclog.DaemonPatience), func() error {
+				return component.NotUnderstood("daemon of "+name, said.Awaited, f.recorder.endOfLog(name))
 			}
-			annotations = node.Annotations
+		case said.Working:
+			return synclog.Later(f.lastEvent, f.lastSignal).Add(synclog.DaemonPatience), func() error {
+				return component.Crashed("the daemon of %s has stalled: it did nothing for %s. The end of its log:\n%s",
+					name, synclog.DaemonPatience, f.recorder.endOfLog(name))
+			}
+		case overdue:
+			until = synclog.Later(until, f.lastEvent.Add(synclog.Silence))
 		}
-		if m.working {
-			working = m
-		} else if annotations[mco.State] == mco.StateDone && annotations[mco.CurrentConfig] != annotations[mco.DesiredConfig] {
-			quiet = overduePeriod
-		}
+		until = synclog.Later(until, m.daemon.silentUntil)
 	}
-	lag := signalLag
-	if working != nil {
-		quiet, lag = daemonPatience, daemonPatience
-	}
-	return slices.MaxFunc([]time.Time{f.lastEvent.Add(quiet), f.lastSignal.Add(lag)}, time.Time.Compare), working
+	return until, failure
 }
 
 // pause makes a hold, or its end, reach the daemons that run in real time.
 func (f *fleet) pause(ctx context.Context, pattern string, paused bool) error {
 	for _, name := range f.matching(pattern) {
-		if m := f.byName[name]; m.underway {
+		if m := f.byName[name]; m.underway() {
 			if err := m.Edit(ctx, machine.Edit{Pause: paused, Resume: !paused}); err != nil {
 				return err
 			}

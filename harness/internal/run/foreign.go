@@ -2,10 +2,8 @@ package run
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -20,21 +18,12 @@ import (
 
 // apply carries out the step of that name.
 func (c *Cluster) apply(ctx context.Context, objects []scenario.Object) error {
-	unseen := false
 	for _, object := range objects {
 		if err := c.create(ctx, object.Object); err != nil {
 			return err
 		}
-		unseen = unseen || mco.KindOf(object.Object).Foreign()
 	}
-	if !unseen || len(c.env.Components.Real()) == 0 {
-		return nil
-	}
-	// Real programs are waited for only after a change in the cache, which lacks foreign objects.
-	return c.cache.Put(ctx, &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: mco.SystemNamespace, Name: "mcosim-foreign-objects"},
-		Data:       map[string]string{"writes": strconv.Itoa(c.foreignWrites)},
-	})
+	return nil
 }
 
 // create gives the cluster an object, or replaces the one of that name.
@@ -47,7 +36,7 @@ func (c *Cluster) create(ctx context.Context, object client.Object) error {
 	if c.env.ServeKind == nil {
 		return nil
 	}
-	c.foreignWrites++
+	c.pacer.foreignWrites++
 	return c.createForeign(ctx, c.env.APIServer.Config(), foreign)
 }
 

@@ -22,13 +22,17 @@ type pacer struct {
 	fleet *fleet
 	// remote is set if others write to the API server too.
 	remote *api.Remote
+	// foreignWrites counts the objects of other kinds that went to the API server.
+	foreignWrites int
+	// enforcesBudgets says that the backend has a disruption controller.
+	enforcesBudgets bool
 	// processes are waited for only once started is set.
 	processes []component.Process
 	started   bool
 
 	// unsettled is why the cluster last failed to settle.
 	unsettled []string
-	// unsettledRecorded says that a checkpoint has that, so that a later success may clear it.
+	// unsettledRecorded is set once an expect step has recorded the failure.
 	unsettledRecorded bool
 }
 
@@ -50,11 +54,11 @@ func (p *pacer) stopProcesses() (err error) {
 // catchUp reports whether anything changed. The scheduler calls it until a whole pass changes nothing.
 func (p *pacer) catchUp(ctx context.Context) (bool, error) {
 	p.recorder.actAs(record.ActorOutside)
-	watch := watch{p.cache, p.fleet}
+	watch := watch{p.cache, p}
 	if changed := watch.Drain(); changed || p.cache.Err() != nil {
 		return changed, p.cache.Err()
 	}
-	if p.budgetUnobserved() {
+	if p.enforcesBudgets && p.budgetUnobserved() {
 		select {
 		case <-ctx.Done():
 			return false, context.Cause(ctx)
@@ -76,11 +80,13 @@ func (p *pacer) catchUp(ctx context.Context) (bool, error) {
 // watch counts a machine's signal as a change, so that no process's quiet period keeps a daemon waiting.
 type watch struct {
 	*api.Cache
-	fleet *fleet
+	pacer *pacer
 }
 
+func (w watch) ForeignWrites() int { return w.pacer.foreignWrites }
+
 func (w watch) Drain() bool {
-	signalled := w.fleet.takeSignals()
+	signalled := w.pacer.fleet.takeSignals()
 	return w.Cache.Drain() || signalled
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mcosim/mcosim/internal/exit"
+
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 )
@@ -48,6 +50,16 @@ func (ts *triggers) reach(ctx context.Context, p point) error {
 			if err := ts.perform(ctx, t.step); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// unlogged is for a point that shows only in a daemon's journal. If it never came, the line may have been reworded.
+func (ts *triggers) unlogged(lines map[string]string) error {
+	for _, t := range ts.waiting {
+		if line := lines[t.step.At.Name()]; line != "" && t.seen == 0 && !t.step.At.Optional {
+			return exit.CannotTell.Errorf("%s: this step awaited the line `%s` in a daemon's journal, which never came", t.step.Where(), line)
 		}
 	}
 	return nil

@@ -40,6 +40,8 @@ type Environment struct {
 	Nodes     nodes.Runtime
 	// Shared says that more than the components write to the API server: kind's controllers, or a user.
 	Shared bool
+	// EnforcesBudgets says that a controller gives each PodDisruptionBudget its status.
+	EnforcesBudgets bool
 	// Timeout is the wall-clock time after which a run counts as hung.
 	Timeout time.Duration
 }
@@ -80,8 +82,6 @@ type Cluster struct {
 	server     http.Handler
 	kubeconfig []byte
 	cleanups   []func() error
-	// foreignWrites counts the objects of other kinds that went to the API server.
-	foreignWrites int
 }
 
 // Each use of randomness has a stream of its own, so that one does not shift another.
@@ -111,7 +111,7 @@ func New(plan Plan, env Environment) *Cluster {
 		controllers: controllers{core: shared},
 		fleet:       fleet{core: shared, runtime: env.Nodes, seed: plan.Seed, byName: map[string]*member{}},
 		editor:      editor{core: shared, snapshots: map[string]mco.Objects{}},
-		pacer:       pacer{core: shared},
+		pacer:       pacer{core: shared, enforcesBudgets: env.EnforcesBudgets},
 		plan:        plan,
 		env:         env,
 		rand:        rand.New(rand.NewPCG(plan.Seed, modelStream)),
@@ -134,6 +134,9 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 		err = c.runSteps(ctx, c.plan.Steps)
 	}
 	if err == nil {
+		err = c.triggers.unlogged(c.env.Components.Describe().PointLines)
+	}
+	if err == nil {
 		c.recorder.Mishaps = slices.Concat(c.recorder.Mishaps, c.triggers.unreached(), c.fleet.faults.unused())
 	}
 	if err == nil || errors.Is(err, errMishap) {
@@ -142,7 +145,11 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	if err != nil {
 		return nil, c.explain(ctx, err)
 	}
-	return c.recorder.snapshot(), nil
+	rec := c.recorder.snapshot()
+	if c.env.Components.IsReal(component.ControllerName) {
+		rec.InPassing = rec.RenderedInPassing()
+	}
+	return rec, nil
 }
 
 var errHung = errors.New("hung")
@@ -185,7 +192,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 			c.fleet.servers = append(c.fleet.servers, address.Host)
 		}
 	}
-	if !c.env.Shared && !c.env.Nodes.Remote() && !c.env.Components.Needs().APIServer {
+	if !c.env.Shared && !c.env.Nodes.Remote() && !c.env.Components.Describe().Needs.APIServer {
 		return nil
 	}
 	stop, err := c.pacer.follow(ctx, remote)

@@ -20,8 +20,9 @@ type Case struct {
 	result.ID
 	Position
 	Source *Scenario
+	Role   Role
 
-	Release, Until string
+	Release, Since, Until string
 	// Values and Config are merge patches, the scenario's before the variant's.
 	Values, Config []Raw
 	Platforms      []string
@@ -32,6 +33,8 @@ type Case struct {
 	Install Install
 	Steps   []Step
 	Expect  []Expectation
+	// Signature is what the variant that shows the bug expects.
+	Signature []Expectation
 }
 
 // VariantNames returns the names of the variants in the order of the file.
@@ -48,7 +51,9 @@ func (s *Scenario) Case(variant, platform string) Case {
 		ID:        result.ID{Scenario: s.Name, Variant: variant},
 		Position:  v.Position,
 		Source:    s,
+		Role:      s.roleOf(variant),
 		Release:   cmp.Or(v.Release, s.Release),
+		Since:     cmp.Or(v.Since, s.Since),
 		Until:     cmp.Or(v.Until, s.Until),
 		Values:    []Raw{Raw(s.Values), Raw(v.Values)},
 		Config:    []Raw{s.Install.Config, v.Install.Config},
@@ -64,8 +69,9 @@ func (s *Scenario) Case(variant, platform string) Case {
 			EarlyWorkers: cmp.Or(v.Install.EarlyWorkers, s.Install.EarlyWorkers),
 			Steps:        given(v.Install.Steps, s.Install.Steps),
 		},
-		Steps:  slices.Concat(given(v.Steps, s.Steps), v.Then),
-		Expect: v.Expect,
+		Steps:     slices.Concat(given(v.Steps, s.Steps), v.Then),
+		Expect:    v.Expect,
+		Signature: s.Variants[BugVariant].Expect,
 	}
 	if v.Install.Files != nil {
 		c.Install.Files = v.Install.Files

@@ -78,8 +78,8 @@ type NodesCheck struct {
 	Reboots *int `json:"reboots,omitempty"`
 	// Args is the whole booted command line, in order, less the boot image's own arguments.
 	Args *[]string `json:"args,omitempty"`
-	// BesideDefaults makes Args leave out those of the controller's own configs too. No file can set it.
-	BesideDefaults bool `json:"-"`
+	// UserArgs is `args` less the controller's default arguments, which change between releases.
+	UserArgs *[]string `json:"userArgs,omitempty"`
 	// Cmdline is the booted command line, as in /proc/cmdline.
 	Cmdline Pattern `json:"cmdline,omitempty"`
 	// File checks a file on its disk.
@@ -93,7 +93,7 @@ type NodesCheck struct {
 
 // ReadsMachine reports whether the check needs more than API objects.
 func (c *NodesCheck) ReadsMachine() bool {
-	return c.Reboots != nil || c.Args != nil || c.File != nil || c.Cmdline != "" || c.Log != "" || c.Diverged != ""
+	return c.Reboots != nil || c.Args != nil || c.UserArgs != nil || c.File != nil || c.Cmdline != "" || c.Log != "" || c.Diverged != ""
 }
 
 // FileCheck wants a file to exist.

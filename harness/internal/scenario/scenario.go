@@ -16,14 +16,11 @@ const (
 	Kind       = "Scenario"
 )
 
-// The two variants that tell whether a bug is reproduced.
+// What a case can require.
 const (
-	BugVariant   = "bug"
-	FixedVariant = "fixed"
+	RequiresKind = "kind"
+	RequiresMCO  = "mco"
 )
-
-// GateVariant takes the place of FixedVariant in `mcosim gate`, where that one cannot be played on a real build of today.
-const GateVariant = "gate"
 
 // Scenario is one bug, or one story, with its variants.
 type Scenario struct {
@@ -52,8 +49,8 @@ type Scenario struct {
 
 	Setup
 
-	// Variants are the cases to run, by name. By convention `bug` shows the
-	// failure and `fixed` is healthy.
+	// Variants are the cases to run, by name. `bug` shows the failure. `fixed` has the same
+	// inputs and must not drift. `gate` takes the place of `fixed` in `mcosim gate`.
 	Variants map[string]Variant `json:"variants" jsonschema:"required"`
 }
 
@@ -77,7 +74,9 @@ type Variant struct {
 type Setup struct {
 	// Release is the OpenShift minor version whose profile applies.
 	Release string `json:"release,omitempty"`
-	// Until is the last release in which the case makes sense. A real build of a later one skips it.
+	// Since is the first release in which the case makes sense. A real build of an earlier release skips it.
+	Since string `json:"since,omitempty"`
+	// Until is the last release in which the case makes sense. A real build of a later release skips it.
 	Until string `json:"until,omitempty"`
 	// Values overrides release values, to express a pre-release build or a
 	// single fix. Maps are merged and lists replaced.
@@ -87,8 +86,8 @@ type Setup struct {
 	Platform string `json:"platform,omitempty"`
 	// Platforms are those on which the case applies. The default is all.
 	Platforms []string `json:"platforms,omitzero"`
-	// Requires names a backend without which the case is skipped.
-	Requires string `json:"requires,omitempty" jsonschema:"enum=kind"`
+	// Requires names what the case is skipped without: the `kind` backend, or `mco` for a real build.
+	Requires string `json:"requires,omitempty" jsonschema:"enum=kind,enum=mco"`
 	// BootImage is what machines first boot from. The default is the release's
 	// own; an upgrade does not change it.
 	BootImage *BootImage `json:"bootImage,omitempty"`

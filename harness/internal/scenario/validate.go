@@ -119,8 +119,10 @@ func (v *caseValidator) validateSetup() {
 			v.machines = slices.Concat(MachineNames(mco.Master, masters), MachineNames(mco.Worker, workers))
 		}
 	}
-	if v.Until != "" && !slices.Contains(release.Names(), v.Until) {
-		v.check(v.lineOf("until"), prose.Unknown("release", v.Until, release.Names()))
+	for field, name := range map[string]string{"since": v.Since, "until": v.Until} {
+		if name != "" && !slices.Contains(release.Names(), name) {
+			v.check(v.lineOf(field), prose.Unknown("release", name, release.Names()))
+		}
 	}
 	if v.Release == "" {
 		v.add(v.Line, "variant %s has no release; set one on it or on the scenario", v.Variant)
@@ -160,7 +162,7 @@ func (v *caseValidator) validatePlatforms(line int, platforms []string) {
 
 func (v *caseValidator) validateObjects(line int, objects []Object) {
 	for _, object := range objects {
-		if _, budget := object.Object.(*policyv1.PodDisruptionBudget); budget && v.Requires == "" {
+		if _, budget := object.Object.(*policyv1.PodDisruptionBudget); budget && v.Requires != RequiresKind {
 			v.add(line, "only kind enforces a PodDisruptionBudget; add requires: kind")
 		}
 		// Any other fault in a config is for the run to show.

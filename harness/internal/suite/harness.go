@@ -41,6 +41,7 @@ func Open(ctx context.Context, options Options) (*Harness, error) {
 	}
 	h := &Harness{options: options}
 	h.env = run.Environment{Components: options.Components, Timeout: options.Timeout, Shared: options.Keep || options.Backend == Kind}
+	h.env.EnforcesBudgets = options.Backend == Kind
 	h.lost, h.markLost = context.WithCancelCause(context.Background())
 	if options.Backend == Memory {
 		h.env.Nodes = nodes.InMemory()
@@ -59,7 +60,7 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if h.owner, err = owner.Claim(); err != nil {
 		return err
 	}
-	needs := h.options.Components.Needs()
+	needs := h.options.Components.Describe().Needs
 	if h.env.Nodes, err = nodes.OpenWith(ctx, h.options.Nodes, needs.NodeBinary, h.owner, h.options.Progress); err != nil {
 		return err
 	}

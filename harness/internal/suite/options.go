@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
@@ -58,7 +57,7 @@ func (o *Options) Validate() error {
 	if o.Components.Operator == nil {
 		o.Components = model.Set()
 	}
-	if o.Components.Needs().APIServer {
+	if o.Components.Describe().Real != nil {
 		o.Timeout = cmp.Or(o.Timeout, realBuildTimeout)
 	}
 	o.Timeout = cmp.Or(o.Timeout, run.DefaultTimeout)
@@ -72,7 +71,7 @@ func (o *Options) Validate() error {
 		return prose.Unknown("node runtime", o.Nodes, nodes.Names())
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
-	case o.Backend == Memory && o.Components.Needs().APIServer:
+	case o.Backend == Memory && o.Components.Describe().Needs.APIServer:
 		return exit.BadInput.Errorf("a real build needs an API server, which the memory backend does not have")
 	case o.Backend == Memory && o.Keep:
 		return exit.BadInput.Errorf("the memory backend has no API server to keep")
@@ -80,15 +79,9 @@ func (o *Options) Validate() error {
 	return nil
 }
 
-// SkipReason says why a case does not apply, or is empty if it does.
-func (o *Options) SkipReason(c scenario.Case) string {
-	switch {
-	case !slices.Contains(c.Platforms, c.Platform):
-		return "it applies only on " + strings.Join(c.Platforms, ", ")
-	case c.Requires != "" && c.Requires != o.Backend:
-		return "it needs the " + c.Requires + " backend"
-	}
-	return o.Components.SkipReason(c)
+// Resolve returns what becomes of a case under these options.
+func (o *Options) Resolve(c scenario.Case) component.Resolution {
+	return component.Resolve(c, o.Components, o.Backend)
 }
 
 // Split sorts cases into those that apply and those that do not. It is an
@@ -98,8 +91,8 @@ func (o *Options) Split(cases []scenario.Case) (apply []scenario.Case, skipped [
 		return nil, nil, err
 	}
 	for _, c := range cases {
-		if reason := o.SkipReason(c); reason != "" {
-			skipped = append(skipped, result.Skipped{ID: c.ID, Reason: reason})
+		if skip := o.Resolve(c).Skip; skip != nil {
+			skipped = append(skipped, *skip)
 		} else {
 			apply = append(apply, c)
 		}

@@ -21,7 +21,7 @@ const (
 // DefaultJobs returns how many cases to play side by side.
 func (o *Options) DefaultJobs() int {
 	memory, err := mem.VirtualMemory()
-	if err != nil || len(o.Components.Real()) == 0 || o.Backend == Kind || o.Keep {
+	if err != nil || len(o.Components.Describe().Real) == 0 || o.Backend == Kind || o.Keep {
 		return 1
 	}
 	return max(1, min(jobsPerCore*runtime.GOMAXPROCS(0), int(memory.Available/bytesPerJob)))

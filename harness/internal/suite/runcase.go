@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
@@ -22,20 +23,20 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// Run plays a case, records it and judges the record. An error means that there
+// Run resolves a case, plays it, records it and judges the record. An error means that there
 // is no verdict; the result then has not passed, and says why.
 func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
 	began := time.Now()
-	unjudged, relaxed := h.options.Components.Unjudged(c), h.options.Components.Relaxed(c)
-	c = h.options.Components.Adapt(c)
-	r, err := h.verdict(ctx, c)
+	resolved := h.options.Resolve(c)
+	r, err := h.verdict(ctx, resolved.Case)
 	if err != nil {
 		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
 		err = fmt.Errorf("%s: %w", c.ID, err)
 	}
-	r.ID, r.Release, r.Unjudged = c.ID, c.Release, cmp.Or(unjudged, r.Unjudged)
-	r.Relaxed = relaxed
-	r.Components = h.options.Components.Implementations()
+	r.ID, r.Release, r.Unjudged = c.ID, resolved.Case.Release, cmp.Or(resolved.Unjudged, r.Unjudged)
+	if r.Components = h.options.Components.Implementations(); r.Components.Subject() == result.SomeReal {
+		r.Relaxed, r.Adapted = resolved.Texts(component.Relaxed), resolved.Texts(component.Moved, component.Dropped)
+	}
 	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	return r, err
@@ -50,10 +51,7 @@ func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, 
 	if err != nil {
 		return r, err
 	}
-	if doubts := h.options.Components.Doubts(c, rec); doubts != nil {
-		r.Passed, r.Outcome, r.Failures = false, result.SomethingElse, append(r.Failures, doubts...)
-	}
-	if r.Outcome == result.Healthy && len(rec.Mishaps) > 0 && len(h.options.Components.Real()) > 0 {
+	if r.Outcome == result.Healthy && len(rec.Mishaps) > 0 && len(h.options.Components.Describe().Real) > 0 {
 		r.Unjudged = mask.Text(fmt.Sprintf("the build never met the inputs: the case wanted %s, but %s", rec.Mishaps[0].Wanted, rec.Mishaps[0].Got))
 	}
 	if h.options.Timelines {
@@ -63,7 +61,7 @@ func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, 
 	return r, err
 }
 
-// Record plays a case as it is, without judging it.
+// Record plays a resolved case, without judging it.
 func (h *Harness) Record(ctx context.Context, c scenario.Case) (*record.Record, error) {
 	plan, err := run.PlanOf(c)
 	if err != nil {

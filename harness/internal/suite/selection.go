@@ -1,8 +1,11 @@
 package suite
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
@@ -62,4 +65,17 @@ func (sel Selection) platforms() ([]string, error) {
 		return []string{sel.Platform}, nil
 	}
 	return nil, prose.Unknown("platform", sel.Platform, append(mco.Platforms(), AllPlatforms))
+}
+
+// Digest stands for all that the shards of one run or gate have in common, the build included.
+func (o *Options) Digest(cases []scenario.Case, skipped []result.Skipped) string {
+	digest, build := sha256.New(), o.Components.Describe()
+	fmt.Fprintln(digest, o.Seed, build.Real, build.Release, build.Cluster)
+	for _, c := range cases {
+		fmt.Fprintln(digest, c.ID, c.Release)
+	}
+	for _, s := range skipped {
+		fmt.Fprintln(digest, "skipped", s.ID)
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }

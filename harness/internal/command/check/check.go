@@ -181,7 +181,7 @@ func unreadSettings(install *Install, p *release.Profile, components component.S
 		}
 	}
 	server, i := find[*configv1.APIServer](install.Manifests)
-	read := components.Owns("render.producers") || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
+	read := components.IsReal(component.ControllerName) || slices.Contains(p.Render.Producers.KubeletConfig.Reads, "APIServer")
 	if server != nil && server.Spec.TLSSecurityProfile != nil && !read {
 		lines = append(lines, describeManifest(install.Manifests[i])+": the model does not read spec.tlsSecurityProfile in this release")
 	}

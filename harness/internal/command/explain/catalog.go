@@ -49,8 +49,7 @@ func showsIn(ctx context.Context, bug scenario.Case, release string) bool {
 	if bug.Release == release || slices.ContainsFunc(upgrades, func(step scenario.Step) bool { return step.Upgrade.Release == release }) {
 		return true
 	}
-	hasValues := slices.ContainsFunc(bug.Values, func(values scenario.Raw) bool { return len(values) > 0 })
-	if hasValues || len(upgrades)+len(bug.Extras.Templates)+len(bug.Extras.Producers) > 0 || bug.Install.Bootstrap != nil || bug.Install.Cluster != nil {
+	if len(upgrades)+len(bug.Switches()) > 0 {
 		return false
 	}
 	// The nodes' messages for one drift change from release to release.

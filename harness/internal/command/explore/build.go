@@ -19,13 +19,13 @@ const (
 	triesOnBuild    = 20
 )
 
-// trialOf returns the trial of a run. On a build it lacks what that cannot play, and may have what the model cannot.
+// trialOf returns the trial of a run. For a real build, it drops unsupported steps and adds build-only inputs.
 func (s *search) trialOf(run int) trial {
 	if s.Build == nil {
 		return generate(s.profile, s.Seed, run, maxEpisodes)
 	}
 	t := slices.DeleteFunc(generate(s.profile, s.Seed, run, episodesOnBuild), s.beyondBuild)
-	if slices.Contains(s.Build.Components.Real(), component.ControllerName) {
+	if s.Build.Components.IsReal(component.ControllerName) {
 		return append(foreignInput(s.Seed, run), t...)
 	}
 	return t
@@ -35,7 +35,7 @@ func (s *search) trialOf(run int) trial {
 func (s *search) beyondBuild(p piece) bool {
 	alone := trial{p}.asCase(s.Release)
 	alone.Steps = p.steps // a trial drops a fault that no change follows
-	return p.order != 0 || p.wait != nil || s.Build.Components.SkipReason(alone) != ""
+	return p.order != 0 || p.wait != nil || s.Build.Resolve(alone).Skip != nil
 }
 
 // eachOnBuild calls playNth for each run, with an examiner that has a control plane to itself.
@@ -49,7 +49,7 @@ func (s *search) eachOnBuild(ctx context.Context, total int, playNth func(n int,
 	err = harness.Each(ctx, cmp.Or(s.Jobs, s.Build.DefaultJobs()), total, func(h *suite.Harness, n int) error {
 		build := shared
 		build.play = func(ctx context.Context, c scenario.Case, _ uint64) (*record.Record, error) {
-			return h.Record(ctx, s.Build.Components.Adapt(c))
+			return h.Record(ctx, s.Build.Resolve(c).Case)
 		}
 		return playNth(n, func(ctx context.Context, t trial) ([]Finding, []string, error) { return s.onBoth(ctx, build, t) })
 	})

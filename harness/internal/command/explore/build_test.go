@@ -82,8 +82,8 @@ func TestNoRunActsInsideARealProgram(t *testing.T) {
 	s := must.Get(newSearch(Options{Release: "4.20", Runs: 1, Build: &suite.Options{Components: build}}))
 	for number := range 200 {
 		played := s.trialOf(number)
-		if reason := build.SkipReason(played.asCase(s.Release)); reason != "" {
-			t.Fatalf("run %d: %s", number, reason)
+		if skip := s.Build.Resolve(played.asCase(s.Release)).Skip; skip != nil {
+			t.Fatalf("run %d: %s", number, skip.Reason)
 		}
 	}
 }

@@ -4,15 +4,11 @@ package gate
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
@@ -26,155 +22,135 @@ type Options struct {
 	suite.Options
 	Jobs  int
 	Shard result.Shard
+	// Catalog has the plain install, and the scenarios to judge unless Names narrows them.
+	Catalog suite.Catalog
+	// Names are scenarios of the catalog, or files.
+	Names []string
 	// Replay returns the command that plays one case on the same build.
 	Replay func(scenario.Case) string
 }
 
-// Run returns a verdict on each scenario. A fault of the environment in one
-// case does not stop the others, and is the report's Aborted.
-func Run(ctx context.Context, scenarios []*scenario.Scenario, options Options) (report result.Report, err error) {
-	if err := options.Validate(); err != nil {
-		return report, err
-	}
-	trials, err := plan(ctx, scenarios, options)
-	if err != nil {
-		return report, err
-	}
-	report = result.Report{Results: []result.Result{}, Bugs: []result.Bug{}, Shard: options.Shard.String()}
-	if report.Shard != "" {
-		report.Selection = selectionOf(trials, options.Components)
-	}
-	var mine []trial
-	for i, t := range trials {
-		switch {
-		case !options.Shard.Has(i):
-		case t.unjudged != "":
-			report.Skipped = append(report.Skipped, result.Skipped{ID: t.ID, Reason: t.unjudged})
-			report.Bugs = append(report.Bugs, t.verdict(result.Unjudged, t.unjudged))
-		default:
-			mine = append(mine, t)
-		}
-	}
-	if len(mine) > 0 {
-		err = playAll(ctx, mine, options, &report)
-	}
-	slices.SortFunc(report.Results, func(a, b result.Result) int { return cmp.Compare(a.String(), b.String()) })
-	report.Bugs = append([]result.Bug{}, result.FoldBugs(report.Bugs)...)
-	return report, err
+// gate is one judgement of a build.
+type gate struct {
+	Options
+	// mu guards the rest, and Progress.
+	mu            sync.Mutex
+	report        result.Report
+	played, total int
 }
 
-// selectionOf is a digest of what the shards of one gate have in common, the build included.
-func selectionOf(trials []trial, components component.Set) string {
-	digest := sha256.New()
-	fmt.Fprintln(digest, components.Implementations(), components.Release(), components.Version())
-	for _, t := range trials {
-		fmt.Fprintln(digest, t.ID)
+// Run returns a verdict on each scenario. An error in one case does not stop the
+// others, and is the report's Aborted.
+func Run(ctx context.Context, options Options) (result.Report, error) {
+	g := &gate{Options: options}
+	g.report = result.Report{Results: []result.Result{}, Shard: options.Shard.String()}
+	names := options.Names
+	if len(names) == 0 {
+		names = options.Catalog.Names()
 	}
-	return fmt.Sprintf("%.8x", digest.Sum(nil))
+	scenarios, err := options.Catalog.Load(names...)
+	if err := errors.Join(err, g.Validate()); err != nil {
+		return g.report, err
+	}
+	if cases := g.plan(scenarios); len(cases) > 0 {
+		err = g.playAll(ctx, cases)
+	}
+	slices.SortFunc(g.report.Results, func(a, b result.Result) int { return cmp.Compare(a.String(), b.String()) })
+	g.report.Bugs = append([]result.Bug{}, result.FoldBugs(g.report.Bugs)...)
+	return g.report, err
 }
 
-// plan returns the trials to play, the longest first, and then the others.
-func plan(ctx context.Context, scenarios []*scenario.Scenario, options Options) (trials []trial, err error) {
-	model, err := suite.Open(ctx, suite.Options{Backend: suite.Memory, NoRecords: true})
-	if err != nil {
-		return nil, err
+// casesOf returns the variant that guards against a scenario's bug, or else the
+// variant that shows it. In a scenario with no bug, every variant is a test.
+func casesOf(s *scenario.Scenario) []scenario.Case {
+	bug, aboutABug := s.Bug()
+	if !aboutABug {
+		all, _ := suite.Selection{}.Cases([]*scenario.Scenario{s}) // only a selection that names something can fail
+		return all
 	}
-	defer model.Close()
+	if guard, fixed := s.Guard(); fixed {
+		return []scenario.Case{guard}
+	}
+	return []scenario.Case{bug}
+}
+
+// plan returns this shard's cases, the longest first, and reports those that cannot be judged.
+func (g *gate) plan(scenarios []*scenario.Scenario) []scenario.Case {
+	var cases []scenario.Case
+	var skipped []result.Skipped
 	for _, s := range scenarios {
-		more, err := planner{options.Options, model}.trials(ctx, s)
-		if err != nil {
-			return nil, err
+		for _, c := range casesOf(s) {
+			switch r := g.Resolve(c); {
+			case r.Unjudged != "":
+				skipped = append(skipped, result.Skipped{ID: c.ID, Reason: r.Unjudged})
+			case r.Skip != nil:
+				skipped = append(skipped, *r.Skip)
+			default:
+				cases = append(cases, c)
+			}
 		}
-		trials = append(trials, more...)
 	}
-	length := func(t trial) int {
-		if t.unjudged != "" {
-			return -1
+	slices.SortStableFunc(cases, func(a, b scenario.Case) int { return len(b.Steps) - len(a.Steps) })
+	if g.report.Shard != "" {
+		g.report.Selection = g.Digest(cases, skipped)
+	}
+	for _, skip := range result.Share(g.Shard, skipped) {
+		if slices.ContainsFunc(cases, func(c scenario.Case) bool { return c.Scenario == skip.Scenario }) {
+			g.report.Skipped = append(g.report.Skipped, skip)
+		} else {
+			g.leaveUnjudged(skip)
 		}
-		return len(t.Steps)
 	}
-	slices.SortStableFunc(trials, func(a, b trial) int { return length(b) - length(a) })
-	return trials, nil
+	return result.Share(g.Shard, cases)
 }
 
-func playAll(ctx context.Context, trials []trial, options Options, report *result.Report) error {
-	harness, err := suite.Open(ctx, options.Options)
+func (g *gate) leaveUnjudged(skip result.Skipped) {
+	g.report.Skipped = append(g.report.Skipped, skip)
+	g.report.Bugs = append(g.report.Bugs, result.Bug{Scenario: skip.Scenario, Verdict: result.Unjudged, Reason: skip.Reason, Named: len(g.Names) > 0})
+}
+
+// playAll begins with the plain install. What breaks that would break every case, and only take longer to tell.
+func (g *gate) playAll(ctx context.Context, cases []scenario.Case) (err error) {
+	plain, err := g.Catalog.Load(result.PlainInstall)
 	if err != nil {
 		return err
 	}
-	jobs := min(cmp.Or(options.Jobs, options.DefaultJobs()), len(trials))
-	progress := options.Progress
-	fmt.Fprintf(progress, "Playing %s, %d at a time\n", prose.Count(len(trials), "case"), jobs)
-	var mu sync.Mutex
-	played := 0
-	err = harness.Each(ctx, jobs, len(trials), func(h *suite.Harness, i int) error {
-		r, bug, err := trials[i].play(ctx, h, func(failed result.Result) {
-			mu.Lock()
-			defer mu.Unlock()
-			got, _, _ := strings.Cut(failed.Failures[0].Got, "\n")
-			fmt.Fprintf(progress, "        %s failed, and is played again: %.200s\n", failed.ID, term.Escape(got))
-		})
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+	harness, err := suite.Open(ctx, g.Options.Options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, harness.Close()) }()
+	first := casesOf(plain[0])[0]
+	others := slices.DeleteFunc(slices.Clone(cases), func(c scenario.Case) bool { return c.Source.File == first.Source.File })
+	jobs := min(cmp.Or(g.Jobs, g.DefaultJobs()), len(others))
+	g.total = len(others) + 1
+	fmt.Fprintf(g.Progress, "Playing a plain install, and then %s, %d at a time\n", prose.Count(len(others), "case"), jobs)
+
+	outcome := g.try(ctx, harness, first)
+	if outcome.verdict != result.Guarded || len(others) < len(cases) {
+		g.add(outcome)
+	}
+	if !outcome.Passed {
+		for _, c := range others {
+			g.leaveUnjudged(result.Skipped{ID: c.ID, Reason: "it was not played, since the plain install failed"})
 		}
-		if bug.Verdict == result.Regressed {
-			bug.Replay = options.Replay(trials[i].Source.Case(r.Variant, r.Platform))
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if err != nil && report.Aborted == nil {
-			report.Aborted = &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err)}
-		}
-		if bug.Verdict == result.Unjudged && err == nil {
-			report.Skipped = append(report.Skipped, result.Skipped{ID: r.ID, Reason: bug.Reason})
-		} else {
-			report.Results = append(report.Results, r)
-		}
-		report.Bugs = append(report.Bugs, bug)
-		played++
-		fmt.Fprintf(progress, "[%2d/%d] %-9s %s (%.0fs)\n", played, len(trials), bug.Verdict, r.ID, r.Seconds)
-		return nil
+		return context.Cause(ctx)
+	}
+	return harness.Each(ctx, jobs, len(others), func(h *suite.Harness, i int) error {
+		g.add(g.try(ctx, h, others[i]))
+		return context.Cause(ctx)
 	})
-	return errors.Join(err, harness.Close())
 }
 
-// play gives a case a second run if the first fails.
-func (t trial) play(ctx context.Context, h *suite.Harness, again func(failed result.Result)) (result.Result, result.Bug, error) {
-	r, bug, err := t.attempt(ctx, h)
-	if r.Passed || ctx.Err() != nil {
-		return r, bug, err
+func (g *gate) add(o outcome) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if o.err != nil && g.report.Aborted == nil {
+		g.report.Aborted = &result.Abort{Message: mask.Text(o.err.Error()), ExitCode: exit.CodeOf(o.err)}
 	}
-	first := r
-	again(first)
-	r, bug, err = t.attempt(ctx, h)
-	r.Seconds += first.Seconds
-	if r.Passed {
-		r.Unstable, bug.Reason = first.Failures, "a first run failed, and a second passed"
+	bug := result.Bug{Scenario: o.Scenario, Verdict: o.verdict, Reason: o.reason}
+	if o.verdict == result.Regressed || o.verdict == result.Unstable {
+		bug.Replay = g.Replay(o.played)
 	}
-	return r, bug, err
-}
-
-func (t trial) attempt(ctx context.Context, h *suite.Harness) (result.Result, result.Bug, error) {
-	r, err := h.Run(ctx, t.Case)
-	_, crashed := errors.AsType[component.Crash](err)
-	switch {
-	case crashed:
-		return r, t.verdict(result.Regressed, "a program died or stalled"), nil
-	case err != nil:
-		return r, t.verdict(result.Unjudged, "an error cut the case short"), err
-	case t.open != "" && r.Passed:
-		return r, t.verdict(result.Open, t.open), nil
-	case t.open != "" && r.Outcome == result.Healthy && t.guard != nil:
-		return trial{Case: *t.guard}.attempt(ctx, h)
-	case t.open != "" && r.Unjudged != "":
-		return r, t.verdict(result.Unjudged, r.Unjudged), nil
-	case t.open != "" && r.Outcome == result.Healthy:
-		r.Passed, r.Failures = true, nil
-		return r, t.verdict(result.Guarded, "this build is healthy, though the scenario knows of no fix"), nil
-	case r.Passed:
-		return r, t.verdict(result.Guarded, "the build met the inputs, and behaved"), nil
-	case r.Outcome == result.Reproduces:
-		return r, t.verdict(result.Regressed, "the bug is back: "+t.Source.Summary), nil
-	}
-	return r, t.verdict(result.Regressed, "the variant "+t.Variant+" fails on this build, and passes on the model of its release"), nil
+	g.report.Results, g.report.Bugs = append(g.report.Results, o.Result), append(g.report.Bugs, bug)
 }

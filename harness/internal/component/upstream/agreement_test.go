@@ -65,7 +65,7 @@ func profileOf(t *testing.T, components component.Set) *release.Profile {
 			values = json.RawMessage(overrides)
 		}
 	}
-	profile, err := release.Load(components.Release(), values)
+	profile, err := release.Load(components.Describe().Release, values)
 	must.Do(t, err)
 	return profile
 }

@@ -2,7 +2,9 @@ package upstream
 
 import (
 	"context"
-	"fmt"
+
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
@@ -15,17 +17,18 @@ type controller struct {
 }
 
 func openController(ctx context.Context, from *folder, set *component.Set) (err error) {
-	if from.registry != nil {
-		if err := sandbox.Check(ctx); err != nil {
-			return fmt.Errorf("%w: it asks a registry for images, so it needs a network of its own, and %w", errCannotRun, err)
-		}
-	}
 	c := &controller{from: from, bootstrap: from.controller, cluster: from.controller}
 	if from.BootstrapBinary != "" {
-		c.bootstrap, err = examine(ctx, from.BootstrapBinary, from.BootstrapTemplates)
+		if c.bootstrap, err = examine(ctx, from.BootstrapBinary, from.BootstrapTemplates); err != nil {
+			return err
+		}
 	}
 	set.Controller = c
-	return err
+	// Only a sandbox can lead it to mcosim's registry, or put its templates in their fixed place.
+	if from.registry != nil || c.bootstrap.needsFixedTemplates() {
+		return exit.Environment.Wrap(sandbox.Check(ctx))
+	}
+	return nil
 }
 
 func (c *controller) Describe() component.Description {
@@ -40,6 +43,7 @@ func (c *controller) Describe() component.Description {
 			"inputs.firstDocumentOnly", "inputs.userPoolReplacesBuiltIn",
 			"render.templates", "render.producers", "render.gates", "render.nodeConfig", "render.merge",
 			"operator.producers", "operator.render", "operator.rollout", "payload.operatorVersion", "payload.controllerVersion",
+			scenario.ControllerProducersSwitch,
 		},
 		Needs:     component.Needs{APIServer: true, Kinds: watchedKinds},
 		Bootstrap: component.Version{Name: c.bootstrap.version, Commit: c.bootstrap.commit},

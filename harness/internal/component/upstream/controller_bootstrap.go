@@ -12,7 +12,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/bootstrap"
@@ -27,15 +26,13 @@ const (
 	fixedTemplates = "/etc/mcc/templates"
 	// refusalMark precedes the reason for which `bootstrap` gave up.
 	refusalMark = "error running MCC[BOOTSTRAP]: "
-	// mountFailed is the exit code of a failure to supply fixedTemplates.
-	mountFailed = 125
 )
 
 func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHost) (err error) {
 	if host.Rendered, err = inputsOf(host.Files); err != nil {
 		return component.Refuse(err)
 	}
-	w, err := newWorkspace(host.Profile, c.from.registry != nil)
+	w, err := newWorkspace(host.Profile, c.from.registry != nil || c.bootstrap.needsFixedTemplates())
 	if err != nil {
 		return err
 	}
@@ -131,30 +128,19 @@ func (b *build) render(ctx context.Context, w *workspace) (log []string, err err
 	args := []string{
 		"bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir, "--pull-secret", path.Join(manifestDir, path.Base(bootstrap.PullSecretFile)),
 	}
-	takesTemplates := strings.Contains(b.bootstrapHelp, "--templates")
-	if takesTemplates {
+	if strings.Contains(b.bootstrapHelp, "--templates") {
 		args = append(args, "--templates", b.templates)
 	}
-	if takesTemplates || b.templates == fixedTemplates {
-		cmd, err := w.command(ctx, b, args...)
-		if err != nil {
-			return nil, err
-		}
-		return b.runBootstrap(ctx, cmd, refusalMark)
-	}
-	cmd, err := withPrivateTemplates(b.templates, b.binary, args)
+	cmd, err := w.command(ctx, b, args...)
 	if err != nil {
-		return nil, b.noNamespace(err)
+		return nil, err
 	}
-	if log, err = b.runBootstrap(ctx, w.confine(cmd), refusalMark); errors.Is(err, errNotStarted) {
-		return log, b.noNamespace(err)
-	}
-	return log, err
+	return b.runBootstrap(ctx, cmd, refusalMark)
 }
 
-func (b *build) noNamespace(err error) error {
-	return exit.Environment.Errorf("this controller's bootstrap reads only %[1]s, and this host allows no private mount namespace in which to supply it: %[2]w\n"+
-		"Allow unprivileged user namespaces, or copy %[3]s to %[1]s and name that folder instead", fixedTemplates, err, b.templates)
+// needsFixedTemplates reports whether only a sandbox can give `bootstrap` its templates.
+func (b *build) needsFixedTemplates() bool {
+	return !strings.Contains(b.bootstrapHelp, "--templates") && b.templates != fixedTemplates
 }
 
 // unreadable drops the code of err: this is no input of the user's.

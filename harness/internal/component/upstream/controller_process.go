@@ -5,6 +5,10 @@ import (
 	"errors"
 	"strings"
 
+	configv1 "github.com/openshift/api/config/v1"
+
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	operatorv1 "github.com/openshift/api/operator/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,5 +55,13 @@ func (c *controllerProcess) keepRunning(ctx context.Context, objects mco.Objects
 	if err := c.breakLock(ctx, "machine-config-controller"); err != nil {
 		return err
 	}
-	return c.launch(ctx, objects, args...)
+	// A producer that has an input is sure to sync, so its silence would mean that its log is not understood.
+	var producers []string
+	if mco.Find[*configv1.FeatureGate](objects, mco.Singleton) != nil {
+		producers = append(producers, "kubelet")
+	}
+	if mco.Find[*configv1.Image](objects, mco.Singleton) != nil {
+		producers = append(producers, "container")
+	}
+	return c.launch(ctx, synclog.Controller(producers...), objects, args...)
 }

@@ -3,8 +3,11 @@ package upstream
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"time"
+
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	appsv1 "k8s.io/api/apps/v1"
 
@@ -18,13 +21,6 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-const (
-	// quietPeriod outlasts the 5 s for which the controller queues a pool or a node.
-	quietPeriod = 7 * time.Second
-	// watchLag is allowed for what a sync wrote to reach the cache.
-	watchLag = time.Second
-)
-
 // Quiesce returns at once if nothing that the controller reacts to has changed since it last proved to be finished.
 func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
 	defer c.flushLog()
@@ -33,14 +29,14 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 		if err := c.keepRunning(ctx, objects); err != nil || c.process == nil {
 			return false, err
 		}
-		c.observe(objects, time.Now())
+		c.observe(objects, cache.ForeignWrites(), time.Now())
 		pending, until := c.outstanding(objects)
 		if len(pending) > 0 {
 			until = c.anything.at.Add(c.from.patience())
 		}
 		switch waited := !time.Now().Before(until); {
 		case waited && len(pending) > 0:
-			return false, c.stalled(pending...)
+			return false, c.stalled(len(backlogOf(objects).pending) > 0, pending...)
 		case waited:
 			c.inputs.answered, c.anything.answered = true, true
 			return false, nil
@@ -67,15 +63,10 @@ func (c *controllerProcess) outstanding(objects mco.Objects) (pending []string, 
 	if unproven.answered {
 		return backlog.pending, until
 	}
-	pending, lastSync := c.activity.pending(c.inputs.at)
-	return append(pending, backlog.pending...), later(unproven.at.Add(quietPeriod), lastSync.Add(watchLag))
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	c.log.Lock()
+	defer c.log.Unlock()
+	c.log.tracker.Changed(c.inputs.at)
+	return append(c.log.tracker.Pending(), backlog.pending...), synclog.Later(unproven.at.Add(synclog.QueueDelay), c.log.tracker.QuietAt())
 }
 
 // change is the latest change to some of the objects.
@@ -94,8 +85,9 @@ func (c *change) note(state string, now time.Time) {
 
 // observe notes changes to what producers and renders read, and to anything
 // that the controller watches.
-func (c *controllerProcess) observe(objects mco.Objects, now time.Time) {
+func (c *controllerProcess) observe(objects mco.Objects, foreignWrites int, now time.Time) {
 	var inputs, anything strings.Builder
+	fmt.Fprintln(io.MultiWriter(&inputs, &anything), foreignWrites)
 	for _, object := range objects {
 		revision := string(object.GetUID()) + object.GetResourceVersion()
 		input := revision

@@ -2,9 +2,17 @@ package upstream
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/internal/release"
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -39,14 +47,6 @@ func (c *restingCluster) objects() mco.Objects {
 	return mco.Objects{&c.cc, &c.pool, &c.source, &c.rendered, &c.node}
 }
 
-func startedActivity() *activity {
-	a := newActivity()
-	for _, name := range subControllers {
-		fmt.Fprintf(a, "I0101 00:00:00.000000       1 x.go:1] Starting MachineConfigController-%s\n", name)
-	}
-	return a
-}
-
 func TestWhatIsWaitedFor(t *testing.T) {
 	for name, test := range map[string]struct {
 		change  func(*restingCluster)
@@ -68,13 +68,13 @@ func TestWhatIsWaitedFor(t *testing.T) {
 			c.pool.Status = mcfgv1.MachineConfigPoolStatus{MachineCount: 1}
 		}},
 	} {
-		cluster, c, now := newRestingCluster(), &controllerProcess{program: program{activity: startedActivity()}}, time.Now()
-		c.observe(cluster.objects(), now.Add(-time.Hour))
+		cluster, c, now := newRestingCluster(), &controllerProcess{program: program{log: newProgramLog(synclog.Table{})}}, time.Now()
+		c.observe(cluster.objects(), 0, now.Add(-time.Hour))
 		c.inputs.answered, c.anything.answered = true, true
 
 		cluster.node.ResourceVersion = "2"
 		test.change(cluster)
-		c.observe(cluster.objects(), now)
+		c.observe(cluster.objects(), 0, now)
 		pending, until := c.outstanding(cluster.objects())
 		if got := strings.Join(pending, "; "); (got == "") != (test.pending == "") || !strings.Contains(got, test.pending) || until.After(now) != test.quiet {
 			t.Errorf("%s: pending %q and quiet until %v, want %q and a quiet period: %t", name, got, until, test.pending, test.quiet)
@@ -82,57 +82,34 @@ func TestWhatIsWaitedFor(t *testing.T) {
 	}
 }
 
-func TestWhatTheLogTells(t *testing.T) {
-	const (
-		header  = "I0101 00:00:00.000000       1 kubelet_config_features.go:1] "
-		began   = header + `Started syncing feature handler "cluster" (now)` + "\n"
-		ended   = header + `Finished syncing feature handler "cluster" (1s)` + "\n"
-		refused = "I0101 00:00:00.000000       1 kubelet_config_controller.go:1] Error syncing kubeletconfig cluster: not completed\n"
-	)
-	for _, test := range []struct {
-		log           string
-		inputsChanged time.Duration
-		want          string
-	}{
-		{log: began, want: "has not ended"},
-		{log: began + ended},
-		{log: began + ended + refused, inputsChanged: time.Hour, want: "has not been retried"},
-		{log: began + ended + refused, inputsChanged: -time.Hour},
-		{log: began + ended + refused + began + ended, inputsChanged: time.Hour},
-		{log: header + "Error syncing Generated MCFG: conflict\n", inputsChanged: time.Hour},
-	} {
-		a := startedActivity()
-		for _, b := range []byte(test.log) {
-			fmt.Fprintf(a, "%c", b)
-		}
-		pending, _ := a.pending(time.Now().Add(test.inputsChanged))
-		if got := strings.Join(pending, "; "); (got == "") != (test.want == "") || !strings.Contains(got, test.want) {
-			t.Errorf("after\n%sowed %q, want %q", test.log, got, test.want)
-		}
+func TestANewKindIsServedOnce(t *testing.T) {
+	const line = `"Failed to watch" err="failed to list *v1.Widget: the server could not find the requested resource (get widgets.config.openshift.io)"` + "\n"
+	log := newProgramLog(synclog.Server())
+	for _, b := range []byte(line + line) {
+		fmt.Fprintf(log, "%c", b)
 	}
-
-	a := newActivity()
-	fmt.Fprintln(a, header+"Failed to watch *v1.FeatureGate: failed to list *v1.FeatureGate: the server could not find the requested resource")
-	if pending, _ := a.pending(time.Now()); !strings.HasSuffix(pending[len(pending)-1], "no CRD here: v1.FeatureGate") {
-		t.Errorf("a missing CRD is not named in %q", pending)
+	if kinds := take(log, &log.missing); len(kinds) != 1 || kinds[0].Resource().String() != "widgets.config.openshift.io" {
+		t.Errorf("the kinds to serve are %+v", kinds)
 	}
 }
 
-// A kind that is newer than mcosim holds up a sub-controller that mcosim does not know either.
-func TestNewKindIsServedAndAwaited(t *testing.T) {
-	a, now := newActivity(), time.Now()
-	for _, name := range subControllers {
-		a.note("Starting MachineConfigController-"+name, now)
+func TestAComponentOwnsOnlyValuesThatExist(t *testing.T) {
+	profile := must.Get(release.Load("5.0"))
+	from, b := &folder{}, &build{}
+	set := component.Set{
+		Operator: &operator{from, b}, Controller: &controller{from, b, b}, Server: &server{from: from, build: b}, Daemon: &daemon{from: from, profile: profile},
 	}
-	a.note(`"Failed to watch" err="failed to list *v1.Widget: the server could not find the requested resource (get widgets.config.openshift.io)"`, now)
-	if kinds := a.takeMissingKinds(); len(kinds) != 1 || kinds[0].Resource().String() != "widgets.config.openshift.io" {
-		t.Errorf("the kinds to serve are %+v", kinds)
-	}
-	if pending, _ := a.pending(now); len(pending) == 0 {
-		t.Error("the controller counts as finished before it has listed the kind")
-	}
-	a.note(`"Caches populated" type="*v1.Widget" reflector="factory.go:1"`, now)
-	if pending, until := a.pending(now); len(pending) > 0 || until.Before(now.Add(quietPeriod)) {
-		t.Errorf("want nothing pending, and a quiet period; got %q until %s", pending, until)
+	for _, path := range set.Describe().Owns {
+		value := reflect.TypeOf(*profile)
+		for name := range strings.SplitSeq(path, ".") {
+			i := slices.IndexFunc(reflect.VisibleFields(value), func(f reflect.StructField) bool { return strings.Split(f.Tag.Get("json"), ",")[0] == name })
+			if i < 0 && path != scenario.ControllerProducersSwitch {
+				t.Errorf("there is no release value %s", path)
+			}
+			if i < 0 {
+				break
+			}
+			value = reflect.VisibleFields(value)[i].Type
+		}
 	}
 }

@@ -3,10 +3,11 @@ package upstream
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	"github.com/go-logr/logr"
 	operatorv1 "github.com/openshift/api/operator/v1"
@@ -39,7 +40,7 @@ var registryDaemons = []string{"4.12", "4.13"}
 
 func openDaemon(ctx context.Context, from *folder, set *component.Set) (err error) {
 	if slices.Contains(registryDaemons, from.release) {
-		return fmt.Errorf("%w: in %s it asks a registry about the OS image, and a node can reach none", errCannotRun, from.release)
+		return exit.Environment.Errorf("in %s it asks a registry about the OS image, and a node can reach none", from.release)
 	}
 	d := &daemon{from: from, binary: from.binaries[component.DaemonName]}
 	if d.profile, err = release.Load(from.release); err != nil {
@@ -48,11 +49,8 @@ func openDaemon(ctx context.Context, from *folder, set *component.Set) (err erro
 	if _, err := sandbox.Loader(d.binary); err != nil {
 		return exit.BadInput.Errorf("%s is not a Linux binary: %w", d.binary, err)
 	}
-	if err := nodes.CanConfine(ctx, from.Nodes, d.binary); err != nil {
-		return fmt.Errorf("%w: %w", errCannotRun, err)
-	}
 	set.Daemon = d
-	return nil
+	return nodes.CanConfine(ctx, from.Nodes, d.binary)
 }
 
 func (d *daemon) Describe() component.Description {
@@ -69,7 +67,7 @@ func (d *daemon) Describe() component.Description {
 			"node.firstBoot.steps", "node.firstBoot.countsRunningArgs", "node.firstBoot.replacesOldOS",
 			"node.startup", "node.validation", "node.update", "node.kernelArgs", "node.certificates", "node.messages",
 		},
-		Points: points, Faults: faults,
+		Points: points, Faults: faults, PointLines: synclog.JournalLines,
 		Needs: component.Needs{APIServer: true, Kinds: watchedKinds, NodeBinary: d.binary},
 	}
 }

@@ -2,6 +2,7 @@ package upstream_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -148,7 +151,7 @@ func TestPointsAndFaultsReachAStandInDaemon(t *testing.T) {
 	dir := t.TempDir()
 	must.Do(t, os.Symlink(self, filepath.Join(dir, "machine-config-daemon")))
 	_, err = upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.12", Nodes: nodes.Process})
-	wantError(t, err, exit.Environment, "in 4.12 it asks a registry")
+	wantError(t, err, exit.Environment, "in 4.12 it asks a registry", "--real")
 	components, err := upstream.Open(t.Context(), upstream.Options{Path: dir, Release: "4.11", Nodes: nodes.Process})
 	must.Do(t, err)
 	s, err := scenario.Parse("stand-in.yaml", []byte(standInScenario))
@@ -159,7 +162,7 @@ func TestPointsAndFaultsReachAStandInDaemon(t *testing.T) {
 		t.Run(variant, func(t *testing.T) {
 			t.Parallel()
 			c := s.Case(variant, "")
-			if reason := components.SkipReason(c); (reason == "") != (skipped == "") || !strings.Contains(reason, skipped) {
+			if reason := cmp.Or(component.Resolve(c, components, "").Skip, &result.Skipped{}).Reason; (reason == "") != (skipped == "") || !strings.Contains(reason, skipped) {
 				t.Fatalf("the reason to skip is %q, want %q", reason, skipped)
 			} else if reason != "" {
 				return

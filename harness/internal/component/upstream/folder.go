@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/registry"
@@ -69,7 +72,7 @@ func openFolder(ctx context.Context, options Options) (_ *folder, err error) {
 	return f, err
 }
 
-func (f *folder) patience() time.Duration { return cmp.Or(f.Patience, defaultPatience) }
+func (f *folder) patience() time.Duration { return cmp.Or(f.Patience, synclog.Patience) }
 
 func (f *folder) locate() (err error) {
 	if info, err := os.Stat(f.Path); err != nil && f.Templates == "" {
@@ -82,8 +85,8 @@ func (f *folder) locate() (err error) {
 		return nil
 	}
 	for _, name := range component.Names() {
-		if path := firstIn(f.Path, binaryFolders, binaryName(name)); path != "" {
-			if f.binaries[name], err = findBinary(path); err != nil {
+		if paths := foundIn(f.Path, binaryFolders, binaryName(name)); len(paths) > 0 {
+			if f.binaries[name], err = onlyBuild(paths); err != nil {
 				return err
 			}
 		}
@@ -91,21 +94,33 @@ func (f *folder) locate() (err error) {
 	if len(f.binaries) == 0 {
 		return fmt.Errorf("%s is a folder with no machine-config-* binary in %s", f.Path, strings.Join(binaryFolders, ", "))
 	}
-	if f.templates = cmp.Or(f.Templates, firstIn(f.Path, templateFolders, ".")); f.templates == "" && f.binaries[component.ControllerName] != "" {
+	if f.templates = cmp.Or(f.Templates, cmp.Or(foundIn(f.Path, templateFolders, ".")...)); f.templates == "" && f.binaries[component.ControllerName] != "" {
 		return fmt.Errorf("%s has neither %s; name them with --mco-templates", f.Path, strings.Join(templateFolders, " nor "))
 	}
 	return nil
 }
 
-// firstIn returns the first of root/FOLDER/name that exists, or "".
-func firstIn(root string, folders []string, name string) string {
+// foundIn returns each root/FOLDER/name that exists.
+func foundIn(root string, folders []string, name string) (paths []string) {
 	for _, folder := range folders {
 		path := filepath.Join(root, folder, name)
 		if _, err := os.Stat(path); err == nil {
-			return path
+			paths = append(paths, path)
 		}
 	}
-	return ""
+	return paths
+}
+
+// onlyBuild refuses copies of a program that differ, since either may be the stale one.
+func onlyBuild(paths []string) (string, error) {
+	for _, other := range paths[1:] {
+		a, errA := os.ReadFile(paths[0])
+		b, errB := os.ReadFile(other)
+		if errA != nil || errB != nil || !bytes.Equal(a, b) {
+			return "", cmp.Or(errA, errB, fmt.Errorf("%s and %s are different builds of one program; remove the stale one", paths[0], other))
+		}
+	}
+	return findBinary(paths[0])
 }
 
 // describe names the build of one of the folder's programs for people.

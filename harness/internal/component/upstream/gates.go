@@ -87,10 +87,10 @@ func (f *folder) bringValues(set *component.Set) error {
 	if err != nil {
 		return err
 	}
-	works := func(gate string) bool { return gateNeeds[gate] == "" || slices.Contains(set.Real(), gateNeeds[gate]) }
+	works := func(gate string) bool { return gateNeeds[gate] == "" || set.IsReal(gateNeeds[gate]) }
 	for _, gate := range f.gates.Default {
 		if !works(gate) {
-			set.Fallbacks = append(set.Fallbacks, "the gate "+gate+" is off, since it needs a real "+gateNeeds[gate])
+			set.Notes = append(set.Notes, "the gate "+gate+" is off, since it needs a real "+gateNeeds[gate])
 		}
 	}
 	// patch is a merge patch, in which nil removes a gate of the profile's selection.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	operatorv1 "github.com/openshift/api/operator/v1"
@@ -40,8 +42,8 @@ var missingKindLine = regexp.MustCompile(`[Ff]ailed to list \*?(v\w+)\.(\w+): th
 
 // missingKind returns the kind that a log message asks for, or nil. This is how
 // a build gets a kind that is newer than mcosim.
-func missingKind(message string) *mco.Kind {
-	found := missingKindLine.FindStringSubmatch(message)
+func missingKind(line synclog.Line) *mco.Kind {
+	found := missingKindLine.FindStringSubmatch(line.Message)
 	if found == nil {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -37,13 +36,12 @@ type operator struct {
 func openOperator(ctx context.Context, from *folder, set *component.Set) error {
 	switch {
 	case from.OnKind:
-		return fmt.Errorf("%w: it would start real pods on kind's node; use --backend envtest", errCannotRun)
+		return exit.Environment.Errorf("it would start real pods on kind's node; use --backend envtest")
 	case from.BootstrapBinary != "":
-		return fmt.Errorf("%w: --mco-bootstrap gives the bootstrap host a controller alone", errCannotRun)
-	}
-	if from.registry != nil {
+		return exit.Environment.Errorf("--mco-bootstrap gives the bootstrap host a controller alone")
+	case from.registry != nil:
 		if err := sandbox.Check(ctx); err != nil {
-			return fmt.Errorf("%w: %w", errCannotRun, err)
+			return err
 		}
 	}
 	b, err := examineProgram(ctx, component.OperatorName, from.binaries[component.OperatorName])
@@ -51,7 +49,7 @@ func openOperator(ctx context.Context, from *folder, set *component.Set) error {
 	case err != nil:
 		return err
 	case !strings.Contains(b.bootstrapHelp, "--image-references"):
-		return fmt.Errorf("%w: it is older than 4.12, and so too old for this API server and payload", errCannotRun)
+		return exit.Environment.Errorf("it is older than 4.12, and so too old for this API server and payload")
 	case from.controller != nil && b.String() != from.controller.String():
 		return exit.BadInput.Errorf("the operator is %s and the controller %s; they work together only if they are of one build", b, from.controller)
 	}
@@ -68,9 +66,8 @@ func (o *operator) Describe() component.Description {
 			"inputs.kubeCA", "inputs.ipv6Primary", "inputs.generatedCloudConfig", "inputs.registryCAs",
 			"render.pools", "operator.sync", "operator.status", "operator.messages",
 		},
-		Needs: component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
-
-		RealTimeOperator: true, Bootstrap: version, Cluster: version,
+		Needs:     component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
+		Bootstrap: version, Cluster: version,
 	}
 }
 

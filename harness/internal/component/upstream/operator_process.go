@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -65,7 +67,7 @@ func (o *operatorProcess) keepRunning(ctx context.Context, objects mco.Objects) 
 	if strings.Contains(o.build.startHelp, "--operator-image") {
 		args = append(args, "--operator-image", images["machineConfigOperator"])
 	}
-	return o.launch(ctx, objects, args...)
+	return o.launch(ctx, synclog.Operator(), objects, args...)
 }
 
 func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
@@ -75,38 +77,43 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 		if err := o.keepRunning(ctx, objects); err != nil {
 			return false, err
 		}
-		o.observe(objects, time.Now())
+		o.observe(objects, cache.ForeignWrites(), time.Now())
 		// The operator waits for the controller, whose turn is next.
 		if len(backlogOf(objects).pending) > 0 {
 			return false, nil
 		}
-		pending := o.outstanding(objects, o.activity.passes(), time.Now())
+		pending := o.outstanding(objects, time.Now())
 		if pending == "" {
 			return false, nil
 		}
 		if time.Since(began) > o.from.patience() {
-			return false, o.stalled(pending)
+			return false, o.stalled(mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) == nil, pending)
 		}
-		if news, err := o.await(ctx, cache, time.Now().Add(watchLag/2)); news || err != nil {
+		if news, err := o.await(ctx, cache, time.Now().Add(synclog.Skew)); news || err != nil {
 			return news, err
 		}
 	}
 }
 
 // outstanding says what the operator has yet to do, or is empty.
-func (o *operatorProcess) outstanding(objects mco.Objects, passes workItem, now time.Time) string {
-	if passes.began.IsZero() {
-		return "it has not begun its first pass"
+func (o *operatorProcess) outstanding(objects mco.Objects, now time.Time) string {
+	o.log.Lock()
+	defer o.log.Unlock()
+	passes := o.log.tracker
+	if awaited := passes.Awaited(); awaited != "" {
+		return "it has not logged `" + awaited + "`"
 	}
 	status, pools := statusOf(objects), poolStateOf(objects)
 	// While it waits for pools, for up to ten minutes a master, it reads nothing and reports only in lastSyncError.
-	waiting := passes.running > 0 && status.lastSyncError != "" && pools != poolsDone
+	waiting := passes.Running() && status.lastSyncError != "" && pools != poolsDone
 	// Any change starts a pass at once, so with none under way it has seen them all.
-	idleSince := func(at time.Time) bool { return passes.running == 0 && now.Sub(later(at, passes.ended)) > watchLag }
-
-	if passes.completedSince(o.inputs.at) > 0 || idleSince(o.inputs.at) || waiting && passes.began.After(o.inputs.at) {
+	idleSince := func(at time.Time) bool {
+		return !passes.Running() && now.After(synclog.Later(at.Add(synclog.Lag), passes.QuietAt()))
+	}
+	if began, ended := passes.SyncsSince(o.inputs.at); ended > 0 || idleSince(o.inputs.at) || waiting && began > 0 {
 		o.inputs.answered = true
 	}
+	_, tries := passes.SyncsSince(o.outcome.at)
 	switch {
 	case waiting:
 		return ""
@@ -114,14 +121,15 @@ func (o *operatorProcess) outstanding(objects mco.Objects, passes workItem, now 
 		return "it has not finished a pass since its inputs changed"
 	case pools == poolsUpdating, pools == poolsDone && status.healthy:
 		return ""
-	case passes.completedSince(o.outcome.at) >= passesToRecover, idleSince(o.outcome.at):
+	case tries >= passesToRecover, idleSince(o.outcome.at):
 		return ""
 	}
 	return "its status does not yet fit the pools"
 }
 
-func (o *operatorProcess) observe(objects mco.Objects, now time.Time) {
+func (o *operatorProcess) observe(objects mco.Objects, foreignWrites int, now time.Time) {
 	var inputs strings.Builder
+	fmt.Fprintln(&inputs, foreignWrites)
 	for _, object := range objects {
 		switch object.(type) {
 		case *configv1.ClusterOperator:

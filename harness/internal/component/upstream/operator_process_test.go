@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -11,7 +13,9 @@ import (
 )
 
 func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
-	o, passes, now := &operatorProcess{}, workItem{running: 1}, time.Unix(1e9, 0)
+	o, now := &operatorProcess{program: program{log: newProgramLog(synclog.Operator())}}, time.Unix(1e9, 0)
+	o.observe(nil, 0, now)
+	o.log.tracker.Read(`Started syncing operator "key"`, now.Add(time.Millisecond))
 	// pass ends one with this outcome, begins the next, and returns what is still waited for.
 	pass := func(degraded configv1.ConditionStatus) string {
 		status := &configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: mco.ClusterOperatorName}}
@@ -19,9 +23,10 @@ func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
 			{Type: configv1.OperatorAvailable, Status: configv1.ConditionTrue}, {Type: configv1.OperatorDegraded, Status: degraded},
 		}
 		now = now.Add(time.Second)
-		o.observe(mco.Objects{status}, now)
-		passes.completed, passes.began = append(passes.completed, passes.began), now.Add(time.Millisecond)
-		return o.outstanding(mco.Objects{status}, passes, now)
+		o.observe(mco.Objects{status}, 0, now)
+		o.log.tracker.Read(`Finished syncing operator "key"`, now)
+		o.log.tracker.Read(`Started syncing operator "key"`, now.Add(time.Millisecond))
+		return o.outstanding(mco.Objects{status}, now)
 	}
 	for range 2 * passesToRecover {
 		if pending := pass(configv1.ConditionFalse); pending != "" {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcosim/mcosim/internal/synclog"
+
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -35,16 +37,16 @@ type program struct {
 	logf   component.Logf
 
 	// process is nil until the first launch.
-	process  *owner.Process
-	cmd      *exec.Cmd
-	activity *activity
+	process *owner.Process
+	cmd     *exec.Cmd
+	log     *programLog
 	// gates is the FeatureGate that the process started with.
 	gates *configv1.FeatureGate
 }
 
 // deploy prepares a program for a cluster. Stop it, even after an error.
 func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (err error) {
-	p.from, p.build, p.logf, p.activity = from, b, cluster.Logger(b.name), newActivity()
+	p.from, p.build, p.logf, p.log = from, b, cluster.Logger(b.name), newProgramLog(synclog.Table{})
 	if p.workspace, err = newWorkspace(cluster.Profile, b.isolated || from.registry != nil); err != nil {
 		return err
 	}
@@ -71,14 +73,14 @@ func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
 	case !p.process.Ended():
 		return false, nil
 	case !p.cmd.ProcessState.Success() || p.gates == mco.Find[*configv1.FeatureGate](objects, mco.Singleton):
-		return false, component.Crashed("the %s died (%s). The end of its log:\n%s", p.build.name, p.cmd.ProcessState, endOfLog(&p.activity.tail))
+		return false, component.Crashed("the %s died (%s). The end of its log:\n%s", p.build.name, p.cmd.ProcessState, endOfLog(&p.log.tail))
 	}
 	return true, nil
 }
 
-func (p *program) launch(ctx context.Context, objects mco.Objects, args ...string) error {
+func (p *program) launch(ctx context.Context, table synclog.Table, objects mco.Objects, args ...string) error {
 	p.flushLog()
-	p.activity, p.gates = newActivity(), mco.Find[*configv1.FeatureGate](objects, mco.Singleton)
+	p.log, p.gates = newProgramLog(table), mco.Find[*configv1.FeatureGate](objects, mco.Singleton)
 	if strings.Contains(p.build.startHelp, "--metrics-listen-address") {
 		args = append(args, "--metrics-listen-address", "127.0.0.1:0")
 	}
@@ -90,7 +92,7 @@ func (p *program) run(ctx context.Context, args ...string) (err error) {
 	if p.cmd, err = p.command(ctx, p.build, args...); err != nil {
 		return err
 	}
-	p.cmd.Stderr = p.activity
+	p.cmd.Stderr = p.log
 	p.process, err = p.Start(p.cmd)
 	return exit.Environment.Wrap(err)
 }
@@ -105,7 +107,7 @@ func (p *program) breakLock(ctx context.Context, name string) error {
 
 // serveMissingKinds adds a CRD for each kind that the program has tried in vain to watch.
 func (p *program) serveMissingKinds(ctx context.Context) error {
-	for _, kind := range p.activity.takeMissingKinds() {
+	for _, kind := range take(p.log, &p.log.missing) {
 		p.from.takeScope(kind)
 		if err := controlplane.Serve(ctx, p.config, kind); err != nil {
 			return err
@@ -118,23 +120,30 @@ func (p *program) serveMissingKinds(ctx context.Context) error {
 func (p *program) await(ctx context.Context, cache component.Watch, until time.Time) (news bool, err error) {
 	select {
 	case <-ctx.Done():
-		return false, fmt.Errorf("%w; the end of the %s's log:\n%s", context.Cause(ctx), p.build.name, endOfLog(&p.activity.tail))
+		return false, fmt.Errorf("%w; the end of the %s's log:\n%s", context.Cause(ctx), p.build.name, endOfLog(&p.log.tail))
 	case <-cache.Arrived():
-	case <-p.activity.arrived:
+	case <-p.log.arrived:
 	case <-p.process.Done():
 	case <-time.After(time.Until(until)):
 	}
 	return cache.Drain(), cmp.Or(cache.Err(), p.serveMissingKinds(ctx))
 }
 
-func (p *program) stalled(pending ...string) error {
+// stalled is the error for a program that has used up its patience. If the API shows no work
+// that it owes, and only its log leaves a doubt, then the log is not understood.
+func (p *program) stalled(owesWork bool, pending ...string) error {
+	p.log.Lock()
+	defer p.log.Unlock()
+	if awaited := p.log.tracker.Awaited(); awaited != "" && !owesWork {
+		return component.NotUnderstood(p.build.name, awaited, endOfLog(&p.log.tail))
+	}
 	return component.Crashed("the %s has stalled: it changed nothing for %s, though\n    %s\nThe end of its log:\n%s",
-		p.build.name, p.from.patience(), strings.Join(pending, "\n    "), endOfLog(&p.activity.tail))
+		p.build.name, p.from.patience(), strings.Join(pending, "\n    "), endOfLog(&p.log.tail))
 }
 
 // flushLog records the log on the scheduler's goroutine, which owns the clock.
 func (p *program) flushLog() {
-	for _, message := range p.activity.take() {
+	for _, message := range take(p.log, &p.log.unread) {
 		p.logf("%s", message)
 	}
 }
@@ -155,9 +164,9 @@ func (b *build) runBootstrap(ctx context.Context, cmd *exec.Cmd, refusalMark str
 
 	for line := range strings.Lines(stderr.String()) {
 		// Other lines continue a dump of a whole object or of every goroutine.
-		if _, message, ok := splitLogLine(strings.TrimSpace(line)); ok {
-			log = append(log, message)
-			if reason, refused := strings.CutPrefix(message, refusalMark); refused && err != nil {
+		if line := (synclog.Table{}).Parse(strings.TrimSpace(line)); line.File != "" {
+			log = append(log, line.Message)
+			if reason, refused := strings.CutPrefix(line.Message, refusalMark); refused && err != nil {
 				return log, component.Refuse(errors.New(reason))
 			}
 		}
@@ -165,10 +174,8 @@ func (b *build) runBootstrap(ctx context.Context, cmd *exec.Cmd, refusalMark str
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return log, err
-	case cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == mountFailed:
-		return log, exit.Environment.Errorf("%w: %w", errNotStarted, err)
+	case cmd.ProcessState == nil:
+		return log, exit.Environment.Errorf("bootstrap did not start: %w", err)
 	}
 	return log, component.Crashed("the %s died in bootstrap (%s). The end of its log:\n%s", b.name, cmd.ProcessState, endOfLog(&end))
 }
-
-var errNotStarted = errors.New("bootstrap did not start")

@@ -3,7 +3,6 @@ package upstream
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -11,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcosim/mcosim/internal/synclog"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -39,7 +40,7 @@ type server struct {
 
 func openServer(ctx context.Context, from *folder, set *component.Set) error {
 	if err := sandbox.Check(ctx); err != nil {
-		return fmt.Errorf("%w: %w", errCannotRun, err)
+		return err
 	}
 	b, err := examineProgram(ctx, component.ServerName, from.binaries[component.ServerName])
 	if err != nil {
@@ -65,7 +66,7 @@ func (s *server) Describe() component.Description {
 
 func (s *server) Bootstrap(ctx context.Context, host *component.BootstrapHost) (err error) {
 	p := &serverProcess{}
-	p.from, p.build, p.logf, p.activity = s.from, s.build, host.Logger(record.ActorServer), newActivity()
+	p.from, p.build, p.logf, p.log = s.from, s.build, host.Logger(record.ActorServer), newProgramLog(synclog.Server())
 	host.Defer(p.Stop)
 	if p.workspace, err = newWorkspace(host.Profile, true); err != nil {
 		return err
@@ -139,11 +140,11 @@ func (s *serverProcess) Quiesce(ctx context.Context, cache component.Watch) (boo
 		revisions.WriteString(pool.ResourceVersion)
 	}
 	s.pools.note(revisions.String(), time.Now())
-	s.caughtUp.Store(new(s.pools.at.Add(watchLag)))
+	s.caughtUp.Store(new(s.pools.at.Add(synclog.Lag)))
 	if needed, err := s.needsLaunch(objects); !needed {
 		return false, err
 	}
-	if err := s.launch(ctx, objects, "--apiserver-url", s.apiServerURL); err != nil {
+	if err := s.launch(ctx, synclog.Server(), objects, "--apiserver-url", s.apiServerURL); err != nil {
 		return false, err
 	}
 	return false, s.awaitHealth(ctx)
@@ -164,7 +165,7 @@ func (s *serverProcess) awaitHealth(ctx context.Context) error {
 	}
 	err := wait.PollUntilContextTimeout(ctx, probeInterval, s.from.patience(), false, healthy)
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		return s.stalled("it does not answer /healthz")
+		return s.stalled(true, "it does not answer /healthz")
 	}
 	return err
 }

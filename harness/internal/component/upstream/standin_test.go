@@ -1,7 +1,9 @@
 package upstream_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -31,68 +33,82 @@ import (
 // controllers, run by this test binary as a separate process behind the real
 // command line. It tests the adapter, and says nothing of upstream's code.
 type standIn struct {
-	release string
-	// fixedTemplates takes --templates away from `bootstrap`, as in 4.6.
-	fixedTemplates bool
-	// stalled names a sub-controller that never says that it has started.
-	stalled string
+	Release string
+	// FixedTemplates takes --templates away from `bootstrap`, as in 4.6.
+	FixedTemplates bool
+	// Idle makes `start` do nothing, and Reworded is a text that its log lacks.
+	Idle     bool
+	Reworded string
 	// before is shell code that runs first, with the command line in "$@".
 	before string
 }
 
 const (
-	standInArgument = "stand-in"
 	standInCommit   = "0123456789abcdef0123456789abcdef01234567"
 	standInTemplate = "00-role/_base/files/example.yaml"
+	// standInSettings is among the templates, which even a sandbox has.
+	standInSettings = "templates/stand-in.json"
 )
 
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == standInServer {
+	switch filepath.Base(os.Args[0]) {
+	case standInServer:
 		os.Exit(serveStandIn(os.Args[1:]))
-	}
-	if len(os.Args) < 6 || os.Args[1] != standInArgument {
+	case "machine-config-controller", "behind-the-script":
+		var s standIn
+		err := json.Unmarshal(must.Get(os.ReadFile(filepath.Join(filepath.Dir(os.Args[0]), standInSettings))), &s)
+		if err = cmp.Or(err, s.main(os.Args[1], os.Args[2:])); err != nil {
+			s.klog("F", "main", "error running MCC[%s]: %v", strings.ToUpper(os.Args[1]), err)
+			os.Exit(255)
+		}
+	default:
 		os.Exit(m.Run())
-	}
-	s := standIn{release: os.Args[2], fixedTemplates: os.Args[3] == "true", stalled: os.Args[4]}
-	if err := s.main(os.Args[5], os.Args[6:]); err != nil {
-		klog("F", "error running MCC[%s]: %v", strings.ToUpper(os.Args[5]), err)
-		os.Exit(255)
 	}
 }
 
-// install writes the stand-in's binary, a script, and a folder that looks like templates.
+// install writes the stand-in's binary, and a folder that looks like templates.
 func (s standIn) install(t *testing.T) upstream.Options {
 	t.Helper()
-	self, err := os.Executable()
-	must.Do(t, err)
-	dir := t.TempDir()
+	self, dir := must.Get(os.Executable()), t.TempDir()
 	options := upstream.Options{Path: filepath.Join(dir, "machine-config-controller"), Templates: filepath.Join(dir, "templates")}
-	// Answering these in the shell spares three starts of a large binary.
-	help := `echo --templates --metrics-listen-address`
-	if s.fixedTemplates {
-		help = ":"
-	}
-	write(t, options.Path, fmt.Sprintf(`#!/bin/sh
-%s
-case "$*" in
-version) echo "MachineConfigController v%s.0-stand-in-%s" ;;
-*--help) %s ;;
-*) exec '%s' %s %[2]s %[7]t '%s' "$@" ;;
-esac
-`, s.before, s.release, standInCommit, help, self, standInArgument, s.fixedTemplates, s.stalled))
+	write(t, filepath.Join(dir, standInSettings), string(must.Get(json.Marshal(s))))
 	for _, role := range []string{mco.Master, mco.Worker} {
 		write(t, filepath.Join(options.Templates, role, standInTemplate), "")
 	}
+	if s.FixedTemplates { // it runs in a sandbox, which has no shell
+		must.Do(t, os.Symlink(self, options.Path))
+		return options
+	}
+	// Answering these in the shell spares three starts of a large binary.
+	must.Do(t, os.Symlink(self, filepath.Join(dir, "behind-the-script")))
+	write(t, options.Path, fmt.Sprintf(`#!/bin/sh
+%s
+case "$*" in
+version) echo "%s" ;;
+*--help) echo --templates --metrics-listen-address ;;
+*) exec '%s/behind-the-script' "$@" ;;
+esac
+`, s.before, s.version(), dir))
 	return options
 }
 
-func klog(severity, format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "%s0101 00:00:00.000000       1 standin_test.go:1] %s\n", severity, fmt.Sprintf(format, args...))
+func (s standIn) version() string {
+	return fmt.Sprintf("MachineConfigController v%s.0-stand-in-%s", s.Release, standInCommit)
+}
+
+func (s standIn) klog(severity, file, format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); s.Reworded == "" || !strings.Contains(message, s.Reworded) {
+		fmt.Fprintf(os.Stderr, "%s0101 00:00:00.000000       1 %s.go:1] %s\n", severity, file, message)
+	}
 }
 
 func (s standIn) main(command string, args []string) error {
+	if command == "version" || slices.Contains(args, "--help") {
+		fmt.Println(s.version())
+		return nil
+	}
 	flags, templates := pflag.NewFlagSet(command, pflag.ExitOnError), "/etc/mcc/templates"
-	if command == "start" || !s.fixedTemplates {
+	if command == "start" || !s.FixedTemplates {
 		flags.StringVar(&templates, "templates", templates, "")
 	}
 	in, out, kubeconfig := flags.String("manifest-dir", "", ""), flags.String("dest-dir", "", ""), flags.String("kubeconfig", "", "")
@@ -106,8 +122,8 @@ func (s standIn) main(command string, args []string) error {
 	if _, err := os.Stat(filepath.Join(templates, mco.Master, standInTemplate)); err != nil {
 		return err
 	}
-	p, err := release.Load(s.release, fmt.Appendf(nil, `{"payload": {"version": %q, "operatorVersion": "v%s.0-stand-in", "controllerVersion": %q}}`,
-		os.Getenv("RELEASE_VERSION"), s.release, standInCommit))
+	p, err := release.Load(s.Release, fmt.Appendf(nil, `{"payload": {"version": %q, "operatorVersion": "v%s.0-stand-in", "controllerVersion": %q}}`,
+		os.Getenv("RELEASE_VERSION"), s.Release, standInCommit))
 	if err != nil {
 		return err
 	}
@@ -167,7 +183,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 	if err != nil {
 		return err
 	}
-	w := &worker{queued: map[string][]reconcile.Request{}}
+	w := &worker{standIn: s, queued: map[string][]reconcile.Request{}}
 	cache := api.NewCache(remote, clock.RealClock{}, func(before, after client.Object) { w.notify(ctx, before, after) })
 	if _, err := cache.Follow(ctx, remote); err != nil {
 		return err
@@ -175,21 +191,21 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 	if _, err := cache.Relist(ctx, remote); err != nil {
 		return err
 	}
-	logf := func(format string, args ...any) { klog("I", format, args...) }
+	logf := func(format string, args ...any) { s.klog("I", "main", format, args...) }
 	env := mco.Env{Client: cache.Client(), Clock: clock.RealClock{}, Rand: rand.New(rand.NewPCG(0, 0)), Logf: logf}
 	if w.controllers, err = operator.Controllers(env, p, render.Extras{}); err != nil {
 		return err
 	}
 	for _, name := range []string{"Template", "KubeletConfig", "ContainerRuntimeConfig", "Render", "Node"} {
-		if name != s.stalled {
-			logf("Starting MachineConfigController-%sController", name)
-		}
+		logf("Starting MachineConfigController-%sController", name)
 	}
 	for _, object := range cache.Objects() {
 		w.notify(ctx, nil, object)
 	}
 	for cache.Err() == nil {
-		w.work(ctx)
+		if !s.Idle {
+			w.work(ctx)
+		}
 		<-cache.Arrived()
 		cache.Drain()
 	}
@@ -197,6 +213,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 }
 
 type worker struct {
+	standIn
 	controllers []mco.Controller
 	queued      map[string][]reconcile.Request
 }
@@ -211,6 +228,9 @@ func (w *worker) notify(ctx context.Context, before, after client.Object) {
 	}
 }
 
+// files has the first word of upstream's source file for each controller whose name differs from that.
+var files = map[string]string{mco.RolloutController: "node", mco.FeatureGateProducer: "kubelet", mco.RegistriesProducer: "container"}
+
 // work empties the queues, and leaves in them what failed, for the next change.
 func (w *worker) work(ctx context.Context) {
 	failed := map[string][]reconcile.Request{}
@@ -223,10 +243,11 @@ func (w *worker) work(ctx context.Context) {
 		c := w.controllers[i]
 		request := w.queued[c.Name][0]
 		w.queued[c.Name] = w.queued[c.Name][1:]
-		klog("I", "Started syncing %s %q", c.Name, request.Name)
+		file := cmp.Or(files[c.Name], c.Name)
+		w.klog("I", file, "Started syncing %s %q", c.Name, request.Name)
 		if _, err := c.Reconcile(ctx, request); err != nil && !slices.Contains(failed[c.Name], request) {
 			failed[c.Name] = append(failed[c.Name], request)
 		}
-		klog("I", "Finished syncing %s %q", c.Name, request.Name)
+		w.klog("I", file, "Finished syncing %s %q", c.Name, request.Name)
 	}
 }

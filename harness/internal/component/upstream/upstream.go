@@ -3,7 +3,6 @@ package upstream
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,16 +15,15 @@ import (
 	"github.com/mcosim/mcosim/internal/release"
 )
 
-// defaultPatience outlasts the controller's longest back-off, which is 82 s.
-const defaultPatience = 100 * time.Second
-
 // Options name the builds under test. The zero value names none.
 type Options struct {
 	// Path is a folder of binaries with their templates. It may also be one
 	// machine-config-controller, with Templates the folder of the same commit.
 	Path, Templates string
-	// Real names the components to take from the folder. The default is every one that can run here.
+	// Real names the components to take from the folder. The default is every one that it has.
 	Real []string
+	// Whole says that the folder must have all four programs, unless Real narrows the set.
+	Whole bool
 	// Nodes is the node runtime, on which it depends whether a daemon can run.
 	Nodes string
 	// NoMachines says that none will boot, so that a daemon has nothing to do.
@@ -37,20 +35,18 @@ type Options struct {
 	Release string
 	// OnKind says that the cluster has a real node, on which a real operator would start real pods.
 	OnKind bool
-	// Patience is how long the controller may have work pending and change nothing before
+	// Patience is how long a program may have work pending and change nothing before
 	// it counts as stalled.
 	Patience time.Duration
 }
 
-// openers put a build's programs in a set. Their error wraps errCannotRun if the host is at fault.
+// openers put a build's programs in a set.
 var openers = map[string]func(ctx context.Context, from *folder, set *component.Set) error{
 	component.OperatorName:   openOperator,
 	component.ServerName:     openServer,
 	component.ControllerName: openController,
 	component.DaemonName:     openDaemon,
 }
-
-var errCannotRun = errors.New("cannot run here")
 
 // Open examines the builds that options name. The model plays the other components.
 func Open(ctx context.Context, options Options) (component.Set, error) {
@@ -62,25 +58,31 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 	if err != nil {
 		return set, err
 	}
-	for _, name := range component.Names() {
-		named, present := slices.Contains(options.Real, name), from.binaries[name] != ""
-		if named && !present {
-			return set, exit.BadInput.Errorf("--real %s: there is no %s in %s", name, binaryName(name), options.Path)
+	wanted := options.Real
+	if len(wanted) == 0 {
+		wanted = slices.DeleteFunc(component.Names(), func(name string) bool {
+			return from.binaries[name] == "" && !options.Whole || name == component.DaemonName && options.NoMachines
+		})
+	}
+	// The model never takes a program's place unasked: that would pass a build that was not tested.
+	withoutIt := func(name string) string {
+		others := slices.DeleteFunc(slices.Clone(wanted), func(other string) bool { return other == name || from.binaries[other] == "" })
+		return fmt.Sprintf("To let the model play the %s, name the other components with --real %s", name, strings.Join(others, ","))
+	}
+	for _, name := range wanted {
+		if from.binaries[name] == "" {
+			return set, exit.BadInput.Errorf("there is no %s in %s\n%s", binaryName(name), options.Path, withoutIt(name))
 		}
-		if !present || !named && (len(options.Real) > 0 || options.NoMachines && name == component.DaemonName) {
-			continue
-		}
-		switch err := openers[name](ctx, from, &set); {
-		case errors.Is(err, errCannotRun) && named:
-			return set, exit.Environment.Errorf("%s %w", binaryName(name), err)
-		case errors.Is(err, errCannotRun):
-			set.Fallbacks = append(set.Fallbacks, fmt.Sprintf("the %s is the model's, since %s %v", name, binaryName(name), err))
-		case err != nil:
+	}
+	for _, name := range wanted {
+		if err := openers[name](ctx, from, &set); exit.CodeOf(err) == exit.Environment {
+			return set, fmt.Errorf("%s cannot run here: %w\n%s", binaryName(name), err, withoutIt(name))
+		} else if err != nil {
 			return set, err
 		}
 	}
-	if set.Release() == "" {
-		return set, exit.Environment.Errorf("nothing in %s can be tested: %s", options.Path, strings.Join(set.Fallbacks, "; "))
+	if len(wanted) == 0 {
+		return set, exit.BadInput.Errorf("%s has only a daemon, and no machine will boot", options.Path)
 	}
 	err = from.bringValues(&set)
 	return set, err

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
+
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
@@ -56,7 +58,7 @@ func wantError(t *testing.T, err error, code exit.Code, texts ...string) {
 
 func TestStandInRollsTheNodes(t *testing.T) {
 	// The stand-in fails if any of the test's environment reaches it.
-	options := standIn{release: "4.20", before: `[ -z "$GOPATH$KUBEBUILDER_ASSETS$USER" ] && [ "$HOME" = "$TMPDIR" ] || exit 9`}.install(t)
+	options := standIn{Release: "4.20", before: `[ -z "$GOPATH$KUBEBUILDER_ASSETS$USER" ] && [ "$HOME" = "$TMPDIR" ] || exit 9`}.install(t)
 	t.Parallel()
 	r, err := play(t, options, "parity", "fixed")
 	must.Do(t, err)
@@ -66,12 +68,10 @@ func TestStandInRollsTheNodes(t *testing.T) {
 }
 
 func TestStandInWithTheBugFailsTheGate(t *testing.T) {
-	options := standIn{release: "4.6", fixedTemplates: true}.install(t)
+	testhost.RequireSandbox(t)
+	options := standIn{Release: "4.6", FixedTemplates: true}.install(t)
 	t.Parallel()
 	r, err := play(t, options, "featuregate-day0", "fixed")
-	if err != nil && strings.Contains(err.Error(), "no private mount namespace") {
-		t.Skip(err)
-	}
 	must.Do(t, err)
 	if r.Passed || r.Outcome != result.Reproduces || r.Release != "4.6" {
 		t.Errorf("want a failure that reproduces on 4.6, got %+v", r)
@@ -85,7 +85,7 @@ func TestStandInWithTheBugFailsTheGate(t *testing.T) {
 }
 
 func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
-	options, older := standIn{release: "4.9"}.install(t), standIn{release: "4.8"}.install(t)
+	options, older := standIn{Release: "4.9"}.install(t), standIn{Release: "4.8"}.install(t)
 	options.BootstrapBinary, options.BootstrapTemplates = older.Path, older.Templates
 	t.Parallel()
 	r, err := play(t, options, "featuregate-day0", "bug")
@@ -97,7 +97,7 @@ func TestStandInOfAnotherBuildAtBootstrap(t *testing.T) {
 }
 
 func TestAnotherOperatorRunsBesideTheStandIn(t *testing.T) {
-	options := standIn{release: "4.14"}.install(t)
+	options := standIn{Release: "4.14"}.install(t)
 	t.Parallel()
 	// Healthy only if the tuning operator's config is on both sides; the scenario's other producer is held and resumed.
 	r, err := play(t, options, "perfprofile-cgroup-race", "bug")
@@ -117,11 +117,11 @@ func TestBrokenStandInGivesNoVerdict(t *testing.T) {
 		"no output":          {standIn{before: `[ "$1 $2" = "bootstrap --manifest-dir" ] && exit 0`}, []string{"succeeded, but its output cannot be read"}},
 		"crash in start":     {standIn{before: `[ "$1 $2" = "start -v" ] && ` + crash}, []string{"died (exit status 2)", "panic: assignment"}},
 		"quiet exit":         {standIn{before: `[ "$1 $2" = "start -v" ] && exit 0`}, []string{"died (exit status 0)"}},
-		"one part stalled":   {standIn{stalled: "KubeletConfig"}, []string{"has stalled", "its KubeletConfigController has not started"}},
+		"a stall":            {standIn{Idle: true}, []string{"has stalled", "are not rendered"}},
 	} {
-		test.release = "4.12"
+		test.Release = "4.12"
 		options := test.install(t)
-		if test.stalled != "" {
+		if test.Idle {
 			options.Patience = 2 * time.Second
 		}
 		t.Run(name, func(t *testing.T) {
@@ -133,7 +133,7 @@ func TestBrokenStandInGivesNoVerdict(t *testing.T) {
 }
 
 func TestOpenRefuses(t *testing.T) {
-	good := standIn{release: "4.12"}.install(t)
+	good := standIn{Release: "4.12"}.install(t)
 	script := func(code string) string { return standIn{before: code}.install(t).Path }
 	notExecutable := filepath.Join(t.TempDir(), "controller")
 	must.Do(t, os.WriteFile(notExecutable, nil, 0o644))
@@ -151,7 +151,7 @@ func TestOpenRefuses(t *testing.T) {
 		"there is no machine-config-daemon":    {Path: filepath.Dir(good.Path), Real: []string{"daemon"}},
 		"need --mco":                           {Real: []string{"daemon"}},
 		"unknown release":                      {Path: good.Path, Templates: good.Templates, Release: "3.11"},
-		"pass --release":                       standIn{release: "0.0"}.install(t),
+		"pass --release":                       standIn{Release: "0.0"}.install(t),
 	} {
 		_, err := upstream.Open(t.Context(), options)
 		wantError(t, err, exit.BadInput, want)
@@ -173,7 +173,7 @@ func TestRelease(t *testing.T) {
 		}
 		components, err := upstream.Open(t.Context(), options)
 		must.Do(t, err)
-		if got := components.Release(); got != test.want {
+		if got := components.Describe().Release; got != test.want {
 			t.Errorf("%s is taken for %s, want %s", test.version, got, test.want)
 		}
 	}
@@ -183,15 +183,15 @@ func TestFolderLayouts(t *testing.T) {
 	for binaries, templates := range map[string]string{
 		".": "templates", filepath.Join("_output", runtime.GOOS, runtime.GOARCH): "templates", "usr/bin": "etc/mcc/templates",
 	} {
-		flat, dir := standIn{release: "4.12"}.install(t), t.TempDir()
+		flat, dir := standIn{Release: "4.12"}.install(t), t.TempDir()
 		for from, to := range map[string]string{flat.Path: filepath.Join(binaries, "machine-config-controller"), flat.Templates: templates} {
 			must.Do(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, to)), 0o700))
 			must.Do(t, os.Rename(from, filepath.Join(dir, to)))
 		}
 		components, err := upstream.Open(t.Context(), upstream.Options{Path: dir})
 		must.Do(t, err)
-		if got := components.Implementations(); got.Controller != result.Real || got.Daemon != result.Model || components.Release() != "4.12" {
-			t.Errorf("binaries in %s: got %+v, of release %s", binaries, got, components.Release())
+		if got := components.Implementations(); got.Controller != result.Real || got.Daemon != result.Model || components.Describe().Release != "4.12" {
+			t.Errorf("binaries in %s: got %+v, of release %s", binaries, got, components.Describe().Release)
 		}
 	}
 }

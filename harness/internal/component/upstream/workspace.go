@@ -142,7 +142,7 @@ func (w *workspace) command(ctx context.Context, b *build, args ...string) (*exe
 	}
 	mounts := map[string]string{"/" + relayName: self, b.binary: b.binary, os.DevNull: os.DevNull}
 	if b.templates != "" {
-		mounts[b.templates] = b.templates
+		mounts[b.templates], mounts[fixedTemplates] = b.templates, b.templates
 	}
 	for _, program := range []string{self, b.binary} {
 		libraries, err := sandbox.Libraries(ctx, program)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -19,25 +18,26 @@ import (
 // Record plays cases in the release of a real build, and stores each in folder as soon as it ends.
 // It passes over those that the build cannot play as they are written. One that goes wrong does not stop the others.
 func Record(ctx context.Context, folder string, cases []scenario.Case, options suite.Options, jobs int) (err error) {
-	build := options.Components
+	release := options.Components.Describe().Release
 	all, err := ReadRecordings(folder)
 	if err := errors.Join(err, options.Validate()); err != nil {
 		return err
 	}
 	recorded := Recordings{}
-	maps.Copy(recorded, all[build.Release()])
-	cases = slices.DeleteFunc(slices.Clone(cases), func(c scenario.Case) bool {
-		c.Release = build.Release()
-		reason := cmp.Or(options.SkipReason(c), build.Alters(c))
-		if len(c.Extras.Outside()) < len(c.Extras.Producers) {
-			reason = "it has a producer that stands for a part of the controller"
+	maps.Copy(recorded, all[release])
+	var playable []scenario.Case
+	for _, c := range cases {
+		c.Release = release
+		switch r := options.Resolve(c); {
+		case r.Skip != nil:
+			fmt.Fprintf(options.Progress, "Skipped %s: %s\n", Name(c), r.Skip.Reason)
+		case len(r.Texts(component.Dropped)) > 0:
+			fmt.Fprintf(options.Progress, "Skipped %s: %s\n", Name(c), r.Texts(component.Dropped)[0])
+		default:
+			playable = append(playable, c)
 		}
-		if reason != "" {
-			fmt.Fprintf(options.Progress, "Skipped %s: %s\n", Name(c), reason)
-		}
-		return reason != ""
-	})
-	if len(cases) == 0 {
+	}
+	if cases = playable; len(cases) == 0 {
 		return errors.New("nothing to record")
 	}
 	harness, err := suite.Open(ctx, options)
@@ -47,7 +47,7 @@ func Record(ctx context.Context, folder string, cases []scenario.Case, options s
 	var mu sync.Mutex
 	var failures []error
 	err = harness.Each(ctx, cmp.Or(jobs, options.DefaultJobs()), len(cases), func(h *suite.Harness, i int) error {
-		recording, err := recordOne(ctx, h, build, cases[i])
+		recording, err := recordOne(ctx, h, options, cases[i])
 		mu.Lock()
 		defer mu.Unlock()
 		if err != nil {
@@ -57,23 +57,23 @@ func Record(ctx context.Context, folder string, cases []scenario.Case, options s
 		}
 		fmt.Fprintln(options.Progress, "Recorded", Name(cases[i]))
 		recorded[Name(cases[i])] = recording
-		return recorded.write(folder, build.Release())
+		return recorded.write(folder, release)
 	})
 	return errors.Join(append(failures, err, harness.Close())...)
 }
 
-func recordOne(ctx context.Context, h *suite.Harness, build component.Set, c scenario.Case) (Recording, error) {
-	adapted := build.Adapt(c)
-	rec, err := h.Record(ctx, adapted)
+func recordOne(ctx context.Context, h *suite.Harness, options suite.Options, c scenario.Case) (Recording, error) {
+	resolved := options.Resolve(c)
+	rec, err := h.Record(ctx, resolved.Case)
 	if err != nil {
 		return Recording{}, err
 	}
-	if doubts := build.Doubts(adapted, rec); len(doubts) > 0 {
-		return Recording{}, errors.New(doubts[0].Got)
+	if rec.InPassing != "" {
+		return Recording{}, errors.New("a render overtook a producer")
 	}
-	programs, _, _ := strings.Cut(build.Summary(), ", as release")
+	programs, _, _ := strings.Cut(options.Components.Summary(), ", as release")
 	recording := Recording{Build: programs, Inputs: digest(c)}
-	recording.Confirms = c.Variant == scenario.BugVariant && build.Unjudged(c) == "" && len(expect.Judge(adapted, rec)) == 0
+	recording.Confirms = c.Role.ShowsBug() && resolved.Unjudged == "" && len(expect.Judge(resolved.Case, rec)) == 0
 	recording.Observation, err = expect.Observe(rec)
 	return recording, err
 }

@@ -5,13 +5,11 @@ package corpus
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,13 +69,10 @@ func (r Recordings) Of(c scenario.Case) (Recording, bool) {
 	return recording, ok && recording.Inputs == digest(c)
 }
 
-var position = regexp.MustCompile(`"\$(?:file":"[^"]*"|line":\d+),?`)
-
 func digest(c scenario.Case) string {
 	steps := slices.DeleteFunc(slices.Clone(c.Steps), func(step scenario.Step) bool { return step.Expect != nil })
 	inputs := scenario.Setup{Platform: c.Platform, BootImage: &c.BootImage, Producers: c.Extras.Producers, Install: c.Install, Steps: steps}
-	data, _ := json.Marshal(inputs) // it was read from JSON
-	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(position.ReplaceAll(data, nil), "%s%s", c.Config, c.Values)))
+	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%s%s%s", scenario.WithoutPositions(inputs), c.Config, c.Values)))
 }
 
 // ReadRecordings returns the recordings in a folder, by release.

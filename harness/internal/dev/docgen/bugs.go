@@ -67,9 +67,7 @@ func (p *page) bug(s *scenario.Scenario, trusted trust) {
 		variants = append(variants, fmt.Sprintf("%s (%s)", code(name), s.Case(name, "").Release))
 	}
 	command := "mcosim run " + s.Name
-	if s.Requires != "" {
-		command += " --backend " + s.Requires
-	}
+	command += map[string]string{scenario.RequiresKind: " --backend kind", scenario.RequiresMCO: " --mco FOLDER"}[s.Requires]
 	level := trusted.name
 	if len(trusted.grounds) > 0 {
 		level += " (" + code(trusted.grounds...) + ")"

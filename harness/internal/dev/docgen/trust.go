@@ -2,6 +2,7 @@ package docgen
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,10 +50,10 @@ func newTrustJudge() (j trustJudge, err error) {
 }
 
 func (j trustJudge) of(s *scenario.Scenario) trust {
-	if _, aboutABug := s.Variants[scenario.BugVariant]; !aboutABug {
+	bug, aboutABug := s.Bug()
+	if !aboutABug {
 		return trust{}
 	}
-	bug := s.Case(scenario.BugVariant, "")
 	builds := slices.DeleteFunc(release.Names(), func(name string) bool {
 		recording, current := j.recorded[name].Of(bug)
 		return !current || !recording.Confirms
@@ -69,43 +70,20 @@ func (j trustJudge) of(s *scenario.Scenario) trust {
 	return trust{trustLevel: emergent}
 }
 
-func (j trustJudge) switches(c scenario.Case) (found []string) {
-	patches := slices.Clone(c.Values)
-	for _, step := range c.Steps {
-		if step.Upgrade != nil {
-			patches = append(patches, scenario.Raw(step.Upgrade.Values))
+// switches returns those of a case that no release has.
+func (j trustJudge) switches(c scenario.Case) []string {
+	switches := c.Switches()
+	maps.DeleteFunc(switches, func(path, set string) bool {
+		h := j.profiles
+		for name := range strings.SplitSeq(path, ".") {
+			h = h.field(name)
 		}
-	}
-	for _, patch := range patches {
-		found = append(found, j.profiles.inNoRelease("", patch)...)
-	}
-	// The payload is versions and images, not behaviour.
-	found = slices.DeleteFunc(found, func(path string) bool { return strings.HasPrefix(path, "payload.") })
-	if c.Install.Bootstrap != nil {
-		found = append(found, "install.bootstrap")
-	}
-	if c.Install.Cluster != nil {
-		found = append(found, "install.cluster")
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-// inNoRelease returns the paths at which a patch sets what no release has there.
-func (h history) inNoRelease(path string, patch json.RawMessage) (paths []string) {
-	var fields map[string]json.RawMessage
-	if len(patch) == 0 || json.Unmarshal(patch, &fields) == nil && fields != nil {
-		for name, field := range fields {
-			paths = append(paths, h.field(name).inNoRelease(strings.TrimPrefix(path+"."+name, "."), field)...)
-		}
-		return paths
-	}
-	if slices.ContainsFunc(h.values, func(value json.RawMessage) bool {
-		return isEmpty(value) && isEmpty(patch) || jsonpatch.Equal(value, patch)
-	}) {
-		return nil
-	}
-	return []string{path}
+		// The payload is versions and images, not behaviour.
+		return strings.HasPrefix(path, "payload.") || slices.ContainsFunc(h.values, func(value json.RawMessage) bool {
+			return isEmpty(value) && isEmpty([]byte(set)) || jsonpatch.Equal(value, []byte(set))
+		})
+	})
+	return slices.Sorted(maps.Keys(switches))
 }
 
 func isEmpty(value json.RawMessage) bool { return string(value) == "null" || string(value) == "[]" }

@@ -179,7 +179,7 @@ func (m *moment) checkLog(check *scenario.LogCheck) verdict {
 	}
 	count := 0
 	for _, entry := range m.past() {
-		if entry.Type == record.Log && scenario.Matches(check.From, entry.Actor) && check.Matches.Match(entry.Message) {
+		if entry.Type == record.Log && speaksFor(entry.Actor, check.From) && check.Matches.Match(entry.Message) {
 			count++
 		}
 	}
@@ -190,17 +190,23 @@ func (m *moment) checkLog(check *scenario.LogCheck) verdict {
 	return holdsIf(holds, "%d lines match; the log ends with %q", count, m.lastLine(check.From))
 }
 
+// speaksFor reports whether an actor's log is one that a pattern asks for. A real controller has one log for all its parts.
+func speaksFor(actor, pattern string) bool {
+	named := func(name string) bool { return scenario.Matches(pattern, name) }
+	return named(actor) || actor == record.ActorController && slices.ContainsFunc(mco.SubControllers(), named)
+}
+
 func (m *moment) knowsActor(pattern string) bool {
 	named := func(name string) bool { return scenario.Matches(pattern, name) }
 	return named(record.ActorBootstrap) || named(record.ActorServer) ||
 		slices.ContainsFunc(m.Controllers, func(c record.Controller) bool { return named(c.Name) }) ||
 		slices.ContainsFunc(m.Machines, func(host record.Machine) bool { return named(host.Name) }) ||
-		slices.ContainsFunc(m.past(), func(entry record.Entry) bool { return named(entry.Actor) })
+		slices.ContainsFunc(m.past(), func(entry record.Entry) bool { return speaksFor(entry.Actor, pattern) })
 }
 
 func (m *moment) lastLine(from string) string {
 	for _, entry := range slices.Backward(m.past()) {
-		if entry.Type == record.Log && scenario.Matches(from, entry.Actor) {
+		if entry.Type == record.Log && speaksFor(entry.Actor, from) {
 			return entry.Message
 		}
 	}

@@ -34,7 +34,13 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	if !endIsJudged {
 		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
 	}
-	if c.Variant == scenario.FixedVariant || c.Variant == scenario.GateVariant {
+	if rec.InPassing != "" {
+		failures = append(failures, result.Failure{
+			Where: c.Where(), Wanted: "the same config from both sides",
+			Got: "the cluster rendered bootstrap's config only in passing, before its producers had finished; that race is likelier on a busy host",
+		})
+	}
+	if c.Role.ShowsFix() {
 		failures = append(failures, at(c.Position, end.installDrift())...)
 	}
 	for i, f := range failures {
@@ -48,12 +54,11 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 // expects. The bug comes first, since a silent one leaves a healthy cluster.
 func Classify(c scenario.Case, rec *record.Record) result.Outcome {
 	end := momentOf(c, rec, rec.Final)
-	signature := c.Source.Variants[scenario.BugVariant].Expect
-	hasSymptom := slices.ContainsFunc(signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
+	hasSymptom := slices.ContainsFunc(c.Signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
 	switch {
-	case hasSymptom && len(end.judge(c.Position, signature, c.Platform)) == 0:
+	case hasSymptom && len(end.judge(c.Position, c.Signature, c.Platform)) == 0:
 		return result.Reproduces
-	case end.healthy().holds:
+	case end.healthy().holds && rec.InPassing == "":
 		return result.Healthy
 	case len(Judge(c, rec)) == 0:
 		return result.Reproduces

@@ -138,12 +138,13 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	if check.Reboots != nil {
 		add(n.machine.Reboots == *check.Reboots, "it rebooted %d times", n.machine.Reboots)
 	}
+	args := without(n.machine.Cmdline, n.machine.BaseCmdline)
 	if check.Args != nil {
-		args := without(n.machine.Cmdline, n.machine.BaseCmdline)
-		if check.BesideDefaults {
-			args = without(args, m.defaultArgs(n.machine.Pool))
-		}
 		add(slices.Equal(args, *check.Args), "its arguments are %q", args)
+	}
+	if check.UserArgs != nil {
+		args = without(args, m.defaultArgs(n.machine.Pool))
+		add(slices.Equal(args, *check.UserArgs), "its arguments, less the defaults, are %q", args)
 	}
 	if check.Cmdline != "" {
 		cmdline := strings.Join(n.machine.Cmdline, " ")

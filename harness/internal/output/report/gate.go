@@ -20,18 +20,11 @@ func Gate(w io.Writer, report result.Report, color bool) error {
 			printByReason(out, bugs)
 		}
 	}
-	for _, r := range report.Results {
-		if len(r.Unstable) > 0 {
-			out.Line("")
-			out.Line("", term.Yellow("unstable  "), term.Bold(r.String()), term.Plain("  failed once, and passed when played again"))
-			printDetails(out, indent, result.Result{Failures: r.Unstable})
-		}
-	}
-	for _, bug := range report.BugsThatAre(result.Regressed) {
+	for _, bug := range slices.Concat(report.BugsThatAre(result.Unstable), report.BugsThatAre(result.Regressed)) {
 		out.Line("")
 		out.Line("", styled(bug.Verdict), term.Bold("  "+bug.Scenario), term.Plain("  "+bug.Reason))
 		for _, r := range report.Results {
-			if r.Scenario == bug.Scenario && !r.Passed {
+			if r.Scenario == bug.Scenario && !r.Clean() {
 				printDetails(out, indent, r)
 			}
 		}

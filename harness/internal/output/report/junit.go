@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 )
@@ -47,8 +48,8 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes one test suite for each scenario. In a gate's report a regression
-// is a failure, an open bug passes, and a case that was not played is skipped.
+// JUnit writes one test suite for each scenario. In a gate's report a regressed or
+// unstable case is a failure, an open bug passes, and a case that was not played is skipped.
 func JUnit(w io.Writer, report result.Report) error {
 	all := junitSuites{Name: "mcosim"}
 	suites := map[string]*junitSuite{}
@@ -83,15 +84,15 @@ func JUnit(w io.Writer, report result.Report) error {
 func junitResult(r result.Result, bug *result.Bug) junitCase {
 	test := junitCase{Time: seconds(r.Seconds), Output: describeRun(r) + "\n"}
 	text := describeVerdict(bug) + details(r)
-	if r.Passed {
+	if r.Clean() {
 		test.Output += text
 		return test
 	}
 	test.Failure = &junitMessage{Message: string(r.Outcome), Text: text}
-	if len(r.Failures) > 0 {
-		test.Failure.Message = r.Failures[0].Where + ": wanted " + r.Failures[0].Wanted
+	if failures := slices.Concat(r.Failures, r.Unstable); len(failures) > 0 {
+		test.Failure.Message = failures[0].Where + ": wanted " + failures[0].Wanted
 	}
-	if bug != nil && bug.Verdict == result.Regressed {
+	if bug != nil {
 		test.Failure.Message = string(bug.Verdict) + ": " + test.Failure.Message
 	}
 	return test

@@ -22,7 +22,7 @@ func Markdown(w io.Writer, report result.Report) error {
 	fmt.Fprintf(&out, "## mcosim: %s\n\n", totalsOf(report))
 	omitted := 0
 	for _, r := range report.Results {
-		if r.Passed && len(r.Unstable) == 0 {
+		if r.Clean() {
 			continue
 		}
 		text := describeRun(r) + "\n" + describeVerdict(report.BugOf(r.Scenario)) + details(r)

@@ -36,7 +36,8 @@ func Merge(files ...manifest.File) (result.Report, error) {
 		}
 		for _, r := range shard.Results {
 			key := run{r.ID, r.Release, r.Backend, r.Nodes, r.Subject, r.Seed}
-			if earlier, seen := from[key]; seen {
+			// Each shard of a gate plays the plain install.
+			if earlier, seen := from[key]; seen && (r.Scenario != result.PlainInstall || !shard.IsGate()) {
 				return result.Report{}, exit.BadInput.Errorf("%s: has a result for %s, as %s does; give each shard once", path, r.ID, earlier)
 			}
 			from[key] = path

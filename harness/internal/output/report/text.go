@@ -5,6 +5,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -49,16 +50,13 @@ func printDetails(out *term.Printer, indent string, r result.Result) {
 		out.Mismatch(indent, *r.Mismatch)
 	}
 	out.Causes(indent, r.Causes)
-	for _, failure := range r.Failures {
+	for _, failure := range slices.Concat(r.Failures, r.Unstable) {
 		out.Line(indent, term.Red(failure.Where))
 		out.Labelled(indent, "  wanted  ", failure.Wanted)
 		out.Labelled(indent, "  got     ", failure.Got)
 	}
 	for _, note := range r.Relaxed {
 		out.Labelled(indent, "relaxed ", note)
-	}
-	if len(r.Unstable) > 0 {
-		out.Labelled(indent, "unstable: ", "a first run wanted "+r.Unstable[0].Wanted+", and got "+r.Unstable[0].Got)
 	}
 	if r.Artifacts != "" {
 		out.Labelled(indent, "record kept in ", r.Artifacts)

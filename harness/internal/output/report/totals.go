@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -17,15 +18,6 @@ type totals []total
 
 // totalsOf counts the cases of a run, or the verdicts of a gate.
 func totalsOf(report result.Report) totals {
-	var passed, unstable int
-	for _, r := range report.Results {
-		if r.Passed {
-			passed++
-		}
-		if len(r.Unstable) > 0 {
-			unstable++
-		}
-	}
 	var all totals
 	addIfAny := func(count int, label string) {
 		if count > 0 {
@@ -34,11 +26,13 @@ func totalsOf(report result.Report) totals {
 	}
 	if report.IsGate() {
 		for _, verdict := range result.BugVerdicts() {
-			all = append(all, total{len(report.BugsThatAre(verdict)), string(verdict)})
+			if count := len(report.BugsThatAre(verdict)); count > 0 || verdict != result.Unstable {
+				all = append(all, total{count, string(verdict)})
+			}
 		}
-		addIfAny(unstable, "unstable")
 		return all
 	}
+	passed := len(slices.DeleteFunc(slices.Clone(report.Results), func(r result.Result) bool { return !r.Passed }))
 	all = totals{{passed, "passed"}, {len(report.Results) - passed, "failed"}}
 	addIfAny(len(report.Skipped), "skipped")
 	if report.Aborted != nil {
