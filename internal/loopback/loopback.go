@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
+	"path/filepath"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -26,6 +28,24 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 		return nil, fmt.Errorf("%s is not a loopback address", address)
 	}
 	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+// DialSocket connects to a Unix socket, even if its path is too long for an address.
+func DialSocket(ctx context.Context, path string) (net.Conn, error) {
+	const longestAddress = 103
+	if len(path) > longestAddress {
+		dir, err := os.MkdirTemp("/tmp", "mcosim-link")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		link := filepath.Join(dir, "socket")
+		if err := os.Symlink(path, link); err != nil {
+			return nil, err
+		}
+		path = link
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", path)
 }
 
 // Transport returns an HTTP transport that keeps no connection open.
@@ -69,6 +89,5 @@ func Connect(kubeconfig []byte) (client.Client, error) {
 		return nil, err
 	}
 	// The default logger prints a stack trace if the program has not set one up.
-	quiet := logr.New(log.NullLogSink{})
-	return client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: quiet})
+	return client.New(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper(), Log: logr.New(log.NullLogSink{})})
 }

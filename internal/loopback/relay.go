@@ -56,17 +56,20 @@ func Forward(listener net.Listener, dial func() (net.Conn, error)) {
 		if err != nil {
 			return
 		}
-		go func() {
-			defer caller.Close()
-			server, err := dial()
-			if err != nil {
-				return
-			}
-			go func() {
-				_, _ = io.Copy(server, caller)
-				_ = server.Close()
-			}()
-			_, _ = io.Copy(caller, server)
-		}()
+		go Join(caller, dial)
 	}
+}
+
+// Join copies both ways between a caller and a new connection, and closes both.
+func Join(caller net.Conn, dial func() (net.Conn, error)) {
+	defer caller.Close()
+	server, err := dial()
+	if err != nil {
+		return
+	}
+	go func() {
+		_, _ = io.Copy(server, caller)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(caller, server)
 }

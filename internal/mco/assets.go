@@ -1,9 +1,11 @@
 package mco
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
+	configv1 "github.com/openshift/api/config/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -86,6 +88,11 @@ func (c ConfigMap) Key() types.NamespacedName {
 	return types.NamespacedName{Namespace: namespace, Name: name}
 }
 
+// In returns the ConfigMap among some objects, or nil.
+func (c ConfigMap) In(objects Objects) *corev1.ConfigMap {
+	return FindIn[*corev1.ConfigMap](objects, c.Key().Namespace, c.Key().Name)
+}
+
 // With returns the ConfigMap with this data.
 func (c ConfigMap) With(data map[string]string) *corev1.ConfigMap {
 	key := c.Key()
@@ -105,4 +112,19 @@ func ConfigMapValue(configMap *corev1.ConfigMap, key string) []byte {
 		return []byte(configMap.Data[key])
 	}
 	return configMap.BinaryData[key]
+}
+
+// PlatformType returns the platform that an Infrastructure states in either of
+// its two fields, or None.
+func PlatformType(infra *configv1.Infrastructure) configv1.PlatformType {
+	var stated configv1.PlatformType
+	if status := infra.Status.PlatformStatus; status != nil {
+		stated = status.Type
+	}
+	return cmp.Or(stated, infra.Status.Platform, configv1.NonePlatformType) //nolint:staticcheck // 4.1 has only this field
+}
+
+// PlatformName is PlatformType as an install-config spells it.
+func PlatformName(infra *configv1.Infrastructure) string {
+	return strings.ToLower(string(PlatformType(infra)))
 }

@@ -20,9 +20,6 @@ import (
 )
 
 const (
-	// PullSecretFile is the file to give a real controller as --pull-secret.
-	PullSecretFile = mco.PullSecretFile
-
 	preparedDir          = "mco-bootstrap/bootstrap/manifests/"
 	controllerConfigFile = preparedDir + "machineconfigcontroller-controllerconfig.yaml"
 )

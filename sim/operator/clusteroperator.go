@@ -172,7 +172,7 @@ func (r *report) setAvailable(failed *failure) {
 
 func (r *report) setUpgradeable() {
 	anyPool := func(condition mcfgv1.MachineConfigPoolConditionType) bool {
-		return slices.ContainsFunc(r.pools, func(pool *mcfgv1.MachineConfigPool) bool { return poolIs(pool, condition) })
+		return slices.ContainsFunc(r.pools, func(pool *mcfgv1.MachineConfigPool) bool { return mco.PoolIs(pool, condition) })
 	}
 	switch rule := r.rules.Status.Upgradeable; {
 	case rule == release.UpgradeableUnset:

@@ -72,7 +72,7 @@ type ownership struct {
 func newOwnership(rules *release.RolloutController, pools []*mcfgv1.MachineConfigPool) ownership {
 	o := ownership{rules: rules, pools: pools}
 	for _, pool := range pools {
-		o.selectors = append(o.selectors, compileSelector(pool.Spec.NodeSelector))
+		o.selectors = append(o.selectors, mco.Selector(pool.Spec.NodeSelector))
 	}
 	return o
 }

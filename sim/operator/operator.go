@@ -17,7 +17,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -109,24 +108,13 @@ func requestPools(ctx context.Context, env mco.Env, concerned func(*mcfgv1.Machi
 
 func everyPool(*mcfgv1.MachineConfigPool) bool { return true }
 
-// compileSelector reads a pool's selector. One that is empty or invalid selects nothing.
-func compileSelector(selector *metav1.LabelSelector) labels.Selector {
-	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	if err != nil || compiled.Empty() {
-		return labels.Nothing()
-	}
-	return compiled
-}
-
 func emptySelector(selector *metav1.LabelSelector) bool {
 	return selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
 }
 
 // selectsEither reports whether a change moves an object into, out of or within a selection.
 func selectsEither(selector *metav1.LabelSelector, before, after client.Object) bool {
-	compiled := compileSelector(selector)
-	return before != nil && compiled.Matches(labels.Set(before.GetLabels())) ||
-		after != nil && compiled.Matches(labels.Set(after.GetLabels()))
+	return before != nil && mco.Selects(selector, before) || after != nil && mco.Selects(selector, after)
 }
 
 // lostRace reports whether err only says that someone else wrote first. That

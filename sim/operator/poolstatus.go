@@ -128,10 +128,6 @@ func poolCondition(status *mcfgv1.MachineConfigPoolStatus, kind mcfgv1.MachineCo
 	return mcfgv1.MachineConfigPoolCondition{}
 }
 
-func poolIs(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType) bool {
-	return poolCondition(&pool.Status, kind).Status == corev1.ConditionTrue
-}
-
 func conditionStatus(holds bool) corev1.ConditionStatus {
 	if holds {
 		return corev1.ConditionTrue

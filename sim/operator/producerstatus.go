@@ -21,11 +21,7 @@ func templatesCompleted(cc *mcfgv1.ControllerConfig) error {
 	if cc.Generation != cc.Status.ObservedGeneration {
 		return fmt.Errorf("status for ControllerConfig %s is being reported for %d, expecting it for %d", cc.Name, cc.Status.ObservedGeneration, cc.Generation)
 	}
-	is := func(kind mcfgv1.ControllerConfigStatusConditionType) bool {
-		return slices.ContainsFunc(cc.Status.Conditions, func(c mcfgv1.ControllerConfigStatusCondition) bool {
-			return c.Type == kind && c.Status == corev1.ConditionTrue
-		})
-	}
+	is := func(kind mcfgv1.ControllerConfigStatusConditionType) bool { return mco.TemplatesAre(cc, kind) }
 	completed, running, failing := is(mcfgv1.TemplateControllerCompleted), is(mcfgv1.TemplateControllerRunning), is(mcfgv1.TemplateControllerFailing)
 	if !completed || running || failing {
 		return fmt.Errorf("ControllerConfig has not completed: completed(%t) running(%t) failing(%t)", completed, running, failing)
@@ -94,7 +90,7 @@ func selectsAPool(input client.Object, pools []*mcfgv1.MachineConfigPool) bool {
 	case *mcfgv1.ContainerRuntimeConfig:
 		selector = input.Spec.MachineConfigPoolSelector
 	}
-	return slices.ContainsFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return selectsEither(selector, nil, pool) })
+	return slices.ContainsFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return mco.Selects(selector, pool) })
 }
 
 // withVerdict returns a copy of input with the verdict as its status, or nil if it has that already.

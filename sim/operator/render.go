@@ -84,7 +84,7 @@ func (r *renderer) sync(ctx context.Context, pool *mcfgv1.MachineConfigPool, cc 
 		return err
 	}
 	if len(selected) == 0 {
-		return fmt.Errorf("no MachineConfigs found matching selector %v", compileSelector(pool.Spec.MachineConfigSelector))
+		return fmt.Errorf("no MachineConfigs found matching selector %v", mco.Selector(pool.Spec.MachineConfigSelector))
 	}
 	if err := r.checkVersions(cc, selected); err != nil {
 		return err

@@ -65,7 +65,7 @@ func TestAnUnreconcilableChange(t *testing.T) {
 		c.settle()
 		c.want("target kept in "+name, c.target(mco.Worker) == old, refused)
 		c.want("culprit named in "+name, strings.Contains(c.renderError(mco.Worker), `base config "50-disks": ignition disks section contains changes`), refused)
-		c.want("pool Degraded in "+name, poolIs(c.pool(mco.Worker), mcfgv1.MachineConfigPoolDegraded), refused)
+		c.want("pool Degraded in "+name, mco.PoolIs(c.pool(mco.Worker), mcfgv1.MachineConfigPoolDegraded), refused)
 		c.remove(disks)
 		c.settle()
 		c.wantHealthy(name + ".0")

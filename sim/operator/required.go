@@ -32,7 +32,7 @@ func (o *operator) requirePools(ctx context.Context, cc *mcfgv1.ControllerConfig
 		return &waitError{"syncRequiredMachineConfigPools", o.poolsTimeout(pools), errors.New(message)}
 	}
 	for _, pool := range pools {
-		degraded := poolIs(pool, mcfgv1.MachineConfigPoolDegraded)
+		degraded := mco.PoolIs(pool, mcfgv1.MachineConfigPoolDegraded)
 		if degraded && o.profile.Operator.Sync.AnyDegradedPoolBlocks {
 			return wait(describePool(messages.PoolDegraded, pool))
 		}
@@ -48,7 +48,7 @@ func (o *operator) requirePools(ctx context.Context, cc *mcfgv1.ControllerConfig
 			return wait(describePool(messages.PoolOutdated, pool, "{why}", why))
 		case degraded:
 			return wait(describePool(messages.PoolDegraded, pool))
-		case pool.Generation <= pool.Status.ObservedGeneration && poolIs(pool, mcfgv1.MachineConfigPoolUpdated):
+		case pool.Generation <= pool.Status.ObservedGeneration && mco.PoolIs(pool, mcfgv1.MachineConfigPoolUpdated):
 		case pool.Spec.Paused && messages.PoolPaused != "":
 			return errors.New(describePool(messages.PoolPaused, pool))
 		default:
@@ -141,15 +141,15 @@ func configNotFound(name string) error {
 // summarize puts a pool's state in one line.
 func summarize(messages *release.OperatorMessages, pool *mcfgv1.MachineConfigPool) string {
 	switch {
-	case poolIs(pool, mcfgv1.MachineConfigPoolRenderDegraded):
+	case mco.PoolIs(pool, mcfgv1.MachineConfigPoolRenderDegraded):
 		c := poolCondition(&pool.Status, mcfgv1.MachineConfigPoolRenderDegraded)
 		return describePool(messages.PoolRenderFailed, pool, "{reason}", strconv.Quote(c.Reason), "{message}", strconv.Quote(c.Message))
-	case poolIs(pool, mcfgv1.MachineConfigPoolNodeDegraded):
+	case mco.PoolIs(pool, mcfgv1.MachineConfigPoolNodeDegraded):
 		c := poolCondition(&pool.Status, mcfgv1.MachineConfigPoolNodeDegraded)
 		return fmt.Sprintf("pool is degraded because nodes fail with %q: %q", c.Reason, c.Message)
-	case poolIs(pool, mcfgv1.MachineConfigPoolUpdated):
+	case mco.PoolIs(pool, mcfgv1.MachineConfigPoolUpdated):
 		return fmt.Sprintf("all %d nodes are at latest configuration %s", pool.Status.MachineCount, pool.Status.Configuration.Name)
-	case poolIs(pool, mcfgv1.MachineConfigPoolUpdating):
+	case mco.PoolIs(pool, mcfgv1.MachineConfigPoolUpdating):
 		return describePool(messages.PoolUpdating, pool)
 	}
 	return "<unknown>"
@@ -165,7 +165,7 @@ func describePool(message string, pool *mcfgv1.MachineConfigPool, more ...string
 		"{updated}", fmt.Sprint(status.UpdatedMachineCount),
 		"{unavailable}", fmt.Sprint(status.UnavailableMachineCount),
 		"{degraded}", fmt.Sprint(status.DegradedMachineCount),
-		"{isDegraded}", fmt.Sprint(poolIs(pool, mcfgv1.MachineConfigPoolDegraded)),
+		"{isDegraded}", fmt.Sprint(mco.PoolIs(pool, mcfgv1.MachineConfigPoolDegraded)),
 		"{degradedMessage}", poolCondition(status, mcfgv1.MachineConfigPoolDegraded).Message,
 		"{target}", pool.Spec.Configuration.Name,
 		"{current}", status.Configuration.Name,

@@ -83,7 +83,7 @@ func (r *rollout) members(ctx context.Context, pool *mcfgv1.MachineConfigPool) (
 		return nil, err
 	}
 	var nodes corev1.NodeList
-	selected := client.MatchingLabelsSelector{Selector: compileSelector(pool.Spec.NodeSelector)}
+	selected := client.MatchingLabelsSelector{Selector: mco.Selector(pool.Spec.NodeSelector)}
 	if err := r.Client.List(ctx, &nodes, selected, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
 	}

@@ -15,8 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
@@ -25,6 +23,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // Process is a real daemon, at first boot or in the cluster. It implements

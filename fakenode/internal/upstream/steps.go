@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/release"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // A shim's call blocks the daemon. Some calls show that it is passing from one step

@@ -12,51 +12,15 @@ import (
 	"github.com/mcosim/mcosim/internal/mask"
 )
 
-// Change is one thing that Resolve did to a case.
-type Change struct {
-	Kind ChangeKind
-	Text string
-}
-
-// ChangeKind says what a Change costs.
-type ChangeKind int
-
-// The kinds of change.
-const (
-	// Moved puts the build's own release or values in the place of the profile's.
-	Moved ChangeKind = iota
-	// Dropped leaves out an input that a real program decides for itself.
-	Dropped
-	// Relaxed leaves out or loosens an expectation.
-	Relaxed
-)
-
-// Texts returns the text of each change of these kinds, in a list that is never nil.
-func (r Resolution) Texts(kinds ...ChangeKind) []string {
-	texts := []string{}
-	for _, change := range r.Changes {
-		if slices.Contains(kinds, change.Kind) {
-			texts = append(texts, change.Text)
-		}
-	}
-	return texts
-}
-
-func (r *Resolution) note(kind ChangeKind, format string, args ...any) {
-	r.Changes = append(r.Changes, Change{kind, mask.Text(fmt.Sprintf(format, args...))})
-}
-
 // adapt moves the case to the build's release, with the build's values in place of those that it owns.
 func (r *Resolution) adapt(build Description, values scenario.Raw) {
 	c := &r.Case
-	for _, input := range build.droppedInputs(*c) {
-		r.note(Dropped, "it is played without %s", input)
-	}
+	r.Dropped = build.droppedInputs(*c)
 	if c.Role != scenario.OpenBug && (c.Release != build.Release || slices.Contains(build.Real, OperatorName)) {
 		r.relaxSignature()
 	}
 	if c.Release != build.Release {
-		r.note(Moved, "it is played in %s, not %s", build.Release, c.Release)
+		r.Moved = append(r.Moved, "the release is "+build.Release+", not "+c.Release)
 	}
 	reached := c.Release
 	c.Release, c.Values, c.Steps = build.Release, slices.Clone(c.Values), slices.Clone(c.Steps)
@@ -65,7 +29,7 @@ func (r *Resolution) adapt(build Description, values scenario.Raw) {
 	}
 	if values != nil {
 		c.Values = append(c.Values, values)
-		r.note(Moved, "it has the build's own feature gates")
+		r.Moved = append(r.Moved, "the feature gates are the build's")
 	}
 	for i, step := range c.Steps {
 		if step.Upgrade != nil {
@@ -82,7 +46,7 @@ func (r *Resolution) adapt(build Description, values scenario.Raw) {
 		// An image that is as new as the cluster stays so. An older image was chosen for its age.
 		if step.BootImage != nil && step.BootImage.Release == reached && reached != build.Release {
 			c.Steps[i].BootImage = &scenario.BootImage{Release: build.Release, Values: step.BootImage.Values}
-			r.note(Moved, "%s: the boot image is of %s", step.Where(), build.Release)
+			r.Moved = append(r.Moved, step.Where()+": the boot image is of "+build.Release)
 		}
 	}
 }
@@ -132,7 +96,7 @@ func (r *Resolution) relaxSignature() {
 	if c.Signature = kept; c.Role == scenario.PastBug {
 		c.Expect = kept
 		for _, e := range relaxed {
-			r.note(Relaxed, "%s: the wording of %s is not checked", e.Where(), scenario.OneLine(e))
+			r.Relaxed = append(r.Relaxed, e.Where()+": the wording of "+mask.Text(scenario.OneLine(e))+" is not checked")
 		}
 	}
 }

@@ -61,11 +61,9 @@ type Version struct{ Name, Commit string }
 
 // Needs is what a component wants of the control plane.
 type Needs struct {
-	// APIServer says that it connects by itself, and so cannot use the memory backend.
-	APIServer bool
 	// Workloads says that it deploys programs, with their roles and admission policies.
 	Workloads bool
-	// Kinds are to be served beside mco.Kinds.
+	// Kinds are to be served beside mco.Kinds. A component that has any connects to the API server by itself.
 	Kinds []*mco.Kind
 	// NodeBinary is a program that every machine has to carry, confined.
 	NodeBinary string

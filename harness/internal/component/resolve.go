@@ -25,8 +25,9 @@ type Resolution struct {
 	// Unjudged says why a real build gets neither blame nor credit for the outcome.
 	// It is empty if the build is accountable, and for the model.
 	Unjudged string
-	// Changes lists every way in which Case differs from the one that was written.
-	Changes []Change
+	// These list every way in which Case differs from the one that was written. Moved has what is now the
+	// build's own, Dropped the inputs that a real program decides for itself, and Relaxed the loosened expectations.
+	Moved, Dropped, Relaxed []string
 }
 
 // Resolve fits a case to a set of components and a backend. It has every rule for that, and plays nothing.

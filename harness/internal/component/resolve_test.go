@@ -8,11 +8,10 @@ import (
 	"testing"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/internal/must"
-
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/release"
 )
 
@@ -103,8 +102,8 @@ func TestACaseMovesToTheBuild(t *testing.T) {
 	if err != nil || p.Name != "4.12" || !p.Render.Gates.Custom || p.Network.NoProxy.ClusterSuffixes {
 		t.Errorf("want 4.12 with the network's values alone, got %+v, %v", p, err)
 	}
-	if moved, dropped := r.Texts(Moved), r.Texts(Dropped); len(moved) != 1 || len(dropped) != 1 || !strings.Contains(dropped[0], "render.gates.custom") {
-		t.Errorf("the changes are %+v", r.Changes)
+	if moved, dropped := r.Moved, r.Dropped; len(moved) != 1 || len(dropped) != 1 || !strings.Contains(dropped[0], "render.gates.custom") {
+		t.Errorf("the changes are %q and %q", moved, dropped)
 	}
 	steps := Resolve(caseForReal(t, "fixed"), withRealController("4.12"), "").Case.Steps
 	if current, old := steps[1].BootImage.Release, steps[2].BootImage.Release; current != "4.12" || old != "4.9" {
@@ -118,13 +117,13 @@ func TestACaseMovesToTheBuild(t *testing.T) {
 
 func TestOnlyAPastBugInAnotherReleaseIsRelaxed(t *testing.T) {
 	r := Resolve(caseForReal(t, "bug"), withRealController("4.12"), "")
-	if got := r.Case.Expect; len(got) != 2 || *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" || len(r.Texts(Relaxed)) != 3 {
-		t.Errorf("on another release it expects %+v, after %+v", got, r.Changes)
+	if got := r.Case.Expect; len(got) != 2 || *got[0].Drift != (scenario.DriftCheck{Input: "Proxy/cluster"}) || got[1].Drift.Path != "/etc/b" || len(r.Relaxed) != 3 {
+		t.Errorf("on another release it expects %+v, after %q", got, r.Relaxed)
 	}
 	open := caseForReal(t, "bug")
 	open.Role = scenario.OpenBug
 	for release, c := range map[string]scenario.Case{"4.6": caseForReal(t, "bug"), "4.12": open, "4.20": caseForReal(t, "fixed")} {
-		if r := Resolve(c, withRealController(release), ""); !reflect.DeepEqual(r.Case.Expect, c.Expect) || len(r.Texts(Relaxed)) > 0 {
+		if r := Resolve(c, withRealController(release), ""); !reflect.DeepEqual(r.Case.Expect, c.Expect) || len(r.Relaxed) > 0 {
 			t.Errorf("%s on %s expects %+v", c.ID, release, r.Case.Expect)
 		}
 	}

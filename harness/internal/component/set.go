@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
 )
 
@@ -50,11 +49,8 @@ func (s Set) Describe() (all Description) {
 		all.Owns, all.Points = append(all.Owns, d.Owns...), append(all.Points, d.Points...)
 		all.Faults, all.Needs.NodeBinary = append(all.Faults, d.Faults...), cmp.Or(all.Needs.NodeBinary, d.Needs.NodeBinary)
 		all.Needs.Workloads = all.Needs.Workloads || d.Needs.Workloads
-		all.Needs.APIServer = all.Needs.APIServer || d.Needs.APIServer
-		for _, kind := range d.Needs.Kinds {
-			if !slices.ContainsFunc(all.Needs.Kinds, func(k *mco.Kind) bool { return k.GVK == kind.GVK }) {
-				all.Needs.Kinds = append(all.Needs.Kinds, kind)
-			}
+		if d.Needs.Kinds != nil {
+			all.Needs.Kinds = d.Needs.Kinds
 		}
 		all.Bootstrap, all.Cluster = cmp.Or(all.Bootstrap, d.Bootstrap), cmp.Or(all.Cluster, d.Cluster)
 	}

@@ -96,8 +96,9 @@ type Result struct {
 	Unjudged string `json:"unjudged,omitempty"`
 	// Relaxed lists the expectations that were dropped or loosened for a real build. It is absent for the model.
 	Relaxed []string `json:"relaxed,omitzero"`
-	// Adapted lists the changes to the inputs for a real build.
-	Adapted []string `json:"adapted,omitempty"`
+	// Moved lists what a real build brought in the profile's place, and Dropped the inputs that it decides for itself.
+	Moved   []string `json:"moved,omitempty"`
+	Dropped []string `json:"dropped,omitempty"`
 	// Unstable is what failed in a first run, if the gate's second one passed.
 	Unstable []Failure `json:"unstable,omitempty"`
 	// Artifacts is the folder in which the record was kept, if it was.

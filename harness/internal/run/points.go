@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mcosim/mcosim/internal/exit"
-
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
 )
 
 // point is a moment that the run has come to.

@@ -192,7 +192,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 			c.fleet.servers = append(c.fleet.servers, address.Host)
 		}
 	}
-	if !c.env.Shared && !c.env.Nodes.Remote() && !c.env.Components.Describe().Needs.APIServer {
+	if !c.env.Shared && !c.env.Nodes.Remote() && c.env.Components.Describe().Needs.Kinds == nil {
 		return nil
 	}
 	stop, err := c.pacer.follow(ctx, remote)

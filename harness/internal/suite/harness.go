@@ -61,7 +61,7 @@ func (h *Harness) start(ctx context.Context) (err error) {
 		return err
 	}
 	needs := h.options.Components.Describe().Needs
-	if h.env.Nodes, err = nodes.OpenWith(ctx, h.options.Nodes, needs.NodeBinary, h.owner, h.options.Progress); err != nil {
+	if h.env.Nodes, err = nodes.Open(ctx, h.options.Nodes, needs.NodeBinary, h.owner, h.options.Progress); err != nil {
 		return err
 	}
 	if !h.env.Nodes.Remote() && !h.options.Keep {
@@ -74,7 +74,7 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	}
 	plane, err := startPlane(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage,
-		ExtraKinds: needs.Kinds, Workloads: needs.Workloads, RealTime: needs.APIServer,
+		ExtraKinds: needs.Kinds, Workloads: needs.Workloads, RealTime: needs.Kinds != nil,
 	})
 	if err != nil {
 		return err

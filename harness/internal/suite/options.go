@@ -71,7 +71,7 @@ func (o *Options) Validate() error {
 		return prose.Unknown("node runtime", o.Nodes, nodes.Names())
 	case o.Backend == Memory && o.Nodes != nodes.Auto && o.Nodes != nodes.Process:
 		return exit.BadInput.Errorf("%s nodes need an API server, which the memory backend does not have", o.Nodes)
-	case o.Backend == Memory && o.Components.Describe().Needs.APIServer:
+	case o.Backend == Memory && o.Components.Describe().Needs.Kinds != nil:
 		return exit.BadInput.Errorf("a real build needs an API server, which the memory backend does not have")
 	case o.Backend == Memory && o.Keep:
 		return exit.BadInput.Errorf("the memory backend has no API server to keep")

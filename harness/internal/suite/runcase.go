@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
@@ -35,7 +34,7 @@ func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, erro
 	}
 	r.ID, r.Release, r.Unjudged = c.ID, resolved.Case.Release, cmp.Or(resolved.Unjudged, r.Unjudged)
 	if r.Components = h.options.Components.Implementations(); r.Components.Subject() == result.SomeReal {
-		r.Relaxed, r.Adapted = resolved.Texts(component.Relaxed), resolved.Texts(component.Moved, component.Dropped)
+		r.Moved, r.Dropped, r.Relaxed = resolved.Moved, resolved.Dropped, append([]string{}, resolved.Relaxed...)
 	}
 	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
 	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
@@ -110,14 +109,11 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 
 // keepRecord writes the record out if it is wanted, and returns its folder.
 func (h *Harness) keepRecord(id result.ID, passed bool, rec *record.Record) (string, error) {
-	if h.options.Artifacts != "" {
-		return writeRecord(h.options.Artifacts, id, rec)
-	}
-	if passed || h.options.NoRecords {
+	if h.options.Artifacts == "" && (passed || h.options.NoRecords) {
 		return "", nil
 	}
-	if h.options.Failures != "" {
-		return writeRecord(h.options.Failures, id, rec)
+	if root := cmp.Or(h.options.Artifacts, h.options.Failures); root != "" {
+		return writeRecord(root, id, rec)
 	}
 	dir, err := binaries.CacheDir()
 	if err == nil {

@@ -95,7 +95,7 @@ func checkSandbox(ctx context.Context) Check {
 
 func checkEngine(ctx context.Context, o *owner.Owner, engine string) Check {
 	name := "--nodes " + engine
-	runtime, err := nodes.Open(ctx, engine, o, nil)
+	runtime, err := nodes.Open(ctx, engine, "", o, nil)
 	if err != nil {
 		return fromError(name, Warning, err)
 	}

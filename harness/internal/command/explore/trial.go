@@ -61,7 +61,7 @@ func (t trial) setup(release string) scenario.Setup {
 		}
 		setup.Install.Steps = append(setup.Install.Steps, p.duringInstall...)
 		if p.config != nil {
-			merged, err := jsonpatch.MergePatch(orEmpty(setup.Install.Config), p.config)
+			merged, err := jsonpatch.MergePatch([]byte(cmp.Or(string(setup.Install.Config), "{}")), p.config)
 			utilruntime.Must(err)
 			setup.Install.Config = merged
 		}
@@ -71,13 +71,6 @@ func (t trial) setup(release string) scenario.Setup {
 
 func (t trial) asCase(release string) scenario.Case {
 	return (&scenario.Scenario{Setup: t.setup(release)}).Case(scenario.BugVariant, "")
-}
-
-func orEmpty(object scenario.Raw) scenario.Raw {
-	if object == nil {
-		return scenario.Raw("{}")
-	}
-	return object
 }
 
 func (t trial) day2() []scenario.Step {

@@ -10,16 +10,15 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/must"
-
 	"github.com/mcosim/mcosim/harness/internal/command/gate"
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/scenarios"
 )
@@ -214,7 +213,7 @@ func TestRunSaysThatAnOutsideBugIsNotTheBuilds(t *testing.T) {
 	defer harness.Close()
 	bug, _ := must.Get(suite.Catalog{FS: scenarios.FS()}.Load("proxy-noproxy-skew"))[0].Bug()
 	r, err := harness.Run(t.Context(), bug)
-	if err != nil || r.Outcome != result.Reproduces || r.Unjudged == "" || len(r.Relaxed) == 0 || len(r.Adapted) == 0 {
+	if err != nil || r.Outcome != result.Reproduces || r.Unjudged == "" || len(r.Relaxed) == 0 || len(r.Moved) == 0 {
 		t.Errorf("want a bug that reproduces, unjudged and with its changes; got %+v, %v", r, err)
 	}
 }

@@ -3,11 +3,10 @@ package upstream
 import (
 	"context"
 
-	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/exit"
-
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
 )
 
 // controller is a real machine-config-controller.
@@ -45,7 +44,7 @@ func (c *controller) Describe() component.Description {
 			"operator.producers", "operator.render", "operator.rollout", "payload.operatorVersion", "payload.controllerVersion",
 			scenario.ControllerProducersSwitch,
 		},
-		Needs:     component.Needs{APIServer: true, Kinds: watchedKinds},
+		Needs:     component.Needs{Kinds: watchedKinds},
 		Bootstrap: component.Version{Name: c.bootstrap.version, Commit: c.bootstrap.commit},
 		Cluster:   component.Version{Name: c.cluster.version, Commit: c.cluster.commit},
 	}

@@ -8,7 +8,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -33,7 +32,7 @@ func backlogOf(objects mco.Objects) backlog {
 	pools := mco.All[*mcfgv1.MachineConfigPool](objects)
 	for _, pool := range pools {
 		b.checkRender(pool)
-		if pool.Spec.Configuration.Name != "" && !labels.MatchesNothing(compile(pool.Spec.NodeSelector)) {
+		if pool.Spec.Configuration.Name != "" && !labels.MatchesNothing(mco.Selector(pool.Spec.NodeSelector)) {
 			b.checkRollout(pool, pools)
 		}
 	}
@@ -53,23 +52,16 @@ func (b *backlog) templatesDone() bool {
 	if cc == nil {
 		return false
 	}
-	is := func(kind mcfgv1.ControllerConfigStatusConditionType) bool {
-		return cc.Status.ObservedGeneration == cc.Generation &&
-			slices.ContainsFunc(cc.Status.Conditions, func(c mcfgv1.ControllerConfigStatusCondition) bool {
-				return c.Type == kind && c.Status == corev1.ConditionTrue
-			})
-	}
-	if !is(mcfgv1.TemplateControllerCompleted) && !is(mcfgv1.TemplateControllerFailing) {
+	if !mco.TemplatesAre(cc, mcfgv1.TemplateControllerCompleted) && !mco.TemplatesAre(cc, mcfgv1.TemplateControllerFailing) {
 		b.add("the templates of the ControllerConfig's generation %d are not rendered", cc.Generation)
 	}
-	return is(mcfgv1.TemplateControllerCompleted)
+	return mco.TemplatesAre(cc, mcfgv1.TemplateControllerCompleted)
 }
 
 func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 	var selected, sources []string
-	selector := compile(pool.Spec.MachineConfigSelector)
 	for _, config := range mco.All[*mcfgv1.MachineConfig](b.objects) {
-		if selector.Matches(labels.Set(config.Labels)) {
+		if mco.Selects(pool.Spec.MachineConfigSelector, config) {
 			selected = append(selected, config.Name)
 		}
 	}
@@ -77,7 +69,7 @@ func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 		sources = append(sources, source.Name)
 	}
 	slices.Sort(sources)
-	refused := isTrue(pool, mcfgv1.MachineConfigPoolRenderDegraded)
+	refused := mco.PoolIs(pool, mcfgv1.MachineConfigPoolRenderDegraded)
 	switch {
 	case refused || len(selected) == 0:
 	case pool.Spec.Configuration.Name == "":
@@ -90,12 +82,6 @@ func (b *backlog) checkRender(pool *mcfgv1.MachineConfigPool) {
 	}
 }
 
-func isTrue(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType) bool {
-	return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
-		return c.Type == kind && c.Status == corev1.ConditionTrue
-	})
-}
-
 // tally is a pool's nodes, counted as its status counts them.
 type tally struct{ machines, updated, degraded, ready, unavailable, waiting int32 }
 
@@ -104,7 +90,7 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 	certain := true
 	for _, node := range mco.All[*corev1.Node](b.objects) {
 		owner, sure := poolOf(node, pools)
-		certain = certain && (sure || !selects(pool.Spec.NodeSelector, node.Labels))
+		certain = certain && (sure || !mco.Selects(pool.Spec.NodeSelector, node))
 		if owner == pool.Name {
 			t.add(node, pool.Spec.Configuration.Name)
 			// A controller ignores changes to a node that has lost this annotation.
@@ -120,7 +106,7 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 		b.add("the status of pool %s does not count its %d nodes, %d updated and %d degraded", pool.Name, t.machines, t.updated, t.degraded)
 	case !agrees, status.ReadyMachineCount != t.ready, status.UnavailableMachineCount != t.unavailable:
 		b.likely = true
-	case isTrue(pool, mcfgv1.MachineConfigPoolDegraded) != (t.degraded > 0 || isTrue(pool, mcfgv1.MachineConfigPoolRenderDegraded)):
+	case mco.PoolIs(pool, mcfgv1.MachineConfigPoolDegraded) != (t.degraded > 0 || mco.PoolIs(pool, mcfgv1.MachineConfigPoolRenderDegraded)):
 		b.likely = true // the node controller sums up what the render controller has found
 	case t.waiting > 0 && t.unavailable+t.degraded == 0 && !pool.Spec.Paused:
 		b.likely = true // the next node's turn, unless etcd's quorum forbids it
@@ -151,7 +137,7 @@ func (t *tally) add(node *corev1.Node, target string) {
 func poolOf(node *corev1.Node, pools []*mcfgv1.MachineConfigPool) (name string, sure bool) {
 	var names []string
 	for _, pool := range pools {
-		if selects(pool.Spec.NodeSelector, node.Labels) {
+		if mco.Selects(pool.Spec.NodeSelector, node) {
 			names = append(names, pool.Name)
 		}
 	}
@@ -178,17 +164,4 @@ func (b *backlog) checkDrain(node *corev1.Node) {
 func (b *backlog) mayBlockDrain(node *corev1.Node) bool {
 	return len(mco.All[*policyv1.PodDisruptionBudget](b.objects)) > 0 &&
 		slices.ContainsFunc(mco.All[*corev1.Pod](b.objects), func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name })
-}
-
-func selects(selector *metav1.LabelSelector, set labels.Set) bool {
-	return compile(selector).Matches(set)
-}
-
-// compile takes a selector that is absent, empty or invalid for one that selects nothing.
-func compile(selector *metav1.LabelSelector) labels.Selector {
-	compiled, err := metav1.LabelSelectorAsSelector(selector)
-	if err != nil || compiled.Empty() {
-		return labels.Nothing()
-	}
-	return compiled
 }

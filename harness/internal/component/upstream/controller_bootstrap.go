@@ -48,7 +48,7 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 		return err
 	}
 	if err := readOutput(w.path(outputDir), &host.Rendered); err != nil {
-		return component.Crashed("`%s bootstrap` succeeded, but %w", c.bootstrap.binary, err)
+		return component.Crashed("`%s bootstrap` succeeded, but its output cannot be read: %v", c.bootstrap.binary, err)
 	}
 	host.Output, err = w.read(outputDir)
 	return err
@@ -126,7 +126,7 @@ func flattened(files []manifest.File) (flat []manifest.File) {
 
 func (b *build) render(ctx context.Context, w *workspace) (log []string, err error) {
 	args := []string{
-		"bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir, "--pull-secret", path.Join(manifestDir, path.Base(bootstrap.PullSecretFile)),
+		"bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir, "--pull-secret", path.Join(manifestDir, path.Base(mco.PullSecretFile)),
 	}
 	if strings.Contains(b.bootstrapHelp, "--templates") {
 		args = append(args, "--templates", b.templates)
@@ -143,17 +143,14 @@ func (b *build) needsFixedTemplates() bool {
 	return !strings.Contains(b.bootstrapHelp, "--templates") && b.templates != fixedTemplates
 }
 
-// unreadable drops the code of err: this is no input of the user's.
-func unreadable(err error) error { return errors.New("its output cannot be read: " + err.Error()) }
-
 func readOutput(dir string, out *bootstrap.Output) error {
 	documents, _, err := manifest.Read(filepath.Join(dir, "machine-pools"), filepath.Join(dir, "machine-configs"))
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	objects, err := typed(documents)
 	if err != nil {
-		return unreadable(err)
+		return err
 	}
 	out.Pools, out.Rendered = mco.All[*mcfgv1.MachineConfigPool](objects), mco.All[*mcfgv1.MachineConfig](objects)
 	for _, input := range mco.All[*mcfgv1.MachineConfigPool](out.Inputs) {

@@ -7,18 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
-	appsv1 "k8s.io/api/apps/v1"
-
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // Quiesce returns at once if nothing that the controller reacts to has changed since it last proved to be finished.

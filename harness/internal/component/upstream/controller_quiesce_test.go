@@ -8,17 +8,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/must"
-	"github.com/mcosim/mcosim/internal/release"
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/internal/release"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // restingCluster has one pool with one node, and nothing left to do.

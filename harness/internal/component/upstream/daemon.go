@@ -2,29 +2,22 @@ package upstream
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
-	"github.com/go-logr/logr"
 	operatorv1 "github.com/openshift/api/operator/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // daemon is a real machine-config-daemon. It is never run here, not even for
@@ -68,7 +61,7 @@ func (d *daemon) Describe() component.Description {
 			"node.startup", "node.validation", "node.update", "node.kernelArgs", "node.certificates", "node.messages",
 		},
 		Points: points, Faults: faults, PointLines: synclog.JournalLines,
-		Needs: component.Needs{APIServer: true, Kinds: watchedKinds, NodeBinary: d.binary},
+		Needs: component.Needs{Kinds: watchedKinds, NodeBinary: d.binary},
 	}
 }
 
@@ -81,15 +74,7 @@ func (d *daemon) Program(p *release.Profile) *machine.Program {
 // Deploy writes the node disruption policies, without which a newer daemon does
 // not update. The model's operator has none, and a real one replaces these.
 func (d *daemon) Deploy(ctx context.Context, cluster *component.Cluster) error {
-	scheme := runtime.NewScheme()
-	config, err := loopback.Config(cluster.Kubeconfig)
-	if err := errors.Join(err, operatorv1.Install(scheme)); err != nil {
-		return err
-	}
-	api, err := client.New(config, client.Options{Scheme: scheme, Log: logr.New(log.NullLogSink{})})
-	if err != nil {
-		return err
-	}
+	api := cluster.Client
 	object := &operatorv1.MachineConfiguration{ObjectMeta: metav1.ObjectMeta{Name: mco.Singleton}}
 	if _, err := controllerutil.CreateOrUpdate(ctx, api, object, func() error { return nil }); err != nil {
 		return exit.Environment.Wrap(err)

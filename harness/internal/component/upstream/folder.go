@@ -13,11 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/registry"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // folder is one build of the Machine Config Operator.

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	operatorv1 "github.com/openshift/api/operator/v1"
@@ -16,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // watchedKinds are those that today's builds watch and the model has no use for.

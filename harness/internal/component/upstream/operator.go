@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
@@ -19,12 +18,6 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/bootstrap"
-)
-
-const (
-	handedKubeCA = "initial-kube-apiserver-server-ca"
-	bundleKey    = "ca-bundle.crt"
 )
 
 // operator is a real machine-config-operator.
@@ -66,7 +59,7 @@ func (o *operator) Describe() component.Description {
 			"inputs.kubeCA", "inputs.ipv6Primary", "inputs.generatedCloudConfig", "inputs.registryCAs",
 			"render.pools", "operator.sync", "operator.status", "operator.messages",
 		},
-		Needs:     component.Needs{APIServer: true, Workloads: true, Kinds: watchedKinds},
+		Needs:     component.Needs{Workloads: true, Kinds: watchedKinds},
 		Bootstrap: version, Cluster: version,
 	}
 }
@@ -89,21 +82,18 @@ var payloadImages = []struct{ tag, jsonKey, tableKey string }{
 func imagesOf(objects mco.Objects) (byTag, byKey map[string]string) {
 	byTag, byKey = map[string]string{}, map[string]string{}
 	for _, image := range payloadImages {
-		name := entry(objects, mco.Namespace, "machine-config-operator-images", image.tableKey)
+		name := entry(objects, mco.Images, image.tableKey)
 		name = cmp.Or(name, registry.Host+"/ocp/"+image.tag+":latest")
 		byTag[image.tag], byKey[image.jsonKey] = name, name
 	}
-	byTag["rhel-coreos"] = entry(objects, mco.Namespace, "machine-config-osimageurl", "baseOSContainerImage")
-	byTag["rhel-coreos-extensions"] = entry(objects, mco.Namespace, "machine-config-osimageurl", "baseOSExtensionsContainerImage")
+	byTag["rhel-coreos"] = entry(objects, mco.OSImage, mco.BaseOSImageKey)
+	byTag["rhel-coreos-extensions"] = entry(objects, mco.OSImage, mco.ExtensionsImageKey)
 	return byTag, byKey
 }
 
 // entry returns one value of a ConfigMap, or "".
-func entry(objects mco.Objects, namespace, name, key string) string {
-	if configMap := mco.FindIn[*corev1.ConfigMap](objects, namespace, name); configMap != nil {
-		return configMap.Data[key]
-	}
-	return ""
+func entry(objects mco.Objects, name mco.ConfigMap, key string) string {
+	return string(mco.ConfigMapValue(name.In(objects), key))
 }
 
 // Bootstrap calls the operator as the bootstrap host's script does.
@@ -134,28 +124,28 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 	}
 	written, err := w.read(outputDir + "/bootstrap/manifests")
 	if err != nil {
-		return component.Crashed("`%s bootstrap` succeeded, but %w", o.build.binary, unreadable(err))
+		return component.Crashed("`%s bootstrap` succeeded, but its output cannot be read: %v", o.build.binary, err)
 	}
 	for _, file := range written {
 		host.Files = append(host.Files, manifest.File{Name: "mco-bootstrap/bootstrap/manifests/" + file.Name, Data: file.Data})
 	}
-	return handOverKubeCA(w, host, entry(inputs.Inputs, mco.ConfigNamespace, "kube-ca", bundleKey))
+	return handOverKubeCA(w, host, entry(inputs.Inputs, mco.InstallerKubeCA, mco.BundleKey))
 }
 
 // handOverKubeCA gives the cluster the operator's own copy of the kube CA
 // bundle in place of the model's, unless the scenario has changed that one.
 func handOverKubeCA(w *workspace, host *component.BootstrapHost, installers string) error {
-	models := mco.FindIn[*corev1.ConfigMap](host.Cluster, mco.ConfigNamespace, handedKubeCA)
-	if models == nil || models.Data[bundleKey] != installers {
+	models := mco.BootstrapKubeCA.In(host.Cluster)
+	if models == nil || models.Data[mco.BundleKey] != installers {
 		return nil
 	}
 	host.Cluster = slices.DeleteFunc(host.Cluster, func(object client.Object) bool { return object == models })
 	files, err := w.read(outputDir + "/manifests")
 	written, invalid := inputsOf(files)
 	if err = cmp.Or(err, invalid); err != nil {
-		return component.Crashed("the operator's bootstrap succeeded, but %w", unreadable(err))
+		return component.Crashed("the operator's bootstrap succeeded, but its output cannot be read: %v", err)
 	}
-	if own := mco.FindIn[*corev1.ConfigMap](written.Inputs, mco.ConfigNamespace, handedKubeCA); own != nil {
+	if own := mco.BootstrapKubeCA.In(written.Inputs); own != nil {
 		host.Cluster = append(host.Cluster, own)
 	}
 	return nil
@@ -166,14 +156,14 @@ func (o *operator) bootstrapArguments(host *component.BootstrapHost, objects mco
 	args = []string{"bootstrap", "--dest-dir", outputDir}
 	for _, input := range [][2]string{
 		{"--config-file", "cluster-config.yaml"},
-		{"--pull-secret", path.Base(bootstrap.PullSecretFile)},
-		{"--infra-config-file", "cluster-infrastructure-02-config.yml"},
-		{"--network-config-file", "cluster-network-02-config.yml"},
-		{"--dns-config-file", "cluster-dns-02-config.yml"},
-		{"--proxy-config-file", "cluster-proxy-01-config.yaml"},
-		{"--additional-trust-bundle-config-file", "user-ca-bundle-config.yaml"},
+		{"--pull-secret", mco.PullSecretFile},
+		{"--infra-config-file", mco.InfrastructureFile},
+		{"--network-config-file", mco.NetworkFile},
+		{"--dns-config-file", mco.DNSFile},
+		{"--proxy-config-file", mco.ProxyFile},
+		{"--additional-trust-bundle-config-file", mco.TrustBundleFile},
 	} {
-		args = append(args, input[0], manifestDir+"/"+input[1])
+		args = append(args, input[0], path.Join(manifestDir, path.Base(input[1])))
 	}
 	pass := func(flag, contents string) {
 		if contents != "" {
@@ -183,12 +173,12 @@ func (o *operator) bootstrapArguments(host *component.BootstrapHost, objects mco
 	}
 	images, _ := imagesOf(objects)
 	pass("image-references", string(registry.ImageReferences(images)))
-	pass("root-ca", entry(objects, mco.SystemNamespace, "root-ca", "ca.crt"))
-	pass("kube-ca", entry(objects, mco.ConfigNamespace, "kube-ca", bundleKey))
+	pass("root-ca", entry(objects, mco.RootCA, mco.RootCAKey))
+	pass("kube-ca", entry(objects, mco.InstallerKubeCA, mco.BundleKey))
 	if cloud := generatedCloudConfig(objects); cloud != nil {
 		data, _ := manifest.Encode(cloud) // a ConfigMap always encodes
 		pass("cloud-config-file", string(data))
-		pass("cloud-provider-ca-file", cloud.Data[cloudCAKey])
+		pass("cloud-provider-ca-file", cloud.Data[mco.CloudCAKey])
 	}
 	if version := mco.Find[*configv1.ClusterVersion](objects, "version"); version != nil {
 		args = append(args, "--release-image", version.Status.Desired.Image)

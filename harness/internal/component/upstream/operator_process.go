@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // passesToRecover is how many passes the operator gets to put its status right. The first after an install always fails.
@@ -158,10 +157,10 @@ const (
 func poolStateOf(objects mco.Objects) poolState {
 	state := poolsDone
 	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](objects) {
-		if isTrue(pool, mcfgv1.MachineConfigPoolDegraded) {
+		if mco.PoolIs(pool, mcfgv1.MachineConfigPoolDegraded) {
 			return poolsDegraded
 		}
-		if _, required := pool.Labels[mco.RequiredForUpgradeLabel]; required && !isTrue(pool, mcfgv1.MachineConfigPoolUpdated) {
+		if _, required := pool.Labels[mco.RequiredForUpgradeLabel]; required && !mco.PoolIs(pool, mcfgv1.MachineConfigPoolUpdated) {
 			state = poolsUpdating
 		}
 	}

@@ -4,12 +4,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -47,8 +46,6 @@ func reportWorkloads(apps rest.Interface) (stop func()) {
 	return func() { cancel(); informers.Wait() }
 }
 
-const cloudCAKey = "ca-bundle.pem"
-
 // generatedCloudConfig returns what the config operator makes of the user's cloud config, or nil if there is none.
 func generatedCloudConfig(objects mco.Objects) *corev1.ConfigMap {
 	infra := mco.Find[*configv1.Infrastructure](objects, mco.Singleton)
@@ -59,12 +56,9 @@ func generatedCloudConfig(objects mco.Objects) *corev1.ConfigMap {
 	if source == nil {
 		return nil
 	}
-	generated := &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{Namespace: mco.ManagedConfigNamespace, Name: "kube-cloud-config"},
-		Data:       map[string]string{"cloud.conf": source.Data[infra.Spec.CloudConfig.Key]},
-	}
-	if bundle := source.Data[cloudCAKey]; bundle != "" {
-		generated.Data[cloudCAKey] = bundle
+	generated := mco.GeneratedCloudConfig.With(map[string]string{mco.CloudConfigKey: source.Data[infra.Spec.CloudConfig.Key]})
+	if bundle := source.Data[mco.CloudCAKey]; bundle != "" {
+		generated.Data[mco.CloudCAKey] = bundle
 	}
 	return generated
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcosim/mcosim/internal/synclog"
-
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -25,6 +23,7 @@ import (
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // program is the `start` of a real operator, controller or server in one cluster.

@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"os"
@@ -38,15 +37,4 @@ func relay(command []string) int {
 	}
 	fmt.Fprintln(os.Stderr, err)
 	return 1
-}
-
-// dialInbound connects to the server in the sandbox.
-func (w *workspace) dialInbound(ctx context.Context, _, _ string) (net.Conn, error) {
-	folder, err := os.Open(w.path(""))
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	// The folder's own path may be too long for a socket's address.
-	return new(net.Dialer).DialContext(ctx, "unix", fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), inboundSocket))
 }

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -10,8 +11,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/mcosim/mcosim/internal/synclog"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -24,6 +23,7 @@ import (
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/synclog"
 )
 
 // probeInterval is how often a starting server is asked whether it is up. It logs that before it is.
@@ -60,7 +60,7 @@ func (s *server) Describe() component.Description {
 			"server.bootstrapMastersOnly", "server.preferSpec", "server.ignitionVersions", "server.encapsulated",
 			"server.refusesNewerSpec", "server.pivotFile", "server.contentFile", "server.certificates",
 		},
-		Needs: component.Needs{APIServer: true, Kinds: watchedKinds},
+		Needs: component.Needs{Kinds: watchedKinds},
 	}
 }
 
@@ -151,7 +151,10 @@ func (s *serverProcess) Quiesce(ctx context.Context, cache component.Watch) (boo
 }
 
 func (s *serverProcess) transport() http.RoundTripper {
-	return &http.Transport{DialContext: s.dialInbound, DisableKeepAlives: true}
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return loopback.DialSocket(ctx, s.path(inboundSocket))
+	}
+	return &http.Transport{DialContext: dial, DisableKeepAlives: true}
 }
 
 func (s *serverProcess) awaitHealth(ctx context.Context) error {

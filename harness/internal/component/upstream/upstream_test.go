@@ -8,10 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
-
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/upstream"
+	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/suite"

@@ -134,7 +134,7 @@ func (w *workspace) reachRegistry(r *registry.Registry, objects mco.Objects) err
 // command returns the command that runs a build's binary here.
 func (w *workspace) command(ctx context.Context, b *build, args ...string) (*exec.Cmd, error) {
 	if !w.isolated {
-		return w.confine(exec.Command(b.binary, args...)), nil
+		return &exec.Cmd{Path: b.binary, Args: append([]string{b.binary}, args...), Dir: w.path(""), Env: w.env}, nil
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -154,11 +154,6 @@ func (w *workspace) command(ctx context.Context, b *build, args ...string) (*exe
 		}
 	}
 	return sandbox.Command(sandbox.Spec{Root: w.path(""), Mounts: mounts, Command: append([]string{"/" + relayName, b.binary}, args...), Env: w.env})
-}
-
-func (w *workspace) confine(cmd *exec.Cmd) *exec.Cmd {
-	cmd.Dir, cmd.Env = w.path(""), w.env
-	return cmd
 }
 
 // Close ends the program and removes the folder.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
@@ -31,8 +30,8 @@ func Record(ctx context.Context, folder string, cases []scenario.Case, options s
 		switch r := options.Resolve(c); {
 		case r.Skip != nil:
 			fmt.Fprintf(options.Progress, "Skipped %s: %s\n", Name(c), r.Skip.Reason)
-		case len(r.Texts(component.Dropped)) > 0:
-			fmt.Fprintf(options.Progress, "Skipped %s: %s\n", Name(c), r.Texts(component.Dropped)[0])
+		case len(r.Dropped) > 0:
+			fmt.Fprintf(options.Progress, "Skipped %s: it depends on %s\n", Name(c), r.Dropped[0])
 		default:
 			playable = append(playable, c)
 		}

@@ -3,13 +3,12 @@ package controlplane
 import (
 	"context"
 	"fmt"
-	"io"
-	"net/http"
-	"path"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -37,8 +36,15 @@ func awaitKinds(ctx context.Context, config *rest.Config, kinds []*mco.Kind) err
 		return err
 	}
 	defer client.CloseIdleConnections()
+	server, err := dynamic.NewForConfigAndClient(config, client)
+	if err != nil {
+		return err
+	}
 	awaitKind := func(kind *mco.Kind) error {
-		return await(ctx, probeInterval, func() error { return get(ctx, client, config.Host+collectionPath(kind)) })
+		return await(ctx, probeInterval, func() error {
+			_, err := server.Resource(kind.GVK.GroupVersion().WithResource(kind.Plural)).List(ctx, metav1.ListOptions{})
+			return err
+		})
 	}
 	if err := awaitKind(kinds[0]); err != nil {
 		return err
@@ -48,28 +54,4 @@ func awaitKinds(ctx context.Context, config *rest.Config, kinds []*mco.Kind) err
 		group.Go(func() error { return awaitKind(kind) })
 	}
 	return group.Wait()
-}
-
-func collectionPath(kind *mco.Kind) string {
-	if kind.GVK.Group == "" {
-		return path.Join("/api", kind.GVK.Version, kind.Plural)
-	}
-	return path.Join("/apis", kind.GVK.Group, kind.GVK.Version, kind.Plural)
-}
-
-func get(ctx context.Context, client *http.Client, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, response.Body)
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("GET %s: %s", url, response.Status)
-	}
-	return err
 }

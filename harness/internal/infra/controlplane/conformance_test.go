@@ -147,7 +147,7 @@ func looksLikeOpenShift(t *testing.T, b backend) {
 	must.Do(t, b.client.Status().Update(t.Context(), pool))
 
 	var table metav1.Table
-	must.Do(t, b.core.CoreV1().RESTClient().Get().AbsPath(collectionPath(mco.KindOf(pool))).
+	must.Do(t, b.core.CoreV1().RESTClient().Get().AbsPath("/apis", mcfgv1.GroupVersion.String(), "machineconfigpools").
 		SetHeader("Accept", "application/json;as=Table;g=meta.k8s.io;v=v1").Do(t.Context()).Into(&table))
 	want := []any{"worker", "rendered-worker-1", "False", "True", "Unknown", int64(3), int64(2), int64(1), int64(0)}
 	if diff := cmp.Diff(want, table.Rows[0].Cells[:len(want)]); diff != "" {

@@ -10,18 +10,7 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// definitions returns a CRD for each custom kind. They have no schemas, since
-// today's refuse values that old releases accepted.
-func definitions(kinds []*mco.Kind) []*apiextv1.CustomResourceDefinition {
-	var crds []*apiextv1.CustomResourceDefinition
-	for _, kind := range kinds {
-		if kind.Custom() {
-			crds = append(crds, definition(kind))
-		}
-	}
-	return crds
-}
-
+// definition returns a kind's CRD. It has no schema, since today's refuse values that old releases accepted.
 func definition(kind *mco.Kind) *apiextv1.CustomResourceDefinition {
 	shortNames, columns := presentation(kind.GVK.Kind)
 	version := apiextv1.CustomResourceDefinitionVersion{

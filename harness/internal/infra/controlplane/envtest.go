@@ -97,7 +97,6 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		}
 		p.guards = append(p.guards, guard)
 	}
-	p.store = newStore(p.dir, options.kinds())
 	if p.servers, err = configure(p.dir, p.guards[0], p.guards[1], options); err != nil {
 		return err
 	}
@@ -112,7 +111,12 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		if err := p.launch(p.servers.Etcd.Start, p.guards[0], abort); err != nil {
 			return err
 		}
-		return p.store.seed(ctx)
+		store, err := newStore(p.dir, options.kinds())
+		if err != nil {
+			return err
+		}
+		p.store = store
+		return store.seed(ctx)
 	})
 	group.Go(func() error { return p.launch(p.servers.APIServer.Start, p.guards[1], abort) })
 	if err := group.Wait(); err != nil {
@@ -175,7 +179,7 @@ func (p *envtestPlane) Close() error {
 		_ = guard.Exit() // waits for the last write to the folder
 	}
 	if p.store != nil {
-		p.store.client.CloseIdleConnections()
+		_ = p.store.client.Close()
 	}
 	return errors.Join(err, os.RemoveAll(p.dir))
 }

@@ -1,34 +1,34 @@
 package controlplane
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// store is the envtest backend's etcd, reached through its JSON gateway. It is
+// store is the envtest backend's etcd. It is
 // the only code that knows how the API server stores objects, and it has two jobs
 // that would otherwise take longer than a whole case (BenchmarkEtcdShortcuts):
 // the API server stalls for two seconds after it has installed a CRD, and needs
 // a request for each object that it deletes.
 type store struct {
-	client *http.Client
+	client *clientv3.Client
 	kinds  []*mco.Kind
 }
 
@@ -40,93 +40,43 @@ const (
 	crdPrefix      = "apiextensions.k8s.io/customresourcedefinitions/"
 )
 
-func newStore(dir string, kinds []*mco.Kind) *store {
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return dialSocket(ctx, filepath.Join(dir, etcdSocket))
+func newStore(dir string, kinds []*mco.Kind) (*store, error) {
+	dial := func(ctx context.Context, _ string) (net.Conn, error) {
+		return loopback.DialSocket(ctx, filepath.Join(dir, etcdSocket))
 	}
-	return &store{&http.Client{Transport: &http.Transport{DialContext: dial}}, kinds}
-}
-
-// dialSocket also reaches a socket whose path is too long for an address.
-func dialSocket(ctx context.Context, path string) (net.Conn, error) {
-	const longestAddress = 103
-	if len(path) > longestAddress {
-		dir, err := os.MkdirTemp("/tmp", "mcosim-link")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(dir)
-		link := filepath.Join(dir, "socket")
-		if err := os.Symlink(path, link); err != nil {
-			return nil, err
-		}
-		path = link
-	}
-	return new(net.Dialer).DialContext(ctx, "unix", path)
-}
-
-type operation struct {
-	Put    *keyValue `json:"request_put,omitempty"`
-	Delete *keyRange `json:"request_delete_range,omitempty"`
-	Range  *keyRange `json:"request_range,omitempty"`
-}
-
-type keyValue struct {
-	Key   []byte `json:"key"`
-	Value []byte `json:"value"`
-}
-
-type keyRange struct {
-	Key []byte `json:"key"`
-	End []byte `json:"range_end"`
+	client, err := clientv3.New(clientv3.Config{Endpoints: []string{etcdSocket}, Logger: zap.NewNop(), DialOptions: []grpc.DialOption{grpc.WithContextDialer(dial)}})
+	return &store{client, kinds}, err
 }
 
 // transact runs the operations as one, and returns the keys that they read.
-func (s *store) transact(ctx context.Context, operations []operation) ([]string, error) {
-	body, err := json.Marshal(map[string][]operation{"success": operations})
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/v3/kv/txn", bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	response, err := s.client.Do(request)
+func (s *store) transact(ctx context.Context, operations ...clientv3.Op) (keys []string, err error) {
+	reply, err := s.client.Txn(ctx).Then(operations...).Commit()
 	if err != nil {
 		return nil, fmt.Errorf("etcd failed: %w", err)
 	}
-	defer response.Body.Close()
-	if body, err = io.ReadAll(response.Body); err != nil {
-		return nil, fmt.Errorf("etcd failed: %w", err)
-	}
-	var reply struct {
-		Responses []struct {
-			Range struct{ KVs []keyValue } `json:"response_range"`
-		}
-	}
-	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &reply) != nil {
-		return nil, fmt.Errorf("etcd failed: %s: %s", response.Status, bytes.TrimSpace(body))
-	}
-	var keys []string
 	for _, response := range reply.Responses {
-		for _, pair := range response.Range.KVs {
+		for _, pair := range response.GetResponseRange().GetKvs() {
 			keys = append(keys, string(pair.Key))
 		}
 	}
 	return keys, nil
 }
 
+// keyRange is the keys from the first up to the second.
+type keyRange [2]string
+
 // seed stores the CRDs and the namespaces.
 func (s *store) seed(ctx context.Context) error {
-	var operations []operation
+	var operations []clientv3.Op
 	put := func(prefix string, object client.Object) error {
 		object.SetUID(uuid.NewUUID())
 		object.SetCreationTimestamp(metav1.NewTime(time.Now()))
 		value, err := json.Marshal(object)
-		operations = append(operations, operation{Put: &keyValue{[]byte(keyRoot + prefix + object.GetName()), value}})
+		operations = append(operations, clientv3.OpPut(keyRoot+prefix+object.GetName(), string(value)))
 		return err
 	}
-	for _, crd := range definitions(s.kinds) {
+	for _, kind := range slices.DeleteFunc(slices.Clone(s.kinds), func(k *mco.Kind) bool { return !k.Custom() }) {
+		crd := definition(kind)
 		establish(crd)
 		if err := put(crdPrefix, crd); err != nil {
 			return err
@@ -141,7 +91,7 @@ func (s *store) seed(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := s.transact(ctx, operations)
+	_, err := s.transact(ctx, operations...)
 	return err
 }
 
@@ -151,15 +101,15 @@ func (s *store) empty(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var deletes, reads []operation
+	var deletes, reads []clientv3.Op
 	for _, keys := range s.caseKeys(groups) {
-		deletes = append(deletes, operation{Delete: &keys})
-		reads = append(reads, operation{Range: &keys})
+		deletes = append(deletes, clientv3.OpDelete(keys[0], clientv3.WithRange(keys[1])))
+		reads = append(reads, clientv3.OpGet(keys[0], clientv3.WithRange(keys[1])))
 	}
-	if _, err := s.transact(ctx, deletes); err != nil {
+	if _, err := s.transact(ctx, deletes...); err != nil {
 		return err
 	}
-	left, err := s.transact(ctx, reads)
+	left, err := s.transact(ctx, reads...)
 	if len(left) > 0 {
 		return fmt.Errorf("something is still writing: %s", strings.Join(left, ", "))
 	}
@@ -168,7 +118,7 @@ func (s *store) empty(ctx context.Context) error {
 
 // customGroups returns the API groups that have CRDs.
 func (s *store) customGroups(ctx context.Context) ([]string, error) {
-	keys, err := s.transact(ctx, []operation{{Range: &under(crdPrefix)[0]}})
+	keys, err := s.transact(ctx, clientv3.OpGet(keyRoot+crdPrefix, clientv3.WithPrefix(), clientv3.WithKeysOnly()))
 	for i, key := range keys {
 		_, keys[i], _ = strings.Cut(strings.TrimPrefix(key, keyRoot+crdPrefix), ".")
 	}
@@ -211,8 +161,8 @@ func under(prefix string, except ...string) []keyRange {
 	prefix = keyRoot + prefix
 	from := prefix
 	for _, name := range except {
-		ranges = append(ranges, keyRange{[]byte(from), []byte(prefix + name)})
+		ranges = append(ranges, keyRange{from, prefix + name})
 		from = prefix + name + "\x00"
 	}
-	return append(ranges, keyRange{[]byte(from), []byte(prefix + "\xff")})
+	return append(ranges, keyRange{from, prefix + "\xff"})
 }

@@ -1,8 +1,8 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,11 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apiextclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -79,10 +76,13 @@ func (p *kindPlane) start(ctx context.Context, options Options) error {
 	if err := p.connect(kubeconfig); err != nil {
 		return err
 	}
-	if err := p.createCRDs(ctx); err != nil {
-		return err
+	var group errgroup.Group
+	for _, kind := range p.kinds {
+		if kind.Custom() {
+			group.Go(func() error { return Serve(ctx, p.config, kind) })
+		}
 	}
-	return p.createNamespaces(ctx)
+	return cmp.Or(group.Wait(), p.createNamespaces(ctx))
 }
 
 func (p *kindPlane) connect(kubeconfig string) (err error) {
@@ -96,34 +96,6 @@ func (p *kindPlane) connect(kubeconfig string) (err error) {
 		return err
 	}
 	p.metadata, err = metadata.NewForConfig(p.config)
-	return err
-}
-
-func (p *kindPlane) createCRDs(ctx context.Context) error {
-	client, err := apiextclient.NewForConfig(p.config)
-	if err != nil {
-		return err
-	}
-	var group errgroup.Group
-	for _, crd := range definitions(p.kinds) {
-		group.Go(func() error { return createCRD(ctx, client.CustomResourceDefinitions(), crd) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return awaitKinds(ctx, p.config, p.kinds)
-}
-
-func createCRD(ctx context.Context, client apiextclient.CustomResourceDefinitionInterface, crd *apiextv1.CustomResourceDefinition) error {
-	if _, err := client.Create(ctx, crd, metav1.CreateOptions{}); err != nil {
-		return err
-	}
-	establish(crd)
-	patch, err := json.Marshal(map[string]apiextv1.CustomResourceDefinitionStatus{"status": crd.Status})
-	if err != nil {
-		return err
-	}
-	_, err = client.Patch(ctx, crd.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return err
 }
 

@@ -77,7 +77,7 @@ func forEachConfinement(t *testing.T, test func(*testing.T, Runtime)) {
 			}
 			self, err := os.Executable()
 			must.Do(t, err)
-			runtime, err := OpenWith(t.Context(), name, self, testhost.Owner(t), t.Output())
+			runtime, err := Open(t.Context(), name, self, testhost.Owner(t), t.Output())
 			must.Do(t, err)
 			t.Cleanup(func() { must.Do(t, runtime.Close()) })
 			test(t, runtime)

@@ -42,7 +42,7 @@ func openForTest(t testing.TB, name string) Runtime {
 	if name != Process {
 		testhost.Require(t, name)
 	}
-	runtime, err := Open(t.Context(), name, testhost.Owner(t), t.Output())
+	runtime, err := Open(t.Context(), name, "", testhost.Owner(t), t.Output())
 	must.Do(t, err)
 	t.Cleanup(func() { must.Do(t, runtime.Close()) })
 	return runtime
@@ -174,7 +174,7 @@ func BenchmarkInstall(b *testing.B) {
 			openForTest(b, name) // builds the image
 			o := testhost.Owner(b)
 			for b.Loop() {
-				runtime, err := Open(b.Context(), name, o, nil)
+				runtime, err := Open(b.Context(), name, "", o, nil)
 				must.Do(b, err)
 				installSix(b, runtime)
 				must.Do(b, runtime.Close())

@@ -78,13 +78,8 @@ type Machine interface {
 
 // Open returns the named runtime. Auto takes the first engine that proves able
 // to run a node, or else Process, and says which; no other name falls back.
-func Open(ctx context.Context, name string, o *owner.Owner, progress io.Writer) (Runtime, error) {
-	return OpenWith(ctx, name, "", o, progress)
-}
-
-// OpenWith is Open for machines that run a real daemon's binary, unless that is "".
-// Each is then confined, and Process gives it a sandbox.
-func OpenWith(ctx context.Context, name, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
+// daemon is the binary of a real daemon, or "". With one, each machine is confined, and Process gives it a sandbox.
+func Open(ctx context.Context, name, daemon string, o *owner.Owner, progress io.Writer) (Runtime, error) {
 	if progress == nil {
 		progress = io.Discard
 	}
@@ -144,7 +139,7 @@ func openAuto(ctx context.Context, daemon string, o *owner.Owner, progress io.Wr
 		}
 	}
 	fmt.Fprintf(progress, "Nodes: process (%s)\n", reason)
-	return OpenWith(ctx, Process, daemon, o, progress)
+	return Open(ctx, Process, daemon, o, progress)
 }
 
 // cureFor says what to do about an engine that does not work.

@@ -25,7 +25,7 @@ import (
 	"github.com/mcosim/mcosim/internal/reexec"
 )
 
-func TestOpenWithoutEngines(t *testing.T) {
+func TestOpenoutEngines(t *testing.T) {
 	o := testhost.Owner(t)
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("CONTAINER_HOST", "")
@@ -39,12 +39,12 @@ func TestOpenWithoutEngines(t *testing.T) {
 		{Docker, "Start Docker", exit.Environment},
 		{"podmen", `"podman"`, exit.BadInput},
 	} {
-		if _, err := Open(t.Context(), tc.name, o, nil); exit.CodeOf(err) != tc.code || !strings.Contains(err.Error(), tc.want) {
+		if _, err := Open(t.Context(), tc.name, "", o, nil); exit.CodeOf(err) != tc.code || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("Open(%s) = %v, want code %d and %q", tc.name, err, tc.code, tc.want)
 		}
 	}
 	var progress strings.Builder
-	auto, err := Open(t.Context(), Auto, o, &progress)
+	auto, err := Open(t.Context(), Auto, "", o, &progress)
 	must.Do(t, err)
 	if auto.Name() != Process || !strings.Contains(progress.String(), "Nodes: process") {
 		t.Errorf("auto chose %s and said %q", auto.Name(), &progress)
@@ -53,7 +53,7 @@ func TestOpenWithoutEngines(t *testing.T) {
 
 func TestAutoPrefersAWorkingEngine(t *testing.T) {
 	testhost.Require(t, Podman)
-	auto, err := Open(t.Context(), Auto, testhost.Owner(t), nil)
+	auto, err := Open(t.Context(), Auto, "", testhost.Owner(t), nil)
 	must.Do(t, err)
 	must.Do(t, auto.Close())
 	if auto.Name() != Podman || !auto.Remote() {

@@ -17,7 +17,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strings"
 	"testing/fstest"
 
 	"github.com/opencontainers/go-digest"
@@ -28,6 +27,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/util/cert"
+
+	"github.com/mcosim/mcosim/internal/loopback"
 )
 
 // Host is the name that the payload's images have.
@@ -152,28 +153,12 @@ func (r *Registry) Listen() (address string, stop func()) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // a client that wanted a mirror refuses the certificate
 	server.StartTLS()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if request.Method != http.MethodConnect || tunnel(w, server.Listener.Addr().String()) != nil {
+		if request.Method != http.MethodConnect {
 			http.Error(w, "only the registry is behind this proxy", http.StatusForbidden)
+		} else if client, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+			loopback.Join(client, func() (net.Conn, error) { return net.Dial("tcp", server.Listener.Addr().String()) })
 		}
 	}))
 	return proxy.Listener.Addr().String(), func() { proxy.Close(); server.Close() }
-}
-
-func tunnel(w http.ResponseWriter, address string) error {
-	server, err := net.Dial("tcp", address)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	client, _, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	go func() {
-		_, _ = io.Copy(server, client)
-		_ = server.Close()
-	}()
-	_, _ = io.Copy(client, io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\n\r\n"), server))
-	return nil
 }

@@ -153,7 +153,7 @@ func (m *moment) stalledPools() []Violation {
 			continue
 		}
 		evidence, detail := m.nodeBehind(pool, pools)
-		if evidence == nil && isTrue(pool, mcfgv1.MachineConfigPoolUpdated) {
+		if evidence == nil && mco.PoolIs(pool, mcfgv1.MachineConfigPoolUpdated) {
 			continue
 		}
 		v := Violation{Invariant: PoolsConverge, Symptom: "a pool stops short of its target and does not say why", Expect: evidence}
@@ -185,12 +185,6 @@ func (m *moment) nodeBehind(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.Mach
 		}
 	}
 	return evidence, detail
-}
-
-func isTrue(pool *mcfgv1.MachineConfigPool, condition mcfgv1.MachineConfigPoolConditionType) bool {
-	return slices.ContainsFunc(pool.Status.Conditions, func(c mcfgv1.MachineConfigPoolCondition) bool {
-		return c.Type == condition && c.Status == "True"
-	})
 }
 
 func degradedWithReason(pool *mcfgv1.MachineConfigPool) bool {

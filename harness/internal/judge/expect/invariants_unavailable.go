@@ -8,8 +8,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
@@ -115,11 +113,7 @@ func (c cordons) limitFor(node *corev1.Node) (name string, limit int) {
 // ownerOf prefers master to a custom pool, and a custom pool to worker.
 func ownerOf(node *corev1.Node, pools []*mcfgv1.MachineConfigPool) (owner *mcfgv1.MachineConfigPool) {
 	for _, pool := range pools {
-		selector, err := metav1.LabelSelectorAsSelector(pool.Spec.NodeSelector)
-		if err != nil || !selector.Matches(labels.Set(node.Labels)) {
-			continue
-		}
-		if owner == nil || owner.Name == mco.Worker || pool.Name == mco.Master {
+		if mco.Selects(pool.Spec.NodeSelector, node) && (owner == nil || owner.Name == mco.Worker || pool.Name == mco.Master) {
 			owner = pool
 		}
 	}

@@ -8,8 +8,6 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -167,8 +165,7 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 func (m *moment) onTarget(n node) bool {
 	current := n.Annotations[mco.CurrentConfig]
 	return slices.ContainsFunc(mco.All[*mcfgv1.MachineConfigPool](m.Objects), func(pool *mcfgv1.MachineConfigPool) bool {
-		selector, err := metav1.LabelSelectorAsSelector(pool.Spec.NodeSelector)
-		return err == nil && current != "" && current == pool.Spec.Configuration.Name && selector.Matches(labels.Set(n.Labels))
+		return current != "" && current == pool.Spec.Configuration.Name && mco.Selects(pool.Spec.NodeSelector, n.Node)
 	})
 }
 

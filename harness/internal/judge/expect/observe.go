@@ -58,7 +58,7 @@ func Observe(rec *record.Record) (Observation, error) {
 	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](end.Objects) {
 		var holding []string
 		for _, condition := range observedConditions {
-			if isTrue(pool, condition) {
+			if mco.PoolIs(pool, condition) {
 				holding = append(holding, string(condition))
 			}
 		}
