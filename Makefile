@@ -21,6 +21,7 @@ build: ## Build bin/mcosim and bin/mcosim-node
 	go build -o bin/ ./cmd/...
 
 e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEND=] [NODES=] [SEED=] [PROCS=] [MCO= [REAL=] [MCO_TEMPLATES=]]
+	@rm -f "$$OUT/junit.xml"
 	@go test -c -o bin/e2e.test ./e2e
 	@set -- -root="$$PWD" -artifacts="$$OUT/records" -scenario="$$SCENARIO" \
 		-variant="$$VARIANT" -platform="$$PLATFORM" -release="$$RELEASE" -backend="$$BACKEND" -nodes="$$NODES" -seed="$${SEED:-0}" \
@@ -32,6 +33,7 @@ e2e: ## Run scenarios: [SCENARIO=] [VARIANT=] [PLATFORM=|all] [RELEASE=] [BACKEN
 	fi
 
 gate: ## Judge a build of the Machine Config Operator: MCO=FOLDER [REAL=] [JOBS=]
+	@rm -f "$$OUT/junit.xml" "$$OUT/gate.html"
 	@go build -o bin/ ./cmd/...
 	@bin/mcosim gate "$$MCO" --real="$$REAL" $${JOBS:+--jobs="$$JOBS"} --junit="$$OUT/junit.xml" --html="$$OUT/gate.html"
 

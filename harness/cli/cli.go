@@ -36,6 +36,9 @@ func Main(catalog fs.FS, args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
+	// A closed pipe then fails the write, and the command cleans up, rather than ending the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	a := &app{catalog: suite.Catalog{FS: catalog}, stdout: term.Guard(stdout), stderr: term.Guard(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -60,6 +63,8 @@ func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 	switch {
 	case err == nil:
 		return int(a.code)
+	case isClosedPipe(err):
+		return 128 + int(syscall.SIGPIPE)
 	case !a.parsed:
 		a.printError(err)
 		fmt.Fprintf(a.stderr, "See '%s --help'.\n", command.CommandPath())
@@ -72,6 +77,11 @@ func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 }
 
 func (a *app) printError(err error) { fmt.Fprintf(a.stderr, "mcosim: %s\n", mask.Text(err.Error())) }
+
+func isClosedPipe(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
+}
 
 // interrupted returns the shell's code for an end by Ctrl-C.
 func (a *app) interrupted() int {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -47,17 +48,21 @@ scenario that was named is unjudged.`,
 	reports := addReportFlags(command)
 
 	command.RunE = a.action(func(ctx context.Context, args []string) (err error) {
+		if err := reports.removeEarlier(); err != nil {
+			return err
+		}
+		options.Catalog, options.Names = a.catalog, args[1:]
 		build.Path, build.Nodes, build.Whole = args[0], options.Nodes, true
 		options.Progress, options.Timelines = a.stderr, reports.html != ""
 		if build.Path == "" {
 			return exit.BadInput.Errorf("name the folder of the build to judge")
 		}
 		if options.Components, err = a.openBuild(ctx, build); err != nil {
-			return err
+			cases, loadErr := options.Cases()
+			return errors.Join(err, loadErr, options.RemoveRecords(cases...))
 		}
 		build.Real = options.Components.Describe().Real
 		options.Replay = func(c scenario.Case) string { return a.replayCommand(c, build) }
-		options.Catalog, options.Names = a.catalog, args[1:]
 		outcome, err := gate.Run(ctx, options)
 		if err != nil {
 			return err

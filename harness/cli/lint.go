@@ -27,16 +27,17 @@ func (a *app) lintCommand() *cobra.Command {
 		Use:   "lint FILE...",
 		Short: "Find every mistake in scenario files",
 		Long: `Lint reports all mistakes at once, each with its file, its line and what to do.
+It plays each variant in memory, to find the inputs that have no effect.
 A folder stands for the YAML and JSON files in it. It exits 2 if there are any.`,
 		Example:           "  mcosim lint my-bug.yaml\n  mcosim lint scenarios/ -o json",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: filesEndingIn("yaml", "yml", "json"),
 	}
 	output := addOutputFlag(command, formatText, formatJSON)
-	command.RunE = a.action(func(_ context.Context, paths []string) error {
+	command.RunE = a.action(func(ctx context.Context, paths []string) error {
 		report := lintReport{Problems: scenario.Problems{}}
 		for _, path := range paths {
-			report.addPath(path)
+			report.addPath(ctx, path)
 		}
 		if len(report.Problems) > 0 {
 			a.code = exit.BadInput
@@ -46,16 +47,16 @@ A folder stands for the YAML and JSON files in it. It exits 2 if there are any.`
 	return command
 }
 
-func (r *lintReport) addPath(path string) {
+func (r *lintReport) addPath(ctx context.Context, path string) {
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		r.addFile(path) // which says what is wrong, if it is no file either
+		r.addFile(ctx, path) // which says what is wrong, if it is no file either
 		return
 	}
 	before := r.Files
 	for _, entry := range entries {
 		if !entry.IsDir() && manifest.HasExtension(entry.Name()) {
-			r.addFile(filepath.Join(path, entry.Name()))
+			r.addFile(ctx, filepath.Join(path, entry.Name()))
 		}
 	}
 	if r.Files == before {
@@ -63,9 +64,9 @@ func (r *lintReport) addPath(path string) {
 	}
 }
 
-func (r *lintReport) addFile(file string) {
+func (r *lintReport) addFile(ctx context.Context, file string) {
 	r.Files++
-	r.Problems = append(r.Problems, suite.Lint(file)...)
+	r.Problems = append(r.Problems, suite.Lint(ctx, file)...)
 }
 
 func (r *lintReport) print(w io.Writer, color bool) error {

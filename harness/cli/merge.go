@@ -26,6 +26,9 @@ and reports and exits as one unsharded job would have.`,
 	reports := addReportFlags(command)
 	out := command.Flags().String("out", "", "write each finding of explore to this `folder`, as a scenario file")
 	command.RunE = a.action(func(_ context.Context, paths []string) (err error) {
+		if err := reports.removeEarlier(); err != nil {
+			return err
+		}
 		files := make([]manifest.File, len(paths))
 		for i, path := range paths {
 			if files[i], err = manifest.ReadFile(path); err != nil {
@@ -50,6 +53,9 @@ func (a *app) mergeRuns(files []manifest.File, reports *reportFlags) error {
 	}
 	if outcome.IsGate() {
 		return a.conclude(outcome, reports) // a gate prints its verdicts, and no line for each case
+	}
+	if len(outcome.Results) == 0 && outcome.Aborted == nil {
+		return exit.BadInput.Errorf("nothing ran: no report has a case that was not skipped")
 	}
 	lines := a.linesFor(reports)
 	for _, one := range outcome.Results {

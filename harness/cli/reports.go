@@ -69,6 +69,19 @@ func (f *reportFile) Set(path string) error {
 	return nil
 }
 
+// removeEarlier deletes the reports of an earlier run, which CI would publish if this one broke.
+func (r *reportFlags) removeEarlier() (err error) {
+	for _, path := range []string{r.junit, r.html} {
+		if info, statErr := os.Stat(path); statErr != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if data, _ := os.ReadFile(path); bytes.HasPrefix(data, []byte("<")) { // writing reports an unreadable file
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
+}
+
 // conclude sets the exit code, prints the totals and writes the reports. It
 // returns the error that aborted the run, if one did.
 func (a *app) conclude(outcome result.Report, reports *reportFlags) error {

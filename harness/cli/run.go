@@ -81,16 +81,23 @@ func (r *runCommand) completeVariant(_ *cobra.Command, names []string, _ string)
 }
 
 func (r *runCommand) run(ctx context.Context, names []string) (err error) {
+	if err := r.reports.removeEarlier(); err != nil {
+		return err
+	}
 	if r.options.Keep && r.jobs > 1 {
 		return exit.BadInput.Errorf("--keep holds one cluster, so it cannot go with --jobs")
 	}
 	r.options.Progress = r.stderr
 	r.options.Timelines = r.reports.html != ""
 	r.mco.Release, r.mco.Nodes, r.mco.OnKind = r.selection.Release, r.options.Nodes, r.options.Backend == suite.Kind
-	if r.options.Components, err = r.openBuild(ctx, *r.mco); err != nil {
+	selected, err := r.choose(names)
+	if err != nil {
 		return err
 	}
-	cases, skipped, err := r.choose(names)
+	if r.options.Components, err = r.openBuild(ctx, *r.mco); err != nil {
+		return errors.Join(err, r.options.RemoveRecords(selected...))
+	}
+	cases, skipped, err := r.options.Split(selected)
 	outcome := result.Report{Results: []result.Result{}, Skipped: result.Share(r.shard, skipped), Shard: r.shard.String()}
 	if outcome.Shard != "" {
 		outcome.Selection = r.options.Digest(cases, skipped)
@@ -105,6 +112,9 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 		return r.conclude(outcome, r.reports)
 	}
 
+	if err := r.options.RemoveRecords(cases...); err != nil {
+		return err
+	}
 	r.cleansUp.Store(r.options.Backend != suite.Memory)
 	harness, err := suite.Open(ctx, r.options)
 	if err != nil {
@@ -141,20 +151,16 @@ func (r *runCommand) play(ctx context.Context, h *suite.Harness, cases []scenari
 	return results, &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err), NotRun: len(cases) - len(results)}, nil
 }
 
-func (r *runCommand) choose(names []string) ([]scenario.Case, []result.Skipped, error) {
+func (r *runCommand) choose(names []string) ([]scenario.Case, error) {
 	if r.all == (len(names) > 0) {
-		return nil, nil, exit.BadInput.Errorf("name the scenarios to run, or pass --all; 'mcosim list' shows them")
+		return nil, exit.BadInput.Errorf("name the scenarios to run, or pass --all; 'mcosim list' shows them")
 	}
 	if r.all {
 		names = r.catalog.Names()
 	}
 	scenarios, err := r.catalog.Load(names...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	cases, err := r.selection.Cases(scenarios)
-	if err != nil {
-		return nil, nil, err
-	}
-	return r.options.Split(cases)
+	return r.selection.Cases(scenarios)
 }

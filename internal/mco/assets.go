@@ -3,6 +3,7 @@ package mco
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -65,6 +66,14 @@ const (
 	LiveKubeCA      ConfigMap = ManagedConfigNamespace + "/kube-apiserver-client-ca"
 	BootstrapDone   ConfigMap = SystemNamespace + "/bootstrap"
 )
+
+// WellKnown reports whether the Machine Config Operator opens this ConfigMap by its name.
+func (c ConfigMap) WellKnown() bool {
+	return slices.Contains([]ConfigMap{
+		ClusterConfig, RootCA, TrustBundle, CloudConfig, Images, OSImage, GeneratedCloudConfig, RegistryCA,
+		InstallerKubeCA, BootstrapKubeCA, OperatorKubeCA, LiveKubeCA, BootstrapDone,
+	}, c)
+}
 
 // Keys of the well-known ConfigMaps.
 const (

@@ -100,6 +100,20 @@ func (k *Kind) Name() string {
 	return k.GVK.Kind
 }
 
+// OnlyName is the name of a singleton, the one object of its kind that is read. It is empty for other kinds.
+func (k *Kind) OnlyName() string {
+	switch k.New().(type) {
+	case *mcfgv1.ControllerConfig:
+		return ControllerConfigName
+	case *configv1.ClusterVersion:
+		return ClusterVersionName
+	case *configv1.APIServer, *configv1.DNS, *configv1.FeatureGate, *configv1.Image, *configv1.Infrastructure,
+		*configv1.Network, *configv1.Node, *configv1.Proxy, *configv1.Scheduler, *operatorv1.MachineConfiguration:
+		return "cluster"
+	}
+	return ""
+}
+
 // Custom reports whether the kind needs a CustomResourceDefinition.
 func (k *Kind) Custom() bool { return strings.HasSuffix(k.GVK.Group, ".openshift.io") }
 

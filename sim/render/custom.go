@@ -99,13 +99,19 @@ type customRun struct {
 	rng     *rand.Rand
 }
 
+// producerData is what a custom producer's template sees.
+type producerData struct {
+	Pools             []*mcfgv1.MachineConfigPool `json:"pools"`
+	ControllerConfig  *mcfgv1.ControllerConfig    `json:"controllerConfig"`
+	Side              Side                        `json:"side"`
+	Version           string                      `json:"version"`
+	ControllerVersion string                      `json:"controllerVersion"`
+}
+
 func (r customRun) produce(template *boundedTemplate) ([]Product, error) {
-	data, err := asValue(map[string]any{
-		"pools":             mco.All[*mcfgv1.MachineConfigPool](r.inputs),
-		"controllerConfig":  mco.Find[*mcfgv1.ControllerConfig](r.inputs, mco.ControllerConfigName),
-		"side":              r.side,
-		"version":           r.profile.Payload.Version,
-		"controllerVersion": r.profile.Payload.ControllerVersion,
+	data, err := asValue(producerData{
+		Pools: mco.All[*mcfgv1.MachineConfigPool](r.inputs), ControllerConfig: mco.Find[*mcfgv1.ControllerConfig](r.inputs, mco.ControllerConfigName),
+		Side: r.side, Version: r.profile.Payload.Version, ControllerVersion: r.profile.Payload.ControllerVersion,
 	})
 	if err != nil {
 		return nil, err

@@ -23,6 +23,10 @@ type Record struct {
 	Final State
 	// Mishaps are the steps that could not be carried out.
 	Mishaps []Mishap
+	// Idle are the steps that were carried out, and did nothing.
+	Idle []Idle
+	// OnBuild says that a real program took part. What such a program reads is not known.
+	OnBuild bool
 	// InPassing names the masters' config if a real controller rendered it only because the
 	// render overtook a producer. That is luck, so the cluster does not count as having had it.
 	InPassing string
@@ -32,6 +36,16 @@ type Record struct {
 type Mishap struct {
 	// Where is the scenario's file and line.
 	Where, Wanted, Got string
+}
+
+// Idle is an input or a step that nothing read, selected or accepted.
+type Idle struct {
+	// Where is the scenario's file and line, and Name the object or the file that a check may name to allow it.
+	Where, Name string
+	// What says which input or step, and Why how it came to nothing.
+	What, Why string
+	// IsKey says that Name is a key of an object's data, which a scenario's template or a real build may read.
+	IsKey bool
 }
 
 // Bootstrap is what the bootstrap host read and made.

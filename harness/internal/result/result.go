@@ -18,7 +18,7 @@ type Report struct {
 	Bugs []Bug `json:"bugs,omitzero"`
 	// Shard is "I/N" in the report of one shard.
 	Shard string `json:"shard,omitempty"`
-	// Selection is the same in all shards of one run: a digest of its cases, their releases and the seed.
+	// Selection is the same in all shards of one run: a digest of its scenarios, its cases and the seed.
 	Selection string `json:"selection,omitempty"`
 	// Aborted is set if an error ended the run. Its case is among the results, as failed.
 	Aborted *Abort `json:"aborted,omitempty"`

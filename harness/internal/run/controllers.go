@@ -156,6 +156,16 @@ func (cs *controllers) reconcile(ctx context.Context, k *controller, key string)
 	return cs.triggers.reach(ctx, at)
 }
 
+// stillHeld says which controllers were never resumed. A cluster is not at rest without them.
+func (cs *controllers) stillHeld() (held []string) {
+	for _, k := range cs.all {
+		if k.actor.Held() && k.running {
+			held = append(held, k.actor.Name+" is held and never resumed")
+		}
+	}
+	return held
+}
+
 func (cs *controllers) inspect() (states []record.Controller) {
 	for _, k := range cs.all {
 		state := record.Controller{Name: k.actor.Name}

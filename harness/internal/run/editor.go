@@ -79,19 +79,24 @@ func (e *editor) applyFile(ctx context.Context, m *member, path string) error {
 }
 
 func (e *editor) patch(ctx context.Context, patch scenario.Patch) error {
-	object, err := e.lookup(patch.Object)
+	_, object, err := e.patched(patch)
 	if err != nil {
-		return err
-	}
-	merge, err := e.expand(string(patch.Merge))
-	if err != nil {
-		return err
-	}
-	patch.Merge = scenario.Raw(merge)
-	if object, err = patch.ApplyTo(object); err != nil {
 		return err
 	}
 	return e.cache.Replace(ctx, object)
+}
+
+func (e *editor) patched(patch scenario.Patch) (before, after client.Object, err error) {
+	if before, err = e.lookup(patch.Object); err != nil {
+		return nil, nil, err
+	}
+	merge, err := e.expand(string(patch.Merge))
+	if err != nil {
+		return nil, nil, err
+	}
+	patch.Merge = scenario.Raw(merge)
+	after, err = patch.ApplyTo(before)
+	return before, after, err
 }
 
 func (e *editor) delete(ctx context.Context, name scenario.Reference) error {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
@@ -31,6 +32,8 @@ type Plan struct {
 
 	InstallSteps, Steps []scenario.Step
 
+	// Idle are the patches of the install that did nothing.
+	Idle []record.Idle
 	// Seed draws UIDs and, unless it is 0, the order of simultaneous work.
 	Seed uint64
 }
@@ -62,7 +65,8 @@ func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 	if err != nil {
 		return Plan{}, c.Problemf("%v", err)
 	}
-	return plan, applyViews(&plan.Assets, profile, c)
+	err = plan.applyViews(c)
+	return plan, err
 }
 
 func userManifests(install scenario.Install) []installer.Manifest {
@@ -83,20 +87,21 @@ func ownFile(object client.Object) installer.Manifest {
 	return installer.Manifest{File: "manifests/" + name + ".yaml", Object: mco.Copy(object)}
 }
 
-func applyViews(assets *installer.Assets, profile *release.Profile, c scenario.Case) (err error) {
+func (p *Plan) applyViews(c scenario.Case) (err error) {
+	assets := &p.Assets
 	refuse := func(side string, view *scenario.View, err error) error {
 		return cmp.Or(view.Position, c.Position).Problemf("install.%s, for variant %s on %s: %v", side, c.Variant, c.Platform, err)
 	}
-	if assets.Bootstrap, err = applyView(assets.Bootstrap, c.Install.Bootstrap); err != nil {
+	if assets.Bootstrap, err = p.applyView(assets.Bootstrap, c.Install.Bootstrap); err != nil {
 		return refuse("bootstrap", c.Install.Bootstrap, err)
 	}
-	assets.Handover(profile)
+	assets.Handover(p.Profile)
 
 	var cluster []installer.Manifest
 	for _, object := range assets.Cluster {
 		cluster = append(cluster, installer.Manifest{Object: object})
 	}
-	if cluster, err = applyView(cluster, c.Install.Cluster); err != nil {
+	if cluster, err = p.applyView(cluster, c.Install.Cluster); err != nil {
 		return refuse("cluster", c.Install.Cluster, err)
 	}
 	assets.Cluster = nil
@@ -106,7 +111,7 @@ func applyViews(assets *installer.Assets, profile *release.Profile, c scenario.C
 	return nil
 }
 
-func applyView(side []installer.Manifest, view *scenario.View) ([]installer.Manifest, error) {
+func (p *Plan) applyView(side []installer.Manifest, view *scenario.View) ([]installer.Manifest, error) {
 	if view == nil {
 		return side, nil
 	}
@@ -130,9 +135,11 @@ func applyView(side []installer.Manifest, view *scenario.View) ([]installer.Mani
 		if err != nil {
 			return nil, err
 		}
-		if side[i].Object, err = patch.ApplyTo(side[i].Object); err != nil {
+		before := side[i].Object
+		if side[i].Object, err = patch.ApplyTo(before); err != nil {
 			return nil, err
 		}
+		p.Idle = append(p.Idle, idlePatch(patch.Position, before, side[i].Object)...)
 	}
 	return side, nil
 }

@@ -141,11 +141,14 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	}
 	if err == nil || errors.Is(err, errMishap) {
 		c.recorder.Final, err = c.state(ctx)
+		c.recorder.Final.Busy = slices.Concat(c.recorder.Final.Busy, c.controllers.stillHeld())
 	}
 	if err != nil {
 		return nil, c.explain(ctx, err)
 	}
 	rec := c.recorder.snapshot()
+	rec.Idle = slices.Concat(c.plan.Idle, rec.Idle)
+	rec.OnBuild = c.env.Components.Describe().Real != nil
 	if c.env.Components.IsReal(component.ControllerName) {
 		rec.InPassing = rec.RenderedInPassing()
 	}

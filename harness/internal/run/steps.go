@@ -18,19 +18,24 @@ import (
 // errMishap ends a run whose step could not be carried out. The record says why.
 var errMishap = errors.New("a step failed")
 
+// runSteps leaves the cluster at rest, even if the last step has cut its wait short.
 func (c *Cluster) runSteps(ctx context.Context, steps []scenario.Step) error {
+	cutShort := false
 	for _, step := range steps {
 		err := c.begin(ctx, step)
 		switch {
 		case err != nil, step.At != nil, step.Expect != nil:
 		case step.Wait != nil:
-			err = c.pacer.runFor(ctx, step.Wait.Duration)
+			cutShort, err = true, c.pacer.runFor(ctx, step.Wait.Duration)
 		default:
-			err = c.pacer.settle(ctx)
+			cutShort, err = false, c.pacer.settle(ctx)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if cutShort {
+		return c.pacer.settle(ctx)
 	}
 	return nil
 }
@@ -56,8 +61,12 @@ func (c *Cluster) perform(ctx context.Context, step scenario.Step) error {
 	c.recorder.actAs(record.ActorScenario)
 	c.recorder.add(record.Entry{Actor: record.ActorScenario, Type: record.Step, Message: step.Verb() + " at " + step.Where()})
 	c.scheduler.Changed("the step at " + step.Where())
-	err := c.act(ctx, step)
+	idle, err := c.idleness(ctx, step)
 	if err == nil {
+		err = c.act(ctx, step)
+	}
+	if err == nil {
+		c.recorder.Idle = append(c.recorder.Idle, idle...)
 		return nil
 	}
 	if err = c.blameInput(err); exit.CodeOf(err) != exit.BadInput {

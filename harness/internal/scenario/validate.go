@@ -96,6 +96,9 @@ func (v *caseValidator) validate() {
 func (v *caseValidator) validateSetup() {
 	v.validatePlatforms(v.lineOf("platform"), []string{cmp.Or(v.Source.Variants[v.Variant].Platform, v.Source.Platform)})
 	v.validatePlatforms(v.lineOf("platforms"), v.Platforms)
+	if slices.Contains(mco.Platforms(), v.Platform) && !slices.Contains(v.Platforms, v.Platform) {
+		v.add(v.lineOf("platform"), "variant %s would be skipped on its own platform; add %s to platforms", v.Variant, v.Platform)
+	}
 	for _, view := range []*View{v.Install.Bootstrap, v.Install.Cluster} {
 		if view != nil {
 			for _, patch := range view.Patch {

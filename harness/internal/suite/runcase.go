@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
-	"github.com/mcosim/mcosim/harness/internal/infra/binaries"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/judge/expect"
-	"github.com/mcosim/mcosim/harness/internal/output/artifacts"
 	"github.com/mcosim/mcosim/harness/internal/output/report"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -42,6 +39,9 @@ func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, erro
 }
 
 func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, error) {
+	if err := h.options.RemoveRecords(c); err != nil {
+		return result.Result{}, err
+	}
 	rec, err := h.Record(ctx, c)
 	if err != nil {
 		return result.Result{}, err
@@ -105,30 +105,4 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	mismatch, causes, err := diagnose.Install(rec, rec.Final, mco.Master)
 	r.Mismatch, r.Causes = mismatch, append([]result.Cause{}, causes...)
 	return r, err
-}
-
-// keepRecord writes the record out if it is wanted, and returns its folder.
-func (h *Harness) keepRecord(id result.ID, passed bool, rec *record.Record) (string, error) {
-	if h.options.Artifacts == "" && (passed || h.options.NoRecords) {
-		return "", nil
-	}
-	if root := cmp.Or(h.options.Artifacts, h.options.Failures); root != "" {
-		return writeRecord(root, id, rec)
-	}
-	dir, err := binaries.CacheDir()
-	if err == nil {
-		dir, err = writeRecord(filepath.Join(dir, "records"), id, rec)
-	}
-	if err != nil {
-		// Nobody asked for this record, so losing it must not cost the verdict.
-		fmt.Fprintf(h.options.Progress, "The record was not kept: %v\n", err)
-		return "", nil
-	}
-	return dir, nil
-}
-
-// writeRecord replaces an earlier record of the same case.
-func writeRecord(root string, id result.ID, rec *record.Record) (string, error) {
-	dir := filepath.Join(root, id.Scenario+"_"+id.Variant+"_"+id.Platform)
-	return dir, artifacts.Write(dir, rec)
 }

@@ -72,7 +72,7 @@ func (o *Options) Digest(cases []scenario.Case, skipped []result.Skipped) string
 	digest, build := sha256.New(), o.Components.Describe()
 	fmt.Fprintln(digest, o.Seed, build.Real, build.Release, build.Cluster)
 	for _, c := range cases {
-		fmt.Fprintln(digest, c.ID, c.Release)
+		fmt.Fprintln(digest, c.ID, c.Release, scenario.WithoutPositions(c.Source))
 	}
 	for _, s := range skipped {
 		fmt.Fprintln(digest, "skipped", s.ID)

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,4 +137,13 @@ func (r Report) WriteScenarios(dir string) error {
 	return nil
 }
 
-func (f Finding) fileIn(dir string) string { return filepath.Join(dir, f.Name+".yaml") }
+// fileIn passes over a file with other contents, which the user may have edited.
+func (f Finding) fileIn(dir string) string {
+	path := filepath.Join(dir, f.Name+".yaml")
+	for n := 2; ; n++ {
+		if data, err := os.ReadFile(path); err != nil || string(data) == f.Scenario {
+			return path
+		}
+		path = filepath.Join(dir, fmt.Sprintf("%s.%d.yaml", f.Name, n))
+	}
+}

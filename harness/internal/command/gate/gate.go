@@ -44,20 +44,29 @@ type gate struct {
 func Run(ctx context.Context, options Options) (result.Report, error) {
 	g := &gate{Options: options}
 	g.report = result.Report{Results: []result.Result{}, Shard: options.Shard.String()}
-	names := options.Names
-	if len(names) == 0 {
-		names = options.Catalog.Names()
-	}
-	scenarios, err := options.Catalog.Load(names...)
+	all, err := options.Cases()
 	if err := errors.Join(err, g.Validate()); err != nil {
 		return g.report, err
 	}
-	if cases := g.plan(scenarios); len(cases) > 0 {
+	if cases := g.plan(all); len(cases) > 0 {
 		err = g.playAll(ctx, cases)
 	}
 	slices.SortFunc(g.report.Results, func(a, b result.Result) int { return cmp.Compare(a.String(), b.String()) })
 	g.report.Bugs = append([]result.Bug{}, result.FoldBugs(g.report.Bugs)...)
 	return g.report, err
+}
+
+// Cases returns what a gate would judge a build by, in all its shards.
+func (o *Options) Cases() (cases []scenario.Case, err error) {
+	names := o.Names
+	if len(names) == 0 {
+		names = o.Catalog.Names()
+	}
+	scenarios, err := o.Catalog.Load(names...)
+	for _, s := range scenarios {
+		cases = append(cases, casesOf(s)...)
+	}
+	return cases, err
 }
 
 // casesOf returns the variant that guards against a scenario's bug, or else the
@@ -75,19 +84,17 @@ func casesOf(s *scenario.Scenario) []scenario.Case {
 }
 
 // plan returns this shard's cases, the longest first, and reports those that cannot be judged.
-func (g *gate) plan(scenarios []*scenario.Scenario) []scenario.Case {
+func (g *gate) plan(all []scenario.Case) []scenario.Case {
 	var cases []scenario.Case
 	var skipped []result.Skipped
-	for _, s := range scenarios {
-		for _, c := range casesOf(s) {
-			switch r := g.Resolve(c); {
-			case r.Unjudged != "":
-				skipped = append(skipped, result.Skipped{ID: c.ID, Reason: r.Unjudged})
-			case r.Skip != nil:
-				skipped = append(skipped, *r.Skip)
-			default:
-				cases = append(cases, c)
-			}
+	for _, c := range all {
+		switch r := g.Resolve(c); {
+		case r.Unjudged != "":
+			skipped = append(skipped, result.Skipped{ID: c.ID, Reason: r.Unjudged})
+		case r.Skip != nil:
+			skipped = append(skipped, *r.Skip)
+		default:
+			cases = append(cases, c)
 		}
 	}
 	slices.SortStableFunc(cases, func(a, b scenario.Case) int { return len(b.Steps) - len(a.Steps) })
@@ -112,7 +119,7 @@ func (g *gate) leaveUnjudged(skip result.Skipped) {
 // playAll begins with the plain install. What breaks that would break every case, and only take longer to tell.
 func (g *gate) playAll(ctx context.Context, cases []scenario.Case) (err error) {
 	plain, err := g.Catalog.Load(result.PlainInstall)
-	if err != nil {
+	if err := errors.Join(err, g.RemoveRecords(cases...)); err != nil {
 		return err
 	}
 	harness, err := suite.Open(ctx, g.Options.Options)

@@ -1,8 +1,8 @@
 package expect
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
@@ -10,7 +10,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/sim/render"
 )
 
 // This file has the checks that are always on: they fail a case unless it expects the fault.
@@ -46,59 +45,29 @@ func (m *moment) clusterFaults(expected expectations) (failures []result.Failure
 	return failures
 }
 
-// producerFaults finds the scenario's own producers that do nothing. A cluster
-// is healthy without them, so a mistake in one would pass for a fix.
-func (m *moment) producerFaults(expected expectations) (failures []result.Failure) {
+// refusals finds the inputs that a controller still refuses. The machines keep their
+// last config and look well, so a mistake in an input would pass for a fix.
+func (m *moment) refusals(expected expectations) (failures []result.Failure) {
 	for _, controller := range m.Controllers {
 		admits := func(e scenario.Expectation) bool {
 			return e.Log != nil && scenario.Matches(e.Log.From, controller.Name) &&
 				e.Log.Matches.Match(controller.Failure) && m.checkLog(e.Log).holds
 		}
-		if controller.Failure != "" && slices.Contains(m.producers, controller.Name) && !expected.include(admits) {
+		isProducer := slices.Contains(m.producers, controller.Name) || slices.Contains(mco.Producers(), controller.Name)
+		if controller.Failure != "" && isProducer && !expected.include(admits) {
 			failures = append(failures, result.Failure{Wanted: "producer " + controller.Name + " to succeed", Got: controller.Failure})
 		}
 	}
-	for _, config := range m.producedConfigs() {
-		ref := mco.RefOf(config)
-		admits := func(e scenario.Expectation) bool { return e.Object != nil && string(e.Object.Name) == ref.String() }
-		if !m.everSelected(config) && !expected.include(admits) {
-			failures = append(failures, result.Failure{
-				Wanted: "a pool to select " + ref.String() + ", which a producer wrote",
-				Got:    fmt.Sprintf("none selects the labels %v", config.Labels),
-			})
+	admitted := expected.include(func(e scenario.Expectation) bool {
+		return e.Healthy || e.Nodes == nil && strings.Contains(describe(e), "Degraded")
+	})
+	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](m.Objects) {
+		refused := m.checkPool(&scenario.PoolCheck{Name: pool.Name, Conditions: map[string]scenario.ConditionCheck{"RenderDegraded": {Status: "True"}}})
+		if refused.holds && !admitted {
+			failures = append(failures, result.Failure{Wanted: "the controller to accept the configs of pool " + pool.Name, Got: refused.got})
 		}
 	}
 	return failures
-}
-
-// producedConfigs returns the MachineConfigs that a custom producer may have written, on either side.
-func (m *moment) producedConfigs() []*mcfgv1.MachineConfig {
-	if len(m.producers) == 0 {
-		return nil
-	}
-	var produced mco.Objects
-	for _, config := range m.record.Bootstrap.Sources {
-		if m.record.Bootstrap.Inputs.Get(mco.RefOf(config)) == nil {
-			produced = append(produced, config)
-		}
-	}
-	for _, entry := range m.past() {
-		if entry.Type == record.Change && entry.After != nil && slices.Contains(m.producers, entry.Actor) {
-			produced = append(produced, entry.After)
-		}
-	}
-	return slices.CompactFunc(mco.All[*mcfgv1.MachineConfig](produced), func(a, b *mcfgv1.MachineConfig) bool { return a.Name == b.Name })
-}
-
-func (m *moment) everSelected(config *mcfgv1.MachineConfig) bool {
-	return slices.ContainsFunc(m.record.Timeline, func(entry record.Entry) bool {
-		pool, ok := entry.After.(*mcfgv1.MachineConfigPool)
-		if !ok {
-			return false
-		}
-		selected, _ := render.Select(pool, []*mcfgv1.MachineConfig{config}) // a bad selector selects nothing
-		return len(selected) > 0
-	})
 }
 
 // installDrift returns a failure for each pool whose machines booted with a config that the cluster never rendered.

@@ -2,6 +2,7 @@
 package expect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
@@ -29,10 +30,14 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 		}
 	}
 	end := momentOf(c, rec, rec.Final)
-	// If the last step was an expect and nothing follows, it has judged the final state already.
-	endIsJudged := len(c.Expect) == 0 && len(c.Steps) > 0 && c.Steps[len(c.Steps)-1].Expect != nil
-	if !endIsJudged {
+	if last := len(c.Steps) - 1; len(c.Expect) > 0 || last < 0 || c.Steps[last].Expect == nil {
 		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
+	} else if len(failures) == 0 {
+		// A last expect step stands for the variant's expect, so it must still hold at rest.
+		for _, failure := range end.judge(c.Steps[last].Position, c.Steps[last].Expect, c.Platform) {
+			failure.Got = "once the cluster had come to rest, " + failure.Got
+			failures = append(failures, failure)
+		}
 	}
 	if rec.InPassing != "" {
 		failures = append(failures, result.Failure{
@@ -43,6 +48,10 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	if c.Role.ShowsFix() {
 		failures = append(failures, at(c.Position, end.installDrift())...)
 	}
+	if len(failures) == 0 {
+		failures = end.sharedSignature(c)
+	}
+	failures = append(failures, Unearned(c, rec)...)
 	for i, f := range failures {
 		failures[i].Wanted, failures[i].Got = mask.Text(f.Wanted), mask.Text(f.Got)
 	}
@@ -54,23 +63,25 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 // expects. The bug comes first, since a silent one leaves a healthy cluster.
 func Classify(c scenario.Case, rec *record.Record) result.Outcome {
 	end := momentOf(c, rec, rec.Final)
-	hasSymptom := slices.ContainsFunc(c.Signature, func(e scenario.Expectation) bool { return !e.Healthy && e.AppliesOn(c.Platform) })
 	switch {
-	case hasSymptom && len(end.judge(c.Position, c.Signature, c.Platform)) == 0:
+	case end.showsSignature(c):
 		return result.Reproduces
 	case end.healthy().holds && rec.InPassing == "":
 		return result.Healthy
-	case len(Judge(c, rec)) == 0:
+	case !c.Role.ShowsFix() && len(Judge(c, rec)) == 0:
 		return result.Reproduces
 	}
 	return result.SomethingElse
 }
 
 func (m *moment) judge(block scenario.Position, expected expectations, platform string) []result.Failure {
-	expected = slices.DeleteFunc(slices.Clone(expected), func(e scenario.Expectation) bool { return !e.AppliesOn(platform) })
+	expected = expected.on(platform)
 	var failures []result.Failure
 	for _, e := range expected {
 		v := m.check(e)
+		if v.holds {
+			v = cmp.Or(m.idleFilter(e), v)
+		}
 		if v.moot {
 			v = v.prefixed("the check cannot be made: ")
 		}
@@ -78,7 +89,7 @@ func (m *moment) judge(block scenario.Position, expected expectations, platform 
 			failures = append(failures, result.Failure{Where: e.Where(), Wanted: describe(e), Got: v.got})
 		}
 	}
-	return slices.Concat(failures, at(block, m.clusterFaults(expected)), at(block, m.producerFaults(expected)))
+	return slices.Concat(failures, at(block, m.clusterFaults(expected)), at(block, m.refusals(expected)))
 }
 
 func at(position scenario.Position, failures []result.Failure) []result.Failure {

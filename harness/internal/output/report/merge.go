@@ -81,7 +81,7 @@ func checkComplete(shards []shardID) error {
 				continue
 			}
 			if other := slices.IndexFunc(shards, func(s shardID) bool { return s.shard == sibling }); other >= 0 {
-				return exit.BadInput.Errorf("%s and %s are shards of different runs: their cases, releases, components or seeds differ",
+				return exit.BadInput.Errorf("%s and %s are shards of different runs: their scenarios, cases, releases, components or seeds differ",
 					one.path, shards[other].path)
 			}
 			return exit.BadInput.Errorf("shard %s is missing, so its cases would go unreported", sibling)

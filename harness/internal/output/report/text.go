@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -28,16 +29,22 @@ func Text(w io.Writer, r result.Result, color bool) error {
 	return out.Flush(w)
 }
 
-// describeOutcome says what the case showed, whether or not that was expected.
+// describeOutcome says what the case showed, in words that do not contradict its PASS or FAIL.
 func describeOutcome(r result.Result) string {
 	text := string(r.Outcome)
+	switch {
+	case r.Passed && r.Outcome == result.SomethingElse:
+		text = "as expected"
+	case !r.Passed && r.Variant == scenario.BugVariant && r.Outcome == result.Healthy:
+		text = "does not reproduce"
+	case !r.Passed && (r.Outcome == result.Healthy || r.Variant == scenario.BugVariant && r.Outcome == result.Reproduces):
+		text = "not as expected"
+	}
 	switch {
 	case r.Unjudged != "":
 		text += " in the model"
 	case r.Subject == result.SomeReal:
 		text = "real build: " + text
-	case r.Outcome == result.SomethingElse && r.Passed:
-		text = "as expected"
 	}
 	if r.Reboots > 0 {
 		text += ", " + prose.Count(r.Reboots, "reboot")

@@ -14,6 +14,7 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -113,9 +114,12 @@ func (c *Cache) Err() error {
 	return c.broken
 }
 
+// tooLarge is etcd's refusal of an object, which an API server passes on as an internal error.
+var tooLarge = regexp.MustCompile(`request is too large|message larger than max`)
+
 func (c *Cache) noteFailure(err error) error {
 	var refusal apierrors.APIStatus
-	if errors.As(err, &refusal) && refusal.Status().Code < http.StatusInternalServerError {
+	if errors.As(err, &refusal) && (refusal.Status().Code < http.StatusInternalServerError || tooLarge.MatchString(refusal.Status().Message)) {
 		return err
 	}
 	c.mu.Lock()
