@@ -17,7 +17,10 @@ import (
 )
 
 // awaitedFiles are those that a daemon looks for, whether or not a config has them.
-var awaitedFiles = []string{mco.ForceFilePath, mco.CurrentConfigPath, mco.NodeAnnotationsPath, mco.EncapsulatedPath, mco.PivotImagePath, machine.TuningPath}
+var awaitedFiles = []string{
+	mco.ForceFilePath, mco.CurrentConfigPath, mco.NodeAnnotationsPath, mco.EncapsulatedPath, mco.PivotImagePath,
+	machine.TuningPath, machine.SSHKeysPath, machine.SSHKeysFragmentPath,
+}
 
 // idleness says how a step that is about to be carried out will do nothing. A step that acts
 // at each occurrence of a point may well find its work done.

@@ -92,7 +92,7 @@ func (h *Harness) Play(ctx context.Context, plan run.Plan) (*record.Record, erro
 func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	r := result.Result{
 		Outcome:    expect.Classify(c, rec),
-		Failures:   expect.Judge(c, rec),
+		Failures:   expect.Failures(c, rec),
 		Conditions: expect.OperatorConditions(rec.Final.Objects),
 	}
 	r.Passed = len(r.Failures) == 0

@@ -99,7 +99,7 @@ func (s subject) replay(ctx context.Context, f Finding) error {
 	if err != nil {
 		return err
 	}
-	if failures := expect.Judge(c, rec); len(failures) > 0 {
+	if failures := expect.Failures(c, rec); len(failures) > 0 {
 		return fmt.Errorf("%w: wanted %s, got %s", errNoReplay, failures[0].Wanted, failures[0].Got)
 	}
 	return nil

@@ -33,13 +33,15 @@ steps:
 
 variants:
   bug:
-    # Replace these with the symptom. For install drift that would be:
-    #   - nodes: {pool: master, count: 3, state: Degraded, reason: not found}
-    #   - drift: {path: /etc/kubernetes/kubelet.conf, input: FeatureGate/cluster}
+    # Replace this with the cause, such as an older release or a value. Here bootstrap overlooks the example.
+    install: {bootstrap: {hide: [MachineConfig/99-master-example]}}
+    # Replace these with the symptom, which must not hold for the fixed variant.
+    expect:
+      - nodes: {pool: master, count: 3, state: Degraded}
+      - drift: {path: /etc/example}
+
+  fixed:
+    # The same inputs, without the cause.
     expect:
       - healthy
       - nodes: {pool: master, count: 3, file: {path: /etc/example, matches: hello}}
-
-  fixed:
-    # Change the one thing that cures it, such as the release or a value.
-    expect: [healthy]

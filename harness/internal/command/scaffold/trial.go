@@ -41,11 +41,11 @@ func try(ctx context.Context, c scenario.Case, pool string) (trial, error) {
 	return t, err
 }
 
-func (t trial) failures() []result.Failure { return expect.Judge(t.Case, t.record) }
+func (t trial) failures() []result.Failure { return expect.Failures(t.Case, t.record) }
 
 func (t trial) meets(expectations []scenario.Expectation) bool {
 	t.Expect = expectations
-	return len(t.failures()) == 0
+	return len(expect.Judge(t.Case, t.record)) == 0
 }
 
 func (t trial) healthy() bool { return t.meets(healthy()) }

@@ -16,18 +16,25 @@ import (
 // names finds, for each kind of name in an input, the place at which a slip goes in.
 var names = map[string]*regexp.Regexp{
 	"role":           regexp.MustCompile(`machineconfiguration.openshift.io/role: \w+()`),
-	"selector":       regexp.MustCompile(`pools.operator.machineconfiguration.openshift.io/\w+()`),
+	"selector":       regexp.MustCompile(`matchLabels: \{pools.operator.machineconfiguration.openshift.io/\w+()`),
 	"feature set":    regexp.MustCompile(`featureSet: \w+()`),
 	"Ignition key":   regexp.MustCompile(`\b(?:storage|systemd|passwd)():`),
 	"template field": regexp.MustCompile(`\{\{[^}]*[ {(]\.\w+()`),
 	"get":            regexp.MustCompile(`get "[^"]+()"`),
-	"singleton":      regexp.MustCompile(`metadata: \{name: cluster()\}`),
+	"singleton":      regexp.MustCompile(`config.openshift.io/v1\W+kind: \w+\W+metadata: \{name: cluster()\}`),
 }
 
 // A slip in an input never passes for a fix: it is refused, or it fails the case.
 func TestEverySpoiltInputFailsItsFix(t *testing.T) {
 	spoilt := map[string]int{}
-	for _, c := range slices.DeleteFunc(shipped(t), func(c scenario.Case) bool { return c.Role != scenario.Fix }) {
+	for _, c := range shipped(t) {
+		// Where the fix is that a producer writes nothing, no slip in what it would write can show.
+		wantsSilence := func(e scenario.Expectation) bool {
+			return e.Never != nil && e.Never.Object != nil && e.Never.Object.Field == ""
+		}
+		if c.Role != scenario.Fix || slices.ContainsFunc(c.Expect, wantsSilence) {
+			continue
+		}
 		text, err := fs.ReadFile(scenarios.FS(), c.Scenario+".yaml")
 		must.Do(t, err)
 		for kind, name := range names {
@@ -62,5 +69,5 @@ func passes(t *testing.T, c scenario.Case) bool {
 		return false
 	}
 	rec, err := run.Run(t.Context(), plan, run.InMemory())
-	return err == nil && len(expect.Judge(c, rec)) == 0
+	return err == nil && len(expect.Failures(c, rec)) == 0
 }

@@ -159,6 +159,27 @@ func (m *moment) checkMissing(ref mco.Ref, check *scenario.ObjectCheck) verdict 
 	return holdsIf(check.Absent, "there is no %s", ref)
 }
 
+// idleFilter is moot if a check's JSONPath has a filter that selects nothing in any state of its object. Otherwise it is the zero verdict.
+func (m *moment) idleFilter(e scenario.Expectation) verdict {
+	if inner := cmp.Or(e.Not, e.Never, e.Once); inner != nil {
+		return m.idleFilter(*inner)
+	}
+	if e.Object == nil || !strings.Contains(e.Object.Field, "[?(") {
+		return verdict{}
+	}
+	name, _ := m.record.Expand(string(e.Object.Name), m.State) // the check itself reports a bad name
+	filter := scenario.ObjectCheck{Field: e.Object.Field[:strings.LastIndex(e.Object.Field, ")]")+len(")]")]}
+	filter.Field = strings.TrimPrefix(filter.Field, "{")
+	for _, entry := range m.record.Timeline {
+		if entry.After != nil && mco.RefOf(entry.After).String() == name {
+			if text, _ := fieldText(entry.After, &filter); text != "" {
+				return verdict{}
+			}
+		}
+	}
+	return moot("%s selects nothing in %s at any moment", filter.Field, name)
+}
+
 func fieldText(object runtime.Object, check *scenario.ObjectCheck) (string, error) {
 	path, err := check.JSONPath()
 	if err != nil {

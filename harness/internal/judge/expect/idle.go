@@ -1,12 +1,15 @@
 package expect
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -41,7 +44,7 @@ func idleInputs(c scenario.Case, rec *record.Record) (failures []result.Failure)
 	}
 	named := namesInChecks(c)
 	for _, idle := range slices.Concat(rec.Idle, u.idleObjects(), u.idleTemplates(), u.idleBootImages()) {
-		if idle.IsKey && (u.onBuild || strings.Contains(scenario.WithoutPositions(c.Extras), idle.Name)) {
+		if u.isReadLater(idle) {
 			continue
 		}
 		isNamed := idle.Name != "" && regexp.MustCompile(`(^|[^\w-])`+regexp.QuoteMeta(idle.Name)+`($|[^\w-])`).MatchString(named)
@@ -75,6 +78,16 @@ type usage struct {
 	onBuild bool
 }
 
+// isReadLater reports whether a template, a build or a config comes to a key or a file that was idle when it was written.
+func (u usage) isReadLater(idle record.Idle) bool {
+	if idle.IsKey {
+		return u.onBuild || strings.Contains(scenario.WithoutPositions(u.Extras), idle.Name)
+	}
+	return path.IsAbs(idle.Name) && slices.ContainsFunc(mco.All[*mcfgv1.MachineConfig](u.objects), func(config *mcfgv1.MachineConfig) bool {
+		return bytes.Contains(config.Spec.Config.Raw, []byte(strconv.Quote(idle.Name)))
+	})
+}
+
 // idleObjects looks at the objects that the scenario wrote or patched, and at what its producers made.
 func (u usage) idleObjects() (idle []record.Idle) {
 	wrote := map[mco.Ref]string{}
@@ -91,8 +104,8 @@ func (u usage) idleObjects() (idle []record.Idle) {
 			}
 		}
 	}
-	for _, config := range u.producedConfigs() {
-		wrote[mco.RefOf(config)], u.objects = u.Where(), append(u.objects, config)
+	for _, object := range u.produced() {
+		wrote[mco.RefOf(object)], u.objects = u.Where(), append(u.objects, object)
 	}
 	note(u.Position, slices.Concat(append(slices.Collect(maps.Values(u.Install.Files)), u.Install.Manifests)...))
 	for _, view := range []*scenario.View{u.Install.Bootstrap, u.Install.Cluster} {
@@ -208,8 +221,8 @@ func (u usage) isOpened(object client.Object) bool {
 	})
 }
 
-// producedConfigs returns the MachineConfigs that a custom producer may have written, on either side.
-func (u usage) producedConfigs() (produced []*mcfgv1.MachineConfig) {
+// produced returns the objects that a custom producer may have written, on either side.
+func (u usage) produced() (produced mco.Objects) {
 	if len(u.Extras.Producers) == 0 {
 		return nil
 	}
@@ -219,9 +232,8 @@ func (u usage) producedConfigs() (produced []*mcfgv1.MachineConfig) {
 		}
 	}
 	for _, entry := range u.record.Timeline {
-		config, isConfig := entry.After.(*mcfgv1.MachineConfig)
-		if isConfig && slices.ContainsFunc(u.Extras.Producers, func(p render.CustomProducer) bool { return p.Name == entry.Actor }) {
-			produced = append(produced, config)
+		if entry.After != nil && slices.ContainsFunc(u.Extras.Producers, func(p render.CustomProducer) bool { return p.Name == entry.Actor }) {
+			produced = append(produced, entry.After)
 		}
 	}
 	return produced

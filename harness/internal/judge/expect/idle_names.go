@@ -29,7 +29,7 @@ func (u usage) idleTemplates() (idle []record.Idle) {
 	for _, field := range u.asked.Fields {
 		inObject := func(object client.Object) bool { return hasKey(scenario.WithoutPositions(object), field) }
 		if !declaredFields()[field] && !hasKey(written, field) && !slices.ContainsFunc(u.objects, inObject) {
-			idle = append(idle, record.Idle{Where: u.Where(), What: "the template field ." + field, Why: "nothing has a field of that name"})
+			idle = append(idle, record.Idle{Where: u.Where(), Name: field, What: "the template field ." + field, Why: "nothing has a field of that name"})
 		}
 	}
 	isControl := false
@@ -46,7 +46,9 @@ func (u usage) idleTemplates() (idle []record.Idle) {
 			return entry.Actor == producer.Name && entry.Type == record.Change ||
 				entry.Actor == record.ActorBootstrap && strings.HasPrefix(entry.Message, "Applied ") && strings.Contains(entry.Message, "/")
 		}
-		ran := !u.record.OnBuild || slices.ContainsFunc(u.record.Final.Controllers, func(c record.Controller) bool { return c.Name == producer.Name })
+		// One that is failing has been reported as such, and a real controller may have taken its place.
+		i := slices.IndexFunc(u.record.Final.Controllers, func(c record.Controller) bool { return c.Name == producer.Name })
+		ran := i < 0 && !u.record.OnBuild || i >= 0 && u.record.Final.Controllers[i].Failure == ""
 		if ran && !isControl && !slices.ContainsFunc(u.record.Timeline, wrote) {
 			// It may write any MachineConfig, so a check on one may be about its silence.
 			idle = append(idle, record.Idle{Where: u.Where(), Name: "MachineConfig", What: "the producer " + producer.Name, Why: "it wrote nothing"})

@@ -48,7 +48,7 @@ func TestEachInvariantCatchesABrokenModel(t *testing.T) {
 			onDay2 + "  - hold: rollout\n" + addArgs + pickByHand("worker-0") + pickByHand("worker-2") + "  - resume: rollout\n",
 			expect.MaxUnavailableHolds, "pool worker allows 1 but has worker-0, worker-2 cordoned", "",
 		},
-		{"the rollout never runs", onDay2 + "  - hold: rollout\n" + addArgs, expect.PoolsConverge, "worker-0 is Done (on target: false", ""},
+		{"the rollout never runs", onDay2 + "  - hold: rollout\n" + addArgs, expect.PoolsConverge, "rollout is held", ""},
 		{"a daemon hangs", onDay2 + "  - {at: {before: write-files}, hold: worker-0}\n" + addArgs, expect.PoolsConverge, "worker-0 is Working", ""},
 		{"a node reboots for ever", onDay2 + rebootLoop, expect.PoolsConverge, "did not settle", ""},
 	}

@@ -48,10 +48,6 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	if c.Role.ShowsFix() {
 		failures = append(failures, at(c.Position, end.installDrift())...)
 	}
-	if len(failures) == 0 {
-		failures = end.sharedSignature(c)
-	}
-	failures = append(failures, Unearned(c, rec)...)
 	for i, f := range failures {
 		failures[i].Wanted, failures[i].Got = mask.Text(f.Wanted), mask.Text(f.Got)
 	}

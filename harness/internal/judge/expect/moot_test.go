@@ -113,7 +113,7 @@ func TestFixedDoesNotPassOnADriftedInstall(t *testing.T) {
 	if failures := expect.Judge(c, rec); len(failures) > 0 {
 		t.Errorf("as bug: %+v", failures)
 	}
-	c.Variant = scenario.FixedVariant
+	c.Role = scenario.Fix
 	if failures := expect.Judge(c, rec); !says(failures, "not to drift") {
 		t.Errorf("as fixed: %+v", failures)
 	}
@@ -138,15 +138,15 @@ func TestAProducerThatDoesNothingFailsTheCase(t *testing.T) {
 			"cluster", `{apiVersion: config.openshift.io/v1, kind: DNS, metadata: {name: cluster}, spec: {baseDomain: ""}}`,
 			"has no effect", "log: {matches: no effect}",
 		},
-		{"cluster", config, "a pool to select MachineConfig/mine", "object: {name: MachineConfig/mine}"},
-		{"bootstrap", config, "a pool to select MachineConfig/mine", "object: {name: MachineConfig/mine, absent: true}"},
+		{"cluster", config, "no pool selects", "object: {name: MachineConfig/mine}"},
+		{"bootstrap", config, "no pool selects", "object: {name: MachineConfig/mine, absent: true}"},
 	} {
 		setup := "release: '4.20'\nproducers: [{name: mine, sides: [" + test.side + "], template: '" + test.template + "'}]\n"
 		rec := play(t, setup)
-		if failures := expect.Judge(newCase(t, setup, "healthy"), rec); !says(failures, test.failure) {
+		if failures := expect.Failures(newCase(t, setup, "healthy"), rec); !says(failures[:1], test.failure) {
 			t.Errorf("%s: want %q, got %+v", test.template, test.failure, failures)
 		}
-		if failures := expect.Judge(newCase(t, setup, "healthy, "+test.admission), rec); len(failures) > 0 {
+		if failures := expect.Failures(newCase(t, setup, "healthy, "+test.admission), rec); len(failures) > 0 {
 			t.Errorf("%s: though expected, got %+v", test.template, failures)
 		}
 	}

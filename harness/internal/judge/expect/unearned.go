@@ -1,15 +1,21 @@
 package expect
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mco"
 )
+
+// Failures returns all that keeps a case from passing: what Judge finds, and what would make a pass worthless.
+func Failures(c scenario.Case, rec *record.Record) []result.Failure {
+	failures := Judge(c, rec)
+	if len(failures) == 0 {
+		failures = momentOf(c, rec, rec.Final).sharedSignature(c)
+	}
+	return append(failures, Unearned(c, rec)...)
+}
 
 // Unearned returns the faults of the scenario itself for which a pass would prove nothing.
 func Unearned(c scenario.Case, rec *record.Record) []result.Failure {
@@ -69,25 +75,4 @@ func (m *moment) sharedSignature(c scenario.Case) []result.Failure {
 		Where: c.Signature[0].Where(), Wanted: "what variant bug expects not to hold in variant " + c.Variant,
 		Got: "it holds in both; expect a symptom that the fix removes",
 	}}
-}
-
-// idleFilter is moot if a check's JSONPath has a filter that selects nothing in any state of its object. Otherwise it is the zero verdict.
-func (m *moment) idleFilter(e scenario.Expectation) verdict {
-	if inner := cmp.Or(e.Not, e.Never, e.Once); inner != nil {
-		return m.idleFilter(*inner)
-	}
-	if e.Object == nil || !strings.Contains(e.Object.Field, "[?(") {
-		return verdict{}
-	}
-	name, _ := m.record.Expand(string(e.Object.Name), m.State) // the check itself reports a bad name
-	filter := scenario.ObjectCheck{Field: e.Object.Field[:strings.LastIndex(e.Object.Field, ")]")+len(")]")]}
-	filter.Field = strings.TrimPrefix(filter.Field, "{")
-	for _, entry := range m.record.Timeline {
-		if entry.After != nil && mco.RefOf(entry.After).String() == name {
-			if text, _ := fieldText(entry.After, &filter); text != "" {
-				return verdict{}
-			}
-		}
-	}
-	return moot("%s selects nothing in %s at any moment", filter.Field, name)
 }

@@ -25,7 +25,7 @@ func sampleGate() result.Report {
 		Skipped: []result.Skipped{{ID: result.ID{Scenario: "outside", Variant: "fixed", Platform: "aws"}, Reason: "the fault lies elsewhere"}},
 		Bugs: []result.Bug{
 			{Scenario: "back", Verdict: result.Regressed, Reason: "the bug is back", Replay: "mcosim run back"},
-			{Scenario: "flaky", Verdict: result.Guarded, Reason: "a second run passed"},
+			{Scenario: "flaky", Verdict: result.Unstable, Reason: "a second run passed"},
 			{Scenario: "known", Verdict: result.Open, Reason: "upstream has no fix yet"},
 			{Scenario: "outside", Verdict: result.Unjudged, Reason: "the fault lies elsewhere"},
 			{Scenario: "sound", Verdict: result.Guarded, Reason: "the build behaved"},
@@ -34,7 +34,7 @@ func sampleGate() result.Report {
 }
 
 func TestReportsOfAGateShowItsVerdicts(t *testing.T) {
-	const headline = "1 regressed, 1 open, 2 guarded, 1 unjudged, 1 unstable"
+	const headline = "1 regressed, 1 unstable, 1 open, 1 guarded, 1 unjudged"
 	for name, test := range map[string]struct {
 		write func(io.Writer, result.Report) error
 		want  []string
@@ -58,7 +58,7 @@ func TestReportsOfAGateShowItsVerdicts(t *testing.T) {
 	}
 }
 
-func TestInJUnitOnlyARegressionFails(t *testing.T) {
+func TestInJUnitARegressedOrUnstableCaseFails(t *testing.T) {
 	var parsed junitSuites
 	if err := xml.Unmarshal([]byte(written(t, JUnit, sampleGate())), &parsed); err != nil {
 		t.Fatal(err)
@@ -76,12 +76,12 @@ func TestInJUnitOnlyARegressionFails(t *testing.T) {
 	}
 	want := map[string]string{
 		"back":    "fails, regressed: back.yaml:9: wanted healthy",
-		"flaky":   "passes, guarded: a second run passed",
+		"flaky":   "fails, unstable: flaky.yaml:7: wanted healthy",
 		"known":   "passes, open: upstream has no fix yet",
 		"outside": "is skipped, unjudged: the fault lies elsewhere",
 		"sound":   "passes, guarded: the build behaved",
 	}
-	if diff := cmp.Diff(want, got); diff != "" || parsed.Failures != 1 {
+	if diff := cmp.Diff(want, got); diff != "" || parsed.Failures != 2 {
 		t.Errorf("%d failures (-want +got):\n%s", parsed.Failures, diff)
 	}
 }
