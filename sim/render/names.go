@@ -68,6 +68,12 @@ func branches(node parse.BranchNode) []parse.Node {
 func (n *Names) addCall(call []parse.Node) {
 	literal, isLiteral := call[len(call)-1].(*parse.StringNode)
 	switch function := call[0].String(); {
+	case function == "index":
+		for _, arg := range call {
+			if key, isKey := arg.(*parse.StringNode); isKey {
+				n.Fields = append(n.Fields, key.Text)
+			}
+		}
 	case function == "get" && isLiteral:
 		n.Objects = append(n.Objects, literal.Text)
 	case function == "all" && isLiteral:

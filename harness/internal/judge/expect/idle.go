@@ -2,9 +2,6 @@ package expect
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -12,19 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	sigsjson "sigs.k8s.io/json"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/render"
 )
@@ -42,8 +31,8 @@ func idleInputs(c scenario.Case, rec *record.Record) (failures []result.Failure)
 			u.objects = append(u.objects, entry.After)
 		}
 	}
-	named := namesInChecks(c)
-	for _, idle := range slices.Concat(rec.Idle, u.idleObjects(), u.idleTemplates(), u.idleBootImages()) {
+	named := notAName.ReplaceAllString(checksOf(c), "")
+	for _, idle := range slices.Concat(rec.Idle, u.idleObjects(), u.idleNames(), u.idleTemplates(), u.idleBootImages()) {
 		if u.isReadLater(idle) {
 			continue
 		}
@@ -55,13 +44,13 @@ func idleInputs(c scenario.Case, rec *record.Record) (failures []result.Failure)
 	return failures
 }
 
-// namesInChecks returns the texts in which a case's checks can name an object or a file.
-func namesInChecks(c scenario.Case) string {
+// checksOf returns, as JSON, all in a case that can name an object or a file to allow it.
+func checksOf(c scenario.Case) string {
 	var texts []string
 	for _, step := range append(slices.Clone(c.Steps), scenario.Step{Expect: c.Expect}) {
 		texts = append(texts, scenario.WithoutPositions(step.Expect), scenario.WithoutPositions(step.ApplyFile))
 	}
-	return notAName.ReplaceAllString(strings.Join(texts, " "), "")
+	return strings.Join(texts, " ")
 }
 
 // notAName is JSON's keys, the selectors of machines and pools, and a pattern's escapes.
@@ -83,160 +72,15 @@ func (u usage) isReadLater(idle record.Idle) bool {
 	if idle.IsKey {
 		return u.onBuild || strings.Contains(scenario.WithoutPositions(u.Extras), idle.Name)
 	}
-	return path.IsAbs(idle.Name) && slices.ContainsFunc(mco.All[*mcfgv1.MachineConfig](u.objects), func(config *mcfgv1.MachineConfig) bool {
-		return bytes.Contains(config.Spec.Config.Raw, []byte(strconv.Quote(idle.Name)))
+	return path.IsAbs(idle.Name) && u.someConfigHas(idle.Name)
+}
+
+// someConfigHas reports whether a MachineConfig of either side has a file or a unit.
+func (u usage) someConfigHas(name string) bool {
+	configs := slices.AppendSeq(mco.All[*mcfgv1.MachineConfig](u.objects), maps.Values(u.record.Bootstrap.Rendered))
+	return slices.ContainsFunc(configs, func(config *mcfgv1.MachineConfig) bool {
+		return bytes.Contains(config.Spec.Config.Raw, []byte(strconv.Quote(name)))
 	})
-}
-
-// idleObjects looks at the objects that the scenario wrote or patched, and at what its producers made.
-func (u usage) idleObjects() (idle []record.Idle) {
-	wrote := map[mco.Ref]string{}
-	note := func(at scenario.Position, objects []scenario.Object, patches ...scenario.Patch) {
-		for _, object := range objects {
-			wrote[mco.RefOf(object.Object)] = at.Where()
-			if kind := mco.KindOf(object.Object); kind.Foreign() {
-				u.objects = append(u.objects, object.Object)
-			}
-		}
-		for _, patch := range patches {
-			if ref, err := patch.Object.Parse(); err == nil {
-				wrote[ref] = patch.Where()
-			}
-		}
-	}
-	for _, object := range u.produced() {
-		wrote[mco.RefOf(object)], u.objects = u.Where(), append(u.objects, object)
-	}
-	note(u.Position, slices.Concat(append(slices.Collect(maps.Values(u.Install.Files)), u.Install.Manifests)...))
-	for _, view := range []*scenario.View{u.Install.Bootstrap, u.Install.Cluster} {
-		if view != nil {
-			note(view.Position, view.Apply, view.Patch...)
-		}
-	}
-	for _, step := range slices.Concat(u.Install.Steps, u.Steps) {
-		if note(step.Position, step.Apply); step.Patch != nil {
-			note(step.Position, nil, *step.Patch)
-		}
-	}
-	for _, object := range u.objects {
-		if ref := mco.RefOf(object); wrote[ref] != "" {
-			if why := u.whyIdle(object); why != "" {
-				idle = append(idle, record.Idle{Where: wrote[ref], Name: ref.Name, What: ref.String(), Why: why})
-			}
-		}
-	}
-	return idle
-}
-
-// whyIdle says how one state of an object, or a part of it, came to nothing. It is empty if it had its effect.
-func (u usage) whyIdle(object client.Object) string {
-	pools := mco.All[*mcfgv1.MachineConfigPool](u.objects)
-	selectsNoPool := func(selector *metav1.LabelSelector) string {
-		return unless(slices.ContainsFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return mco.Selects(selector, pool) }),
-			"its selector %s selects no pool", metav1.FormatLabelSelector(selector))
-	}
-	switch object := object.(type) {
-	case *mcfgv1.MachineConfig:
-		key := ignition.UnusedKey(object.Spec.Config.Raw)
-		selects := func(pool *mcfgv1.MachineConfigPool) bool { return mco.Selects(pool.Spec.MachineConfigSelector, object) }
-		return cmp.Or(
-			unless(key == "", "its Ignition version has no key %s", key),
-			unless(strings.HasPrefix(object.Name, "rendered-") || slices.ContainsFunc(pools, selects), "no pool selects the labels %v", object.Labels))
-	case *mcfgv1.KubeletConfig:
-		unknown, _ := sigsjson.UnmarshalStrict(cmp.Or(object.Spec.KubeletConfig, &runtime.RawExtension{}).Raw, &kubeletv1beta1.KubeletConfiguration{})
-		return cmp.Or(selectsNoPool(object.Spec.MachineConfigPoolSelector), unless(len(unknown) == 0, "the kubelet has an %v", errors.Join(unknown...)), u.refusal(object))
-	case *mcfgv1.ContainerRuntimeConfig:
-		return cmp.Or(selectsNoPool(object.Spec.MachineConfigPoolSelector), u.refusal(object))
-	case *corev1.Node:
-		return u.idleRole(object, pools)
-	case *corev1.ConfigMap, *corev1.Secret:
-		return unless(u.onBuild || u.isOpened(object), "nothing reads it, and nothing refers to it; if only a real build does, add requires: mco")
-	case *configv1.FeatureGate:
-		sets := slices.Concat([]configv1.FeatureSet{"LatencySensitive", "IPv6DualStackNoUpgrade"}, configv1.AllFixedFeatureSets, []configv1.FeatureSet{configv1.CustomNoUpgrade})
-		if !slices.Contains(sets, object.Spec.FeatureSet) {
-			return fmt.Sprintf("no release has the feature set %q", object.Spec.FeatureSet)
-		}
-	}
-	kind := mco.KindOf(object)
-	if kind.Foreign() {
-		// A custom producer may stand in for the kind's reader.
-		return unless(u.onBuild || len(u.Extras.Producers) > 0 || kind.GVK.Kind == "Namespace", "no part of the model reads this kind; add requires: mco")
-	}
-	return unless(kind.OnlyName() == "" || kind.OnlyName() == object.GetName(), "only the %s named %s is read", kind.Name(), kind.OnlyName())
-}
-
-func unless(holds bool, format string, args ...any) string {
-	if holds {
-		return ""
-	}
-	return fmt.Sprintf(format, args...)
-}
-
-// refusal returns the controller's last word on a KubeletConfig or a ContainerRuntimeConfig, if that is a refusal.
-func (u usage) refusal(object client.Object) string {
-	var last client.Object
-	for _, state := range u.objects {
-		if mco.RefOf(state) == mco.RefOf(object) {
-			last = state
-		}
-	}
-	verdict, _ := fieldText(last, &scenario.ObjectCheck{Field: ".status.conditions[-1:]['type','message']"})
-	reason, refused := strings.CutPrefix(verdict, "Failure ")
-	return unless(!refused, "the controller refused it: %s", reason)
-}
-
-func (u usage) idleRole(node *corev1.Node, pools []*mcfgv1.MachineConfigPool) string {
-	for _, label := range slices.Sorted(maps.Keys(node.Labels)) {
-		uses := func(pool *mcfgv1.MachineConfigPool) bool {
-			return strings.Contains(metav1.FormatLabelSelector(pool.Spec.NodeSelector), label)
-		}
-		if role, isRole := strings.CutPrefix(label, mco.NodeRolePrefix); isRole && role != "control-plane" && !slices.ContainsFunc(pools, uses) {
-			return "no pool selects its role " + role
-		}
-	}
-	return ""
-}
-
-// isOpened reports whether the operator or a custom producer opens a ConfigMap or a Secret.
-func (u usage) isOpened(object client.Object) bool {
-	ref := mco.RefOf(object)
-	if slices.Contains(u.asked.Objects, ref.String()) || slices.Contains(u.asked.Kinds, ref.Kind.Name()) {
-		return true
-	}
-	if _, isSecret := object.(*corev1.Secret); isSecret {
-		// A real controller reads the Secrets of its own namespace for kinds that a producer stands in for.
-		return ref.Namespace == mco.ConfigNamespace && ref.Name == mco.PullSecretName ||
-			slices.ContainsFunc(u.Extras.Producers, func(p render.CustomProducer) bool { return p.InController })
-	}
-	return mco.ConfigMap(ref.ObjectKey.String()).WellKnown() || ref.Namespace == mco.ConfigNamespace && slices.ContainsFunc(u.objects, func(other client.Object) bool {
-		switch other := other.(type) {
-		case *configv1.Proxy:
-			return other.Spec.TrustedCA.Name == ref.Name
-		case *configv1.Image:
-			return other.Spec.AdditionalTrustedCA.Name == ref.Name
-		case *configv1.Infrastructure:
-			return other.Spec.CloudConfig.Name == ref.Name
-		}
-		return false
-	})
-}
-
-// produced returns the objects that a custom producer may have written, on either side.
-func (u usage) produced() (produced mco.Objects) {
-	if len(u.Extras.Producers) == 0 {
-		return nil
-	}
-	for _, config := range u.record.Bootstrap.Sources {
-		if u.record.Bootstrap.Inputs.Get(mco.RefOf(config)) == nil {
-			produced = append(produced, config)
-		}
-	}
-	for _, entry := range u.record.Timeline {
-		if entry.After != nil && slices.ContainsFunc(u.Extras.Producers, func(p render.CustomProducer) bool { return p.Name == entry.Actor }) {
-			produced = append(produced, entry.After)
-		}
-	}
-	return produced
 }
 
 // idleBootImages finds the images from which no machine boots.

@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,8 +19,8 @@ import (
 // In a template any name is allowed and an absent one is empty.
 // So a name that nothing else in the scenario or the run knows is taken for misspelt.
 
-// idleTemplates finds the names that templates ask for in vain, and the producers that never write.
-func (u usage) idleTemplates() (idle []record.Idle) {
+// idleNames finds the names that templates ask for in vain, and the producers that never write.
+func (u usage) idleNames() (idle []record.Idle) {
 	if len(u.Extras.Templates)+len(u.Extras.Producers) == 0 {
 		return nil
 	}
@@ -52,6 +53,19 @@ func (u usage) idleTemplates() (idle []record.Idle) {
 		if ran && !isControl && !slices.ContainsFunc(u.record.Timeline, wrote) {
 			// It may write any MachineConfig, so a check on one may be about its silence.
 			idle = append(idle, record.Idle{Where: u.Where(), Name: "MachineConfig", What: "the producer " + producer.Name, Why: "it wrote nothing"})
+		}
+	}
+	return idle
+}
+
+// idleTemplates finds the templates that no config has. A control may go without one that the bug is about.
+func (u usage) idleTemplates() (idle []record.Idle) {
+	for _, template := range u.Extras.Templates {
+		name := cmp.Or(template.Path, template.Unit)
+		applies := len(template.Platforms) == 0 || slices.Contains(template.Platforms, u.Platform)
+		isControl := !u.Role.ShowsBug() && strings.Contains(scenario.WithoutPositions(u.Signature), name)
+		if applies && !u.record.OnBuild && !isControl && !u.someConfigHas(name) {
+			idle = append(idle, record.Idle{Where: u.Where(), Name: name, What: "the template " + name, Why: "neither side rendered it"})
 		}
 	}
 	return idle
