@@ -87,7 +87,7 @@ func (s Snapshot) auditFiles(wanted *Layout) []Disagreement {
 			part = PartUnit
 		}
 		switch file, ok := s.Files[entry.Path]; {
-		case !ok:
+		case !ok, InOSImage(entry.Path): // a real daemon's root lets it write there, which a real node would not
 			found = append(found, disagreement(part, entry.Path, Missing))
 		case slices.Contains(s.Delivered, entry.Path): // it need only exist
 		case entry.Appends && !bytes.HasSuffix(file.Contents, entry.Contents), !entry.Appends && !bytes.Equal(file.Contents, entry.Contents):

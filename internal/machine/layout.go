@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
 	"k8s.io/utils/ptr"
@@ -83,6 +84,12 @@ func (l *Layout) At(name string) (LayoutEntry, bool) {
 		return LayoutEntry{}, false
 	}
 	return l.Entries[i], true
+}
+
+// InOSImage reports whether a clean path is in the OS image, which is mounted read-only. /usr/local is a link into /var.
+func InOSImage(name string) bool {
+	under := func(dir string) bool { return strings.HasPrefix(name, dir+"/") }
+	return slices.ContainsFunc([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}, under) && !under("/usr/local")
 }
 
 // ChangedFiles returns the paths of the files, not units, that differ between two layouts.

@@ -80,7 +80,7 @@ func (d *guardedDisk) read(name string) (machine.File, bool) {
 }
 
 func (d *guardedDisk) write(name string, file machine.File) error {
-	if isReserved(name) {
+	if isReserved(name) || machine.InOSImage(clean(name)) {
 		return refuse(name, syscall.EROFS)
 	}
 	err := d.Write(name, file)

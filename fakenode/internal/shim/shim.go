@@ -79,6 +79,7 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, []command{
 	// Without a recent skopeo, a daemon updates the OS from a container, which this host cannot run.
 	{"skopeo --version", prints("skopeo version 1.22.2\n")},
 	{"podman images --format=json --filter *", prints("[]\n")},
+	{"podman images -q --filter *", prints("")},
 	{"podman pull -q *", inert},
 	{"podman pull -q --authfile * *", inert},
 	{"podman inspect --type=image *", prints(`[{"Labels": {"com.coreos.ostree-commit": "0123456789abcdef"}}]`)},
