@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -106,6 +107,23 @@ func TestServersAgree(t *testing.T) {
 			}
 			must.Do(t, cache.Err())
 		})
+	}
+}
+
+func TestServersRefuseWhatEtcdDoes(t *testing.T) {
+	ofSize := func(size int) *mcfgv1.MachineConfig {
+		return &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "c"}, Spec: mcfgv1.MachineConfigSpec{OSImageURL: strings.Repeat("a", size)}}
+	}
+	for name, server := range map[string]Server{"memory": newMemory(), "envtest": startRemote(t)} {
+		created := server.Create(t.Context(), ofSize(MaxObjectSize))
+		config := ofSize(MaxObjectSize - 2048)
+		must.Do(t, server.Create(t.Context(), config))
+		config.Spec = ofSize(MaxObjectSize).Spec
+		for _, err := range []error{created, server.Update(t.Context(), config, Main)} {
+			if err == nil || !strings.Contains(err.Error(), "etcdserver: request is too large") {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
 	}
 }
 

@@ -45,6 +45,9 @@ func (m *Memory) Create(_ context.Context, object client.Object) error {
 	if len(invalid) > 0 {
 		return apierrors.NewInvalid(ref.Kind.GVK.GroupKind(), ref.Name, invalid)
 	}
+	if err := checkSize(object); err != nil {
+		return err
+	}
 	// A Node alone may be created with its status.
 	if ref.Kind.HasStatus && ref.Kind.Name() != "Node" {
 		statusOf(object).SetZero()
@@ -53,6 +56,24 @@ func (m *Memory) Create(_ context.Context, object client.Object) error {
 	object.SetGeneration(1)
 	m.store(object)
 	return nil
+}
+
+// MaxObjectSize is the most bytes that etcd takes in one request.
+const MaxObjectSize = 1536 << 10
+
+// checkSize refuses what etcd would, in its words.
+func checkSize(object client.Object) error {
+	var size int
+	if builtIn, ok := object.(interface{ Size() int }); ok {
+		size = builtIn.Size() // Kubernetes stores its own kinds as protobuf
+	} else {
+		data, _ := json.Marshal(object) // what cannot be encoded has no size to exceed
+		size = len(data)
+	}
+	if size <= MaxObjectSize {
+		return nil
+	}
+	return apierrors.NewRequestEntityTooLargeError("etcdserver: request is too large")
 }
 
 func (m *Memory) newUID() types.UID {
@@ -100,6 +121,9 @@ func (m *Memory) Update(_ context.Context, object client.Object, part Part) erro
 	}
 	if part == Main {
 		if changed {
+			if err := checkSize(next); err != nil {
+				return err
+			}
 			next.SetGeneration(stored.GetGeneration() + 1)
 		}
 		changed = copyMetadata(next, object) || changed
