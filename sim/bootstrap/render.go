@@ -137,9 +137,12 @@ func (r *run) produce(producer render.Producer, rng *rand.Rand) error {
 	if err != nil {
 		return fmt.Errorf("producer %s: %w", producer.Name, err)
 	}
-	// As in the cluster, a product takes the place of what has its name. A pool that
-	// is there twice gets each product twice, and both are merged.
+	// A product takes the place of what has its name, but a MachineConfig from a file stays and
+	// is merged too. A pool that is there twice gets each product twice, and both are merged.
 	r.objects = slices.DeleteFunc(r.objects, func(object client.Object) bool {
+		if _, isConfig := object.(*mcfgv1.MachineConfig); isConfig && slices.Contains(r.Inputs, object) {
+			return false
+		}
 		return slices.ContainsFunc(products, func(p render.Product) bool {
 			return p.Object.GetName() == object.GetName() && mco.RefOf(p.Object) == mco.RefOf(object)
 		})

@@ -21,8 +21,8 @@ import (
 
 const templatesTimeout = 5 * time.Minute
 
-// applyPools creates the built-in pools. One that exists keeps its spec, and
-// only gains the labels of this release.
+// applyPools creates the built-in pools. A pool that exists gains the labels
+// and the selectors of this release, and keeps the rest of its spec.
 func (o *operator) applyPools(ctx context.Context) error {
 	pools, err := listPools(ctx, o.Client)
 	if err != nil {
@@ -31,10 +31,13 @@ func (o *operator) applyPools(ctx context.Context) error {
 	for _, wanted := range render.Pools(o.profile) {
 		if stored := mco.Named(pools, wanted.Name); stored == nil {
 			err = o.Client.Create(ctx, wanted.DeepCopy())
-		} else if !includes(stored.Labels, wanted.Labels) {
-			labelled := stored.DeepCopy()
-			labelled.Labels = labels.Merge(labelled.Labels, wanted.Labels)
-			err = o.Client.Patch(ctx, labelled, client.MergeFrom(stored))
+		} else {
+			updated := stored.DeepCopy()
+			updated.Labels = labels.Merge(updated.Labels, wanted.Labels)
+			updated.Spec.MachineConfigSelector, updated.Spec.NodeSelector = wanted.Spec.MachineConfigSelector, wanted.Spec.NodeSelector
+			if !mco.Equal(updated, stored) {
+				err = o.Client.Patch(ctx, updated, client.MergeFrom(stored))
+			}
 		}
 		if err != nil {
 			return err
