@@ -144,7 +144,8 @@ func TestRenderPrintsWhatTheRealRendererDid(t *testing.T) {
 					mcosim(t, 2, args...)
 					return
 				}
-				got := decode[rendered](t, mcosim(t, 0, args...))
+				// No vector has a cluster's base configs, so no name is a cluster's.
+				got := decode[rendered](t, mcosim(t, 4, args...))
 				if diff := cmp.Diff(v.Want.Spec, got.Spec); diff != "" || got.Metadata.Name != v.Want.RenderedName {
 					t.Errorf("got %s, want %s\n%s", got.Metadata.Name, v.Want.RenderedName, diff)
 				}

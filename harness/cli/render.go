@@ -10,6 +10,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/command/render"
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -33,8 +34,10 @@ does, and gives the result the same name.
 
 A pool of that name among the inputs supplies the selector; otherwise the role label
 does. An image comes from its flag, or else from a ControllerConfig or a rendered config
-among the inputs, or else is empty. No template or producer runs. It warns where the
-name cannot be a cluster's.`,
+among the inputs, or else is empty. No template or producer runs. It says when the
+release's names are unverified.
+
+Exit codes: 0 rendered; 4 rendered, but the name cannot be a cluster's.`,
 		Example: `  mcosim render --release 4.12 --pool worker machineconfigs/
   oc get controllerconfig,mcp,mc -o yaml > all.yaml
   mcosim render --release 4.20 --pool master all.yaml -o json`,
@@ -70,6 +73,11 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 	}
 	for _, doubt := range merged.Doubts {
 		r.note("The name is not the cluster's: %s.", doubt)
+		r.code = exit.CannotTell
+	}
+	if merged.Unverified {
+		r.note("The name is unverified: mcosim has been compared with the real renderer of %s, but not of %s.",
+			strings.Join(render.VerifiedReleases(), ", "), r.request.Profile.Name)
 	}
 	config := merged.Config
 	if masked := mask.Object(config); !r.showSecrets && !equality.Semantic.DeepEqual(masked.Spec, config.Spec) {

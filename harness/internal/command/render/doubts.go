@@ -43,12 +43,16 @@ func (in *inputs) rendered(pool string) *mcfgv1.MachineConfig {
 	})
 }
 
+// VerifiedReleases are those whose names have been compared with a real renderer's.
+func VerifiedReleases() []string { return []string{"4.6", "4.12", "4.20"} }
+
+// confirms reports whether the inputs show that a cluster has given this very name.
+func (in *inputs) confirms(pool, name string) bool {
+	return name == in.target(pool) || mco.Find[*mcfgv1.MachineConfig](in.objects, name) != nil
+}
+
 // doubts lists the reasons why the merged config's name cannot be a cluster's.
 func (in *inputs) doubts(request Request, merged *Result) []string {
-	target := in.target(request.Pool)
-	if merged.Config.Name == target || mco.Find[*mcfgv1.MachineConfig](in.objects, merged.Config.Name) != nil {
-		return nil // a cluster has given this very name
-	}
 	var doubts []string
 	if spec := merged.Config.Spec; spec.OSImageURL == "" {
 		doubts = append(doubts, "there is no OS image; pass --os-image, or add the ControllerConfig or a rendered config")
@@ -69,7 +73,7 @@ func (in *inputs) doubts(request Request, merged *Result) []string {
 			doubts = append(doubts, fmt.Sprintf("%s is of release %s", rendered.Name, own))
 		}
 	}
-	if target != "" {
+	if target := in.target(request.Pool); target != "" {
 		doubts = append(doubts, fmt.Sprintf("pool %s has %s", request.Pool, target))
 	}
 	return doubts

@@ -40,6 +40,8 @@ type Result struct {
 	Skipped []string
 	// Doubts say why the name cannot be the one that a cluster gives.
 	Doubts []string
+	// Unverified says that neither the inputs nor a real renderer of the release bear the name out.
+	Unverified bool
 }
 
 // Files renders the MachineConfigs in files and folders. Its errors are bad input.
@@ -66,7 +68,9 @@ func Files(request Request, paths ...string) (*Result, error) {
 	// The annotations name the model's build, which means nothing beside real files.
 	config.Annotations = nil
 	merged := &Result{Config: config, Sources: sources, Unmerged: in.unmerged, Skipped: in.skipped}
-	merged.Doubts = in.doubts(request, merged)
+	if !in.confirms(request.Pool, config.Name) {
+		merged.Doubts, merged.Unverified = in.doubts(request, merged), !slices.Contains(VerifiedReleases(), request.Profile.Name)
+	}
 	return merged, nil
 }
 
