@@ -27,19 +27,19 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check PATH [--release R]",
 		Short: "Predict whether an install will drift",
-		Long: `Check renders an install on both sides, and says whether the masters would boot with
-a config that the cluster never renders: because of which file and field, in which
+		Long: `Check plays an install, and says whether it ends healthy. If the masters would boot with
+a config that the cluster never renders, it says because of which file and field, in which
 release that stops, and what to do meanwhile. If the install would end on the bootstrap
-host, it says on which file, in which program, and the cure.
+host or fail later, it says on which file and why.
 
-PATH is an install-config, an installer directory at any stage, a folder of manifests,
-a bootstrap.ign, or a ConfigMap or Secret that carries them. What a partial manifests/
+PATH is an install-config, an installer directory at any stage, a folder of manifests, a
+kustomization, a bootstrap.ign, or a ConfigMap or Secret that carries them. What a partial manifests/
 lacks is derived from an install-config.yaml beside it.
 
 The verdict comes from mcosim's model, with no API server. With --mco it comes from a
 real build, whose release is then the default.
 
-Exit codes: 0 match; 1 drift, or the install stops; 4 something that matters is not modelled.`,
+Exit codes: 0 match; 1 drift, or the install fails; 4 something that matters is not modelled.`,
 		Example: `  mcosim check install-config.yaml --release 4.12
   mcosim check my-cluster/ --release 4.6 -o json
   mcosim check my-cluster/ --mco ./build`,

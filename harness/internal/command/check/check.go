@@ -1,11 +1,14 @@
-// Package check predicts whether an install will drift: it plays the two renders
-// of a user's own install-config and manifests, with no machines, and compares.
+// Package check predicts how an install ends: it plays a user's own install-config
+// and manifests, compares the two renders, and looks at the cluster's health.
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
 
@@ -13,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/run"
+	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -29,6 +33,8 @@ type Report struct {
 
 	// Stops are the files on which the install ends before there is a cluster. The verdict is then drift.
 	Stops []bootstrap.Stop `json:"stops,omitempty"`
+	// Unhealthy is set if the install gets past the bootstrap host, does not drift, and still fails. The verdict is then drift.
+	Unhealthy *Failure `json:"unhealthy,omitempty"`
 	// Mismatch and Causes are those of the master pool.
 	Mismatch *result.Mismatch `json:"mismatch,omitempty"`
 	Causes   []result.Cause   `json:"causes"`
@@ -43,8 +49,17 @@ type Report struct {
 	NotModelled []string `json:"notModelled"`
 	Ignored     []string `json:"ignored"`
 	Assumed     []string `json:"assumed,omitempty"`
+	// DependsOn lists the settings of a missing install-config with which the install ends otherwise.
+	DependsOn []string `json:"dependsOn,omitempty"`
 	// LeftOut is what the real install passes over in silence.
 	LeftOut []string `json:"leftOut,omitempty"`
+}
+
+// Failure is why an install does not end healthy.
+type Failure struct {
+	// Files are the fewest with which it fails so. There are none if only a real build fails.
+	Files  []string `json:"files,omitempty"`
+	Reason string   `json:"reason"`
 }
 
 // Runner plays a plan.
@@ -61,40 +76,99 @@ func Check(ctx context.Context, install *Install, p *release.Profile, components
 		return nil, install.configDocument.Errorf(field, "%s", problem)
 	}
 	played, err := play(ctx, install, p, runner)
-	if err != nil {
+	if err != nil && exit.CodeOf(err) != exit.BadInput {
 		return nil, err
 	}
 	report := newReport(install, p, components)
-	report.LeftOut = mask.Each(slices.Concat(install.LeftOut, played.overridden))
-	stops := played.stops
-	if len(stops) == 0 && played.Bootstrap.Error != "" {
-		stops = refusalAsStop(ctx, install, p, played.Bootstrap.Error)
-	}
+	report.LeftOut = slices.Concat(install.LeftOut, played.overridden)
 	switch {
-	case len(stops) > 0:
-		report.Verdict, report.Stops = result.Drift, maskStops(stops)
-		return report, nil
-	case played.Bootstrap.Error != "" && len(report.NotModelled) == 0:
-		return nil, exit.BadInput.Errorf("bootstrap cannot render this install: %s", mask.Text(played.Bootstrap.Error))
-	case played.failure() != "":
-		report.NotModelled = append(report.NotModelled, mask.Text(played.failure()))
-	case played.mismatch != nil && !install.mayComeFromFallback(played.causes):
+	case len(played.stops) > 0:
+		report.Verdict, report.Stops = result.Drift, played.stops
+	case played.reason != "":
+		if err := report.addFailure(ctx, install, p, played); err != nil {
+			return nil, err
+		}
+	case played.ending == drifted && !install.mayComeFromFallback(played.causes):
 		report.Verdict, report.Mismatch = result.Drift, played.mismatch
 		report.Causes = append(report.Causes, install.locate(played.causes)...)
-	case len(report.NotModelled) == 0:
-		report.Verdict = result.Match
-	}
-	if report.Verdict != result.Drift {
+		report.addAdvice(ctx, install, p)
+	default:
 		report.Harmless = played.otherPools()
-		return report, nil
+		if !components.IsReal(component.ControllerName) {
+			report.NotModelled = append(report.NotModelled, nearlyTooLarge(played)...)
+		}
+		if len(report.NotModelled) == 0 {
+			report.Verdict = result.Match
+		}
 	}
-	// The advice comes from the model, and is worth giving only if that drifts too.
-	if played, err = play(ctx, install, p, inMemory); err != nil || !played.drifts() {
-		return report, err
+	if install.ConfigFile == "" {
+		var likely bool
+		if report.DependsOn, likely = dependsOn(ctx, install, p); likely && report.Verdict == result.Match {
+			report.Verdict = result.Unknown
+			report.NotModelled = append(report.NotModelled, "the install-config: it is missing, and the usual one gives another verdict; put it beside the manifests")
+		}
 	}
-	report.StopsIn = firstReleaseThatMatches(ctx, install, p.Name)
-	report.Workaround = mask.Each(workaround(ctx, install, p, played))
-	return report, ctx.Err()
+	return report.masked(), ctx.Err()
+}
+
+// addFailure reports an install that fails after its files were admitted, with the files behind the failure.
+func (r *Report) addFailure(ctx context.Context, install *Install, p *release.Profile, played outcome) error {
+	failure, blamed := Failure{Reason: played.reason}, culprits(ctx, install, p)
+	if blamed != nil {
+		failure.Files = blamed.fileNames()
+		failure.Reason = strings.TrimPrefix(failure.Reason, install.places[failure.Files[0]]+": ")
+	}
+	files := strings.Join(failure.Files, ", ")
+	line := cmp.Or(files, "the build refuses this install") + ": " + failure.Reason
+	incomplete := len(r.NotModelled) > 0 || install.ConfigFile == ""
+	switch {
+	case played.ending == refused, played.ending == stopped && (blamed == nil || blamed.has("MachineConfig")):
+		return exit.BadInput.Errorf("%s", mask.Text(line))
+	case incomplete && blamed != nil && blamed.has("MachineConfigPool", "Proxy", "Infrastructure"):
+		// These kinds refer to other objects, which may be among what is missing.
+		r.NotModelled = append(r.NotModelled, line)
+	case played.ending == stopped:
+		const cure = "Correct it, or leave it out of the install and apply it once the cluster is up."
+		r.Verdict, r.Stops = result.Drift, []bootstrap.Stop{{File: files, Program: bootstrap.MCOBootstrap, Reason: failure.Reason, Cure: cure}}
+	default:
+		r.Verdict, r.Unhealthy = result.Drift, &failure
+	}
+	return nil
+}
+
+// addAdvice asks the model, whose advice is worth giving only if it drifts too.
+func (r *Report) addAdvice(ctx context.Context, install *Install, p *release.Profile) {
+	if played, _ := play(ctx, install, p, inMemory); played.ending == drifted {
+		r.StopsIn, r.Workaround = firstReleaseThatMatches(ctx, install, p.Name), workaround(ctx, install, p, played)
+	}
+}
+
+// realTemplates bounds what a real controller's templates add to a rendered config, beyond the model's short ones.
+const realTemplates = 256 << 10
+
+// nearlyTooLarge finds the rendered configs that fit into etcd only with the model's templates.
+func nearlyTooLarge(played outcome) (lines []string) {
+	for _, pool := range slices.Sorted(maps.Keys(played.Bootstrap.Rendered)) {
+		if size := len(played.Bootstrap.Rendered[pool].Spec.Config.Raw); size+realTemplates > api.MaxObjectSize {
+			lines = append(lines, fmt.Sprintf("the size of pool %s's config: it has %d KiB, and a real build's templates may take it past etcd's %d KiB; --mco tells",
+				pool, size>>10, api.MaxObjectSize>>10))
+		}
+	}
+	return lines
+}
+
+func (r *Report) masked() *Report {
+	lists := []*[]string{&r.Workaround, &r.NotModelled, &r.Ignored, &r.Assumed, &r.DependsOn, &r.LeftOut}
+	if r.Unhealthy != nil {
+		lists, r.Unhealthy.Reason = append(lists, &r.Unhealthy.Files), mask.Text(r.Unhealthy.Reason)
+	}
+	for _, list := range lists {
+		*list = mask.Each(*list)
+	}
+	for i, stop := range r.Stops {
+		r.Stops[i].File, r.Stops[i].Reason, r.Stops[i].Cure = mask.Text(stop.File), mask.Text(stop.Reason), mask.Text(stop.Cure)
+	}
+	return r
 }
 
 // newReport has all that is known before the install is played.
@@ -106,33 +180,10 @@ func newReport(install *Install, p *release.Profile, components component.Set) *
 	return &Report{
 		Verdict: result.Unknown, Release: p.Name, Platform: install.Config.PlatformName(), Subject: components.Implementations().Subject(),
 		Causes:      []result.Cause{},
-		NotModelled: mask.Each(slices.Concat(install.NotModelled, unreadSettings(install, p, components))),
-		Ignored:     mask.Each(slices.Concat(install.Ignored, ignoredFields(install, p))),
-		Assumed:     mask.Each(assumed),
+		NotModelled: slices.Concat(install.NotModelled, unreadSettings(install, p, components)),
+		Ignored:     slices.Concat(install.Ignored, ignoredFields(install, p)),
+		Assumed:     assumed,
 	}
-}
-
-// refusalAsStop finds the file behind a refusal of the MCO's bootstrap. It asks the model, since a real one names none.
-func refusalAsStop(ctx context.Context, install *Install, p *release.Profile, refusal string) []bootstrap.Stop {
-	played, err := play(ctx, install, p, inMemory)
-	if err != nil {
-		return nil
-	}
-	m, found := install.refusedBy(played.Bootstrap.Error)
-	if !found {
-		return nil
-	}
-	return []bootstrap.Stop{{
-		File: m.File, Program: bootstrap.MCOBootstrap, Reason: refusal,
-		Cure: "Correct it, or leave it out of the install and apply it once the cluster is up.",
-	}}
-}
-
-func maskStops(stops []bootstrap.Stop) []bootstrap.Stop {
-	for i, stop := range stops {
-		stops[i].File, stops[i].Reason, stops[i].Cure = mask.Text(stop.File), mask.Text(stop.Reason), mask.Text(stop.Cure)
-	}
-	return stops
 }
 
 // mayComeFromFallback reports whether a drift may be due only to checking an unknown
@@ -144,21 +195,21 @@ func (install *Install) mayComeFromFallback(causes []result.Cause) bool {
 // firstReleaseThatMatches returns the first later release with no drift, or "". It tries the
 // newest first: if that still drifts, the others are not played.
 func firstReleaseThatMatches(ctx context.Context, install *Install, after string) string {
-	shows := func(name string, verdict func(outcome) bool) bool {
+	ends := func(name string, want ending) bool {
 		p, err := release.Load(name)
 		if err != nil {
 			return false
 		}
-		played, err := play(ctx, install, p, inMemory)
-		return err == nil && verdict(played)
+		played, _ := play(ctx, install, p, inMemory)
+		return played.ending == want
 	}
 	names := release.Names()
 	later := names[slices.Index(names, after)+1:]
-	if len(later) == 0 || shows(later[len(later)-1], outcome.drifts) {
+	if len(later) == 0 || ends(later[len(later)-1], drifted) {
 		return ""
 	}
 	for _, name := range later {
-		if shows(name, outcome.matches) {
+		if ends(name, healthy) {
 			return name
 		}
 	}

@@ -201,7 +201,7 @@ func TestPrint(t *testing.T) {
 	files{
 		configName:            onAWS,
 		"manifests/a.yaml":    namespace,
-		"manifests/b.yaml":    "{apiVersion: example.com/v1, kind: Widget}",
+		"manifests/b.yaml":    "{apiVersion: config.openshift.io/v1, kind: Widget, metadata: {name: w}}",
 		"openshift/both.yaml": workerMC + "---\n" + masterMC + "spec: {kernelArguments: [b]}",
 	}.enter(t)
 	r := must.Get(judge(t, "4.20", nil))
@@ -219,7 +219,7 @@ func TestPrint(t *testing.T) {
 
   stops in      not fixed in the newest release that mcosim knows
   workaround    Give MachineConfig/50-mine (openshift/both.yaml) a file of its own: cluster-bootstrap creates only a file's first document.
-  not modelled  Widget (manifests/b.yaml): mcosim does not know this kind in "example.com/v1", nor what reads it
+  not modelled  Widget/w (manifests/b.yaml): mcosim does not know this kind in "config.openshift.io/v1", nor what reads it
   left out      MachineConfig/50-mine (openshift/both.yaml): cluster-bootstrap creates only the first document of a file
   ignored       Namespace/mine (manifests/a.yaml): no bearing on MachineConfigs
   judged by     mcosim's model, whose hashes are not a real cluster's; --mco asks a real build

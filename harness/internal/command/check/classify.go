@@ -22,6 +22,9 @@ import (
 const (
 	noBearing  = "no bearing on MachineConfigs"
 	notAnInput = "this comes from a running cluster, not an install; try mcosim explain"
+
+	standsForConfig = "the assisted service makes an install-config of this, and mcosim does not; check that install-config"
+	kustomizeGroup  = "kustomize.config.k8s.io"
 )
 
 // classify files a document under Manifests, NotModelled or Ignored.
@@ -29,6 +32,9 @@ const (
 func (l *loader) classify(file string, d manifest.Document, later bool) error {
 	what := describe(d.GVK.Kind, d.Name, file)
 	object, err := d.Object()
+	if (object == nil || !isInput(object)) && !later && isInInstallersFolder(file) {
+		l.noteRefusal(file, d)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -107,52 +113,53 @@ func asManifest(object client.Object) client.Object {
 	return object
 }
 
-// bearing says how a kind outside the model may reach MachineConfigs. It returns ""
-// only for a kind that is known not to.
+// bearing says how a kind outside the model may reach MachineConfigs, or is "" if it cannot.
 func bearing(d manifest.Document) string {
 	switch d.GVK.GroupKind().String() {
 	case "PerformanceProfile.performance.openshift.io", "Tuned.tuned.openshift.io":
 		return "the node tuning operator makes MachineConfigs from it, which has broken installs: " +
 			"see perfprofile-cgroup-race and tuning-config-name-flaps in mcosim list"
-	case "Kustomization.kustomize.config.k8s.io", "Component.kustomize.config.k8s.io":
-		return kustomizeAdvice
+	case "Kustomization." + kustomizeGroup, "Component." + kustomizeGroup:
+		return "a kustomization is built only under its usual name, in a folder that the installer does not read"
 	case "Template.template.openshift.io":
 		return "a Template is not expanded; check the output of `oc process --local`"
 	case "SealedSecret.bitnami.com":
 		return encryptedAdvice
 	case "MachineOSConfig.machineconfiguration.openshift.io":
 		return "it changes the nodes' OS image"
+	case "SiteConfig.ran.openshift.io", "ClusterInstance.siteconfig.open-cluster-management.io",
+		"AgentClusterInstall.extensions.hive.openshift.io", "InfraEnv.agent-install.openshift.io":
+		return standsForConfig
 	case "Network.operator.openshift.io":
 		if bytes.Contains(d.JSON, []byte(`"ipsecConfig"`)) {
 			return "the network operator makes MachineConfigs for IPsec"
 		}
 		return ""
 	}
-	if harmless(d.GVK.Group, d.GVK.Kind) {
+	group, kind := d.GVK.Group, d.GVK.Kind
+	harmless, isWatched := harmlessKinds[group]
+	_, notOurs := mco.KindNamed(kind)
+	switch {
+	case slices.Contains(strings.Fields(harmless), kind), slices.Contains(hubGroups, group):
 		return ""
+	case isWatched || notOurs == nil && !strings.HasSuffix(group, "k8s.io"):
+		return fmt.Sprintf("mcosim does not know this kind in %q, nor what reads it", d.GVK.GroupVersion())
+	case bytes.Contains(bytes.ToLower(d.JSON), []byte("machineconfig")):
+		// Another operator needs a role that names MachineConfigs before it can write one.
+		return "it mentions MachineConfigs, and mcosim does not know what acts on it"
 	}
-	return fmt.Sprintf("mcosim does not know this kind in %q, nor what reads it", d.GVK.GroupVersion())
+	return ""
 }
 
-func harmless(group, kind string) bool {
-	oneOf := func(kinds string) bool { return slices.Contains(strings.Fields(kinds), kind) }
-	switch group {
-	case "":
-		return oneOf("AgentConfig Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim ResourceQuota Service ServiceAccount")
-	case "config.openshift.io":
-		return oneOf("Authentication Build Console Ingress InsightsDataGather OAuth OperatorHub Project")
-	case "operator.openshift.io":
-		return oneOf("CloudCredential ClusterCSIDriver Console DNS Etcd IngressController KubeAPIServer Storage")
-	case "hive.openshift.io":
-		return oneOf("ClusterDeployment ClusterImageSet ClusterPool MachinePool SelectorSyncSet SyncSet")
-	case "agent-install.openshift.io":
-		return oneOf("NMStateConfig")
-	case "apps", "autoscaling", "batch", "policy",
-		"autoscaling.openshift.io", "cloudcredential.openshift.io", "image.openshift.io", "imageregistry.operator.openshift.io",
-		"machine.openshift.io", "project.openshift.io", "route.openshift.io", "samples.operator.openshift.io", "security.openshift.io",
-		"k8s.cni.cncf.io", "k8s.ovn.org", "metal3.io", "metallb.io", "monitoring.coreos.com", "nmstate.io", "operators.coreos.com":
-		return true
-	}
+// harmlessKinds has the API groups from which the MCO takes its inputs, with the kinds in each that it does not read.
+var harmlessKinds = map[string]string{
+	"":                                  "AgentConfig Config Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim ResourceQuota Service ServiceAccount",
+	"config.openshift.io":               "Authentication Build Console Ingress InsightsDataGather OAuth OperatorHub Project",
+	"operator.openshift.io":             "CloudCredential ClusterCSIDriver Console DNS Etcd IngressController KubeAPIServer Storage",
+	"machineconfiguration.openshift.io": "",
 	// A KubeletConfiguration is most likely a KubeletConfig gone wrong.
-	return group != "kubelet.config.k8s.io" && (strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".x-k8s.io"))
+	"kubelet.config.k8s.io": "",
 }
+
+// hubGroups are of objects that stay on a hub cluster. What they carry reaches a cluster only after its install.
+var hubGroups = []string{"hive.openshift.io", "ran.openshift.io", "policy.open-cluster-management.io"}

@@ -45,7 +45,9 @@ func (l *loader) complete() error {
 	l.markBeside()
 	l.noteButane()
 	l.findRelease()
-	return l.checkBundles()
+	l.checkBundles()
+	l.placeFiles()
+	return nil
 }
 
 func (l *loader) findStoredConfig() error {
@@ -74,7 +76,7 @@ func (l *loader) assumeConfig() (err error) {
 		l.files = slices.DeleteFunc(l.files, func(f manifest.File) bool { return f.Name == l.Manifests[i].File })
 		l.Manifests = slices.Delete(l.Manifests, i, i+1)
 	}
-	l.Config, err = installer.ParseConfig(manifest.File{Name: "the sample install-config", Data: installer.SampleConfig(platform)})
+	l.Config, err = sampleConfig(platform)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/sim/bootstrap"
 	"github.com/mcosim/mcosim/sim/installer"
 )
 
@@ -30,34 +31,43 @@ type Install struct {
 
 	// files are all that reach the bootstrap host, of any kind, as they were written.
 	files []manifest.File
+	// places has the name of each file on the bootstrap host.
+	places map[string]string
+	// refused are the objects with no bearing on MachineConfigs that the API server does not take.
+	refused []bootstrap.Stop
 	// otherPlatform says that Config has a stand-in for a platform that is not modelled.
 	otherPlatform bool
 	// configDocument is Config as the user wrote it. It is nil once an installer has accepted it.
 	configDocument *manifest.Document
 }
 
-func manifestDirs() []string { return []string{"manifests", "openshift"} }
-
-func isInInstallersFolder(file string) bool { return slices.Contains(manifestDirs(), path.Dir(file)) }
+// clone returns a copy whose install-config and list of manifests can be changed.
+func (install *Install) clone() *Install {
+	copied, config := *install, *install.Config
+	config.Compute, config.Networking.ServiceNetwork = slices.Clone(config.Compute), slices.Clone(config.Networking.ServiceNetwork)
+	copied.Config, copied.Manifests = &config, slices.Clone(install.Manifests)
+	return &copied
+}
 
 // Placed returns the manifests under the names that they have on the bootstrap host.
 func (install *Install) Placed() []installer.Manifest {
-	places, placed := install.places(), slices.Clone(install.Manifests)
+	placed := slices.Clone(install.Manifests)
 	for i, m := range placed {
-		if place := places[m.File]; place != "" {
+		if place := install.places[m.File]; place != "" {
 			placed[i].File = place
 		}
 	}
 	return placed
 }
 
-// places says where each file goes. One from outside the installer's folders is copied to openshift/.
-func (install *Install) places() map[string]string {
-	places, bases := map[string]string{}, map[string]int{}
-	for _, file := range install.files {
+// placeFiles says where each file goes. One from outside the installer's folders is copied to openshift/.
+func (l *loader) placeFiles() {
+	bases := map[string]int{}
+	for _, file := range l.files {
 		bases[path.Base(file.Name)]++
 	}
-	for _, file := range install.files {
+	l.places = map[string]string{}
+	for _, file := range l.files {
 		name := path.Base(file.Name)
 		if bases[name] > 1 {
 			name = strings.ReplaceAll(file.Name, "/", "_")
@@ -65,12 +75,15 @@ func (install *Install) places() map[string]string {
 		if !manifest.HasExtension(name) {
 			name = strings.TrimLeft(name, ".") + ".yaml"
 		}
-		places[file.Name] = "openshift/" + name
-		if isInInstallersFolder(file.Name) {
-			places[file.Name] = file.Name
+		place := "openshift/" + name
+		if isInInstallersFolder(file.Name) && manifest.HasExtension(file.Name) {
+			place = file.Name
 		}
+		if l.splitsFiles {
+			place = withoutExtension(place) + "-0" + path.Ext(place)
+		}
+		l.places[file.Name] = place
 	}
-	return places
 }
 
 // find returns the manifest of type T that is named "cluster" and its index, or nil.

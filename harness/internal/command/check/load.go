@@ -23,14 +23,16 @@ func Load(path string) (*Install, error) {
 	}
 	l := &loader{root: filepath.Dir(path)}
 	if info.IsDir() {
-		err = l.folder(path)
+		err = l.rootFolder(path)
+	} else if isKustomization(path) {
+		err = l.rootFolder(l.root)
 	} else if err = l.namedFile(path); err == nil && l.configDocument != nil {
 		l.noteNeighbours(path)
 	}
 	if err != nil {
 		return nil, exit.BadInput.Wrap(err)
 	}
-	if l.Config == nil && len(l.files)+len(l.NotModelled) == 0 {
+	if l.Config == nil && len(l.files)+len(l.NotModelled)+len(l.butane) == 0 {
 		return nil, exit.BadInput.Errorf("%s: found no install-config, manifest or %s", path, bootstrapIgnition)
 	}
 	return &l.Install, l.complete()
@@ -51,8 +53,12 @@ type loader struct {
 	Install
 	// root is what file names are relative to.
 	root string
-	// agentBased says that the assisted service will write the installer's folders.
-	agentBased bool
+	// splitsFiles says that the consumer gives each document a file of its own.
+	splitsFiles bool
+	// hasOwnConfig says that root has an install-config.yaml, so that any other install-config is a copy.
+	hasOwnConfig bool
+	// kustomized are the folders that have a kustomization.
+	kustomized []string
 	// butane has the unconverted files, by name, with the MachineConfig that each makes.
 	butane map[string]string
 }
@@ -87,13 +93,15 @@ func (l *loader) manifests(name string, file manifest.File) error {
 	}
 	documents, err := manifest.Parse(file)
 	switch {
-	case err != nil && !errors.Is(err, manifest.ErrNotManifest):
-		return err
-	case isInInstallersFolder(name) && l.agentBased && len(documents) > 1 && !documents[0].Listed:
-		// The assisted service gives each document a file of its own.
-		return l.split(name, documents)
+	case isInInstallersFolder(name) && (err == nil || errors.Is(err, manifest.ErrNotManifest)):
+		return l.copy(name, file, documents)
 	case isInInstallersFolder(name):
-		return l.add(name, file.Data, documents)
+		return err
+	case err != nil && templated.Match(textOf(file)):
+		l.noteTemplate(name, file)
+		return nil
+	case err != nil && !errors.Is(err, manifest.ErrNotManifest) && (!l.hasOwnConfig || mentions(file, "kind")):
+		return err
 	case !slices.ContainsFunc(documents, func(d manifest.Document) bool { return d.GVK.Kind != "" || d.Name != "" }):
 		l.ignore(name, "not a manifest")
 		return nil
@@ -108,7 +116,7 @@ func (l *loader) loose(name string, file manifest.File, documents []manifest.Doc
 		return documents[i].Errorf("kind", "a manifest needs one, and an install-config needs a baseDomain and a platform")
 	}
 	if !slices.ContainsFunc(documents, func(d manifest.Document) bool { return isConfig(d) || len(wrappedIn(d)) > 0 }) {
-		return l.add(name, file.Data, documents)
+		return l.copy(name, file, documents)
 	}
 	var rest []manifest.Document
 	for _, document := range documents {
@@ -127,10 +135,23 @@ func (l *loader) loose(name string, file manifest.File, documents []manifest.Doc
 	return l.split(name, rest)
 }
 
+// copy hands a file to the bootstrap host, as its consumer does.
+func (l *loader) copy(name string, file manifest.File, documents []manifest.Document) error {
+	if l.splitsFiles && !slices.ContainsFunc(documents, func(d manifest.Document) bool { return d.Listed }) {
+		if _, err := manifest.Parse(file); err == nil {
+			return l.split(name, documents)
+		}
+	}
+	return l.add(name, file.Data, documents)
+}
+
 // split adds each document as a file of its own.
 func (l *loader) split(name string, documents []manifest.Document) error {
 	for _, document := range documents {
-		own := fmt.Sprintf("%s#%d", name, document.Index+1)
+		own := name
+		if len(documents) > 1 {
+			own = fmt.Sprintf("%s#%d", name, document.Index+1)
+		}
 		if err := l.add(own, document.JSON, []manifest.Document{document}); err != nil {
 			return err
 		}
@@ -156,6 +177,10 @@ func (l *loader) add(name string, data []byte, documents []manifest.Document) er
 }
 
 func (l *loader) config(name string, document manifest.Document) error {
+	if l.hasOwnConfig {
+		l.ignore(name, "the installer reads only install-config.yaml")
+		return nil
+	}
 	if l.Config != nil {
 		return fmt.Errorf("%s and %s are both install-configs; name the one to check", l.ConfigFile, name)
 	}

@@ -34,7 +34,7 @@ func TestEveryLayoutGivesTheSameInstall(t *testing.T) {
 		"after create manifests":     {staged, "."},
 		"partial":                    {partial, "."},
 		"one folder of it":           {partial, "manifests"},
-		"a loose folder":             {files{"d/Install-Config.YML": onAWS, "d/sub/gate.JSON": featureGate, "d/hosts.yaml": "- a"}, "d"},
+		"a loose folder":             {files{"d/Install-Config.YML": onAWS, "d/gate.JSON": featureGate, "d/hosts.yaml": "- a"}, "d"},
 		"one file":                   {files{"all": "\uFEFF" + strings.ReplaceAll(onAWS+"---\n"+featureGate, "\n", "\r\n")}, "all"},
 		"bootstrap.ign":              {files{"b.ign": staged.asIgnition()}, "b.ign"},
 		"the folder of the last one": {files{"bootstrap.ign": staged.asIgnition(), "metadata.json": "{}"}, "."},
@@ -87,7 +87,7 @@ func TestLoadAccountsForEveryFile(t *testing.T) {
 }
 
 func TestWhatMayMatterAndIsNotReadIsListed(t *testing.T) {
-	files{"alone/" + configName: onAWS, "alone/p.yaml": performance, "loose/" + configName: onAWS, "linked/gate.yaml": featureGate}.enter(t)
+	files{"alone/" + configName: onAWS, "alone/p.yaml": performance, "loose/README": "words", "linked/gate.yaml": featureGate}.enter(t)
 	if err := os.Symlink("../linked", "loose/extra"); err != nil {
 		t.Fatal(err)
 	}

@@ -28,8 +28,14 @@ func (r *Report) Print(w io.Writer, color bool) error {
 			out.Labelled(indent+indent, "reason   ", stop.Reason)
 			out.Labelled(indent+indent, "cure     ", stop.Cure)
 		}
+	case r.Unhealthy != nil:
+		out.Line("", term.Red("fails"), term.Plain(where+": the install does not end healthy."))
+		for _, file := range r.Unhealthy.Files {
+			out.Line(indent, term.Bold(file))
+		}
+		out.Labelled(indent+indent, "reason   ", r.Unhealthy.Reason)
 	case r.Verdict == result.Match:
-		out.Line("", term.Green("match"), term.Plain(where+": the cluster renders the config that the masters boot with."))
+		out.Line("", term.Green("match"), term.Plain(where+": the cluster renders the config that the masters boot with, and ends healthy."))
 	case r.Verdict == result.Drift:
 		out.Line("", term.Red("drift"), term.Plain(where+": the masters boot with a config that the cluster never renders."))
 		out.Mismatch(indent, *r.Mismatch)
@@ -47,6 +53,7 @@ func (r *Report) Print(w io.Writer, color bool) error {
 	list(out, "not modelled", r.NotModelled...)
 	list(out, "left out", r.LeftOut...)
 	list(out, "assumed", r.Assumed...)
+	list(out, "depends on", r.DependsOn...)
 	if more := len(r.Ignored) - shownIgnored; more > 1 {
 		list(out, "ignored", append(r.Ignored[:shownIgnored:shownIgnored], fmt.Sprintf("… and %d more; -o json lists them", more))...)
 	} else {

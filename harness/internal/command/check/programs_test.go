@@ -112,7 +112,6 @@ func TestWhatEachProgramMakesOfAFolder(t *testing.T) {
 		"an install-config in a vault":     {"4.18", files{configName: "$ANSIBLE_VAULT;1.1;AES256\n3132"}, "unknown", "encrypted"},
 		"a file from PGP":                  {"4.18", installOf(files{"openshift/a.yaml.gpg": "\x85\x02"}), "unknown", "encrypted"},
 		"a template":                       {"4.18", installOf(files{"openshift/a.yaml.j2": "{{ a }}"}), "unknown", "template"},
-		"a kustomized manifests/":          {"4.18", installOf(files{"manifests/kustomization.yaml": "resources: []"}), "unknown", "kustomize build"},
 		"Hive's Secret": {
 			"4.18", files{"hive.yaml": "{apiVersion: hive.openshift.io/v1, kind: ClusterDeployment}\n---\n" +
 				"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {install-config.yaml: " + inBase64(onAWS) + "}}"},

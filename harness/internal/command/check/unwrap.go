@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -68,7 +67,7 @@ func (l *loader) state(document manifest.Document) error {
 	if state.AgentConfig.File == nil || exists(l.root, state.AgentConfig.File.Filename) {
 		return nil
 	}
-	l.agentBased = true
+	l.splitsFiles = true
 	for _, file := range append(state.AgentManifests.FileList, *state.AgentConfig.File) {
 		if err := l.manifests(file.Filename, manifest.File{Name: document.File + ": " + file.Filename, Data: file.Data}); err != nil {
 			return err
@@ -110,8 +109,13 @@ func addText(entries map[string][]byte, texts map[string]string) {
 
 // isInstallInput goes by words, so that a file which does not parse is not passed over.
 func isInstallInput(file manifest.File) bool {
-	has := func(word string) bool { return bytes.Contains(file.Data, []byte(word)) }
-	return has("baseDomain") && has("platform") || has("apiVersion") && has(".openshift.io/") || hasExtension(file.Name, butaneExtensions)
+	return mentions(file, "baseDomain", "platform") || mentions(file, "apiVersion", ".openshift.io/") ||
+		hasExtension(file.Name, butaneExtensions) || isPatch(file.Name)
+}
+
+// isPatch reports whether the assisted service applies a file to one of the installer's manifests.
+func isPatch(name string) bool {
+	return strings.HasPrefix(path.Ext(name), ".patch") && manifest.HasExtension(withoutExtension(name))
 }
 
 // unwrap reads the entries of one ConfigMap or Secret as the files of a folder.
@@ -120,13 +124,13 @@ func (l *loader) unwrap(folder string, entries []manifest.File) error {
 		entry.Name = path.Join(folder, entry.Name)
 		documents, err := manifest.Parse(entry)
 		switch {
-		case err != nil && bytes.Contains(entry.Data, []byte("{{")):
-			l.notModelled(entry.Name, templateAdvice)
+		case isPatch(entry.Name):
+			l.notModelled(entry.Name, "the assisted service applies this patch to a manifest, and mcosim does not")
 			err = nil
 		case len(documents) > 1 && !documents[0].Listed:
 			l.notModelled(entry.Name, "of several documents, the assisted service creates all and the installer only the first; give each a key of its own")
 			err = l.split(entry.Name, documents)
-		case err == nil || isInstallInput(entry):
+		case err == nil || isInstallInput(entry) || templated.Match(entry.Data):
 			err = l.manifests(entry.Name, entry)
 		default:
 			l.ignore(entry.Name, "not a manifest")

@@ -24,8 +24,7 @@ const maxRounds = 8
 // workaround changes the inputs behind the causes until the model sees a match,
 // and returns the changes. It returns none that it has not seen to work.
 func workaround(ctx context.Context, original *Install, p *release.Profile, played outcome) []string {
-	config := *original.Config
-	install := &Install{Config: &config, ConfigFile: original.ConfigFile, Manifests: slices.Clone(original.Manifests), files: original.files}
+	install := original.clone()
 	var steps []string
 	for range maxRounds {
 		before := len(steps)
@@ -46,7 +45,7 @@ func workaround(ctx context.Context, original *Install, p *release.Profile, play
 		if played, err = play(ctx, install, p, inMemory); err != nil {
 			break
 		}
-		if played.matches() {
+		if played.ending == healthy {
 			return steps
 		}
 	}
@@ -75,6 +74,9 @@ func (install *Install) remedy(input result.Input, p *release.Profile, played ou
 	install.Manifests = slices.Delete(install.Manifests, at, at+1)
 	if _, isConfig := m.Object.(*mcfgv1.MachineConfig); isConfig && install.index(input) >= 0 {
 		return []string{fmt.Sprintf("Remove or rename %s: another manifest has the same name.", what)}
+	}
+	if isOverwritten(m, played.Final.Objects) {
+		return []string{fmt.Sprintf("Rename %s: the controller generates a config of that name.", what)}
 	}
 	if gate, ok := m.Object.(*configv1.FeatureGate); ok && p.Installer.AlwaysWritesFeatureGate {
 		install.Config.FeatureSet = gate.Spec.FeatureSet
