@@ -120,7 +120,7 @@ func TestServersRefuseWhatEtcdDoes(t *testing.T) {
 		must.Do(t, server.Create(t.Context(), config))
 		config.Spec = ofSize(MaxObjectSize).Spec
 		for _, err := range []error{created, server.Update(t.Context(), config, Main)} {
-			if err == nil || !strings.Contains(err.Error(), "etcdserver: request is too large") {
+			if !apierrors.IsInternalError(err) || err.Error() != "etcdserver: request is too large" {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"reflect"
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -61,7 +63,7 @@ func (m *Memory) Create(_ context.Context, object client.Object) error {
 // MaxObjectSize is the most bytes that etcd takes in one request.
 const MaxObjectSize = 1536 << 10
 
-// checkSize refuses what etcd would, in its words.
+// checkSize refuses what etcd would, with the status that an API server then gives.
 func checkSize(object client.Object) error {
 	var size int
 	if builtIn, ok := object.(interface{ Size() int }); ok {
@@ -73,7 +75,9 @@ func checkSize(object client.Object) error {
 	if size <= MaxObjectSize {
 		return nil
 	}
-	return apierrors.NewRequestEntityTooLargeError("etcdserver: request is too large")
+	return &apierrors.StatusError{ErrStatus: metav1.Status{
+		Status: metav1.StatusFailure, Code: http.StatusInternalServerError, Message: "etcdserver: request is too large",
+	}}
 }
 
 func (m *Memory) newUID() types.UID {
