@@ -1,5 +1,10 @@
 package release
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Merge is how MachineConfigs become one, and get its name.
 type Merge struct {
 	// Ignition is the spec version of generated and rendered configs. Spec 2
@@ -78,3 +83,12 @@ const (
 	FlawEmptyRAID        Flaw = "emptyRAID"
 	FlawEmptyLink        Flaw = "emptyLink"
 )
+
+// CheckExtensions refuses the names that are not valid. With no list of valid ones, any name is.
+func CheckExtensions(valid, names []string) error {
+	invalid := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(valid, name) })
+	if len(valid) > 0 && len(invalid) > 0 {
+		return fmt.Errorf("invalid extensions found: %v", invalid)
+	}
+	return nil
+}

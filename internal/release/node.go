@@ -11,12 +11,13 @@ type Daemon struct {
 	Payload      Payload      `json:"payload"`
 	Node         Node         `json:"node"`
 	Reconcilable Reconcilable `json:"reconcilable"`
+	Extensions   []string     `json:"extensions,omitempty"`
 }
 
 // DaemonJSON returns the release's Daemon, which stands for the binaries and
 // units that a real release puts on a machine.
 func (p *Profile) DaemonJSON() []byte {
-	data, err := json.Marshal(Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable})
+	data, err := json.Marshal(Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable, Extensions: p.Render.Merge.Extensions})
 	utilruntime.Must(err)
 	return data
 }

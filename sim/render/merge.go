@@ -146,14 +146,10 @@ func validateFields(rules *release.Merge, spec *mcfgv1.MachineConfigSpec) error 
 		return fmt.Errorf("kernelType=%s is invalid", kernel)
 	}
 	// The operator looks at the extensions only of a MachineConfig that has an Ignition config.
-	if len(rules.Extensions) == 0 || len(spec.Config.Raw) == 0 {
+	if len(spec.Config.Raw) == 0 {
 		return nil
 	}
-	invalid := slices.DeleteFunc(slices.Clone(spec.Extensions), func(name string) bool { return slices.Contains(rules.Extensions, name) })
-	if len(invalid) > 0 {
-		return fmt.Errorf("invalid extensions found: %v", invalid)
-	}
-	return nil
+	return release.CheckExtensions(rules.Extensions, spec.Extensions)
 }
 
 func mergeFields(rules *release.Merge, spec *mcfgv1.MachineConfigSpec, configs []*mcfgv1.MachineConfig) {

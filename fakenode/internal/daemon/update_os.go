@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/ostree"
+	"github.com/mcosim/mcosim/internal/release"
 )
 
 // restoreStaged returns the undoing of whatever is staged from now on.
@@ -21,6 +22,10 @@ func (d *Daemon) restoreStaged() undoFunc {
 
 // stageOSImage goes by the two configs: if they agree, it does not ask what is booted.
 func (d *Daemon) stageOSImage(u *update) (undoFunc, error) {
+	// The controller lets a bad name through in a MachineConfig that has no Ignition config.
+	if err := release.CheckExtensions(d.release.Extensions, u.to.Spec.Extensions); err != nil {
+		return nil, err
+	}
 	changesOS := u.to.Spec.OSImageURL != u.from.Spec.OSImageURL || !slices.Equal(u.from.Spec.KernelArguments, u.to.Spec.KernelArguments)
 	if changesOS && d.release.Node.Update.DiscardsStaged {
 		d.host.Stage(nil)
