@@ -18,7 +18,8 @@ It gives every cause: the path, the decoded lines, the MachineConfig and the inp
 it. Secrets are masked.
 
 It also says what it can from a pool, the ClusterOperator, a node's bootstrapconfigdiff,
-or pasted text from oc describe or a daemon's log. A PATH of - is standard input.
+or any pasted text: logs, messages, oc describe and the tables of oc get. Each known message
+is a finding, and the answer ends with what to fetch or do. A PATH of - is standard input.
 
 Exit codes: 0 no difference; 1 drift; 4 something is missing or redacted, or the cluster
 is unwell for another reason.`,

@@ -112,19 +112,10 @@ func (c *collector) readNamed(name string, reader io.Reader) error {
 	if err == nil {
 		err = c.keep(location{role: given}, documents)
 	}
-	switch {
-	case c.used > before:
-		return err
-	case c.readText(name, data):
-		return nil
-	case errors.Is(err, manifest.ErrNotManifest), err == nil && len(documents) > 0 && documents[0].GVK.Kind == "":
-		return fmt.Errorf("%s: this is no object, and has no message of a degraded node; try `oc get machineconfigpool -o yaml`", name)
-	case err != nil || len(documents) == 0:
+	if c.used > before {
 		return err
 	}
-	gvk := documents[0].GVK
-	return fmt.Errorf("%s: want a MachineConfig, a pool, a node or the ClusterOperator, but the kind is %q and the apiVersion %q",
-		documents[0].Where(), gvk.Kind, gvk.GroupVersion())
+	return c.readOther(name, data, documents, err)
 }
 
 func (c *collector) visitor(source string, limit int, locate func(string) location) func(entry) error {
@@ -183,10 +174,12 @@ func (c *collector) readEntry(e entry, at location) error {
 	case isRemoved(data) || strings.HasSuffix(e.name, removedSuffix):
 		return fmt.Errorf("%s: %w", e.name, errRemoved)
 	case at.role == daemonDiff:
-		c.readText(e.name, data)
+		if c.readText(e.name, textOf(data)) {
+			c.used++
+		}
 		return nil
 	}
-	documents, dropped, err := parseTolerantly(manifest.File{Name: e.name, Data: data})
+	documents, dropped, err := parseIntactPart(manifest.File{Name: e.name, Data: data})
 	if err != nil {
 		return err
 	}

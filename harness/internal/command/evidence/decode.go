@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -18,45 +16,23 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// maxRepairs bounds how often a broken file is parsed.
-const maxRepairs = 12
-
-var errorLine = regexp.MustCompile(`^:(\d+): `)
-
-// parseTolerantly parses a file, dropping lines from its end if it must.
-func parseTolerantly(file manifest.File) (documents []manifest.Document, dropped int, err error) {
-	documents, err = manifest.Parse(file)
-	data := file.Data
-	for problem, repairs := err, 0; problem != nil; repairs++ {
-		if data = beforeProblem(data, strings.TrimPrefix(problem.Error(), file.Name)); len(data) == 0 || repairs == maxRepairs {
-			return nil, 0, err
-		}
-		documents, problem = manifest.Parse(manifest.File{Name: file.Name, Data: data})
+// parseIntactPart parses a file or, if its second half is damaged, the lines before the damage.
+func parseIntactPart(file manifest.File) (documents []manifest.Document, dropped int, err error) {
+	if documents, err = manifest.Parse(file); err == nil {
+		return documents, 0, nil
 	}
-	if err != nil && (len(documents) == 0 || documents[0].Name == "") {
+	// The parser gives no line for a NUL.
+	intact, _, _ := bytes.Cut(file.Data, []byte{0})
+	intact = intact[:bytes.LastIndexByte(intact, '\n')+1]
+	if _, flaws := manifest.Trees(intact); len(flaws) > 0 {
+		lines := bytes.SplitAfterN(intact, []byte("\n"), flaws[0].Line)
+		intact = intact[:len(intact)-len(lines[len(lines)-1])]
+	}
+	documents, _ = manifest.Parse(manifest.File{Name: file.Name, Data: intact}) // the first error is the one to tell
+	if len(intact) < len(file.Data)/2 || len(documents) == 0 || documents[0].Name == "" {
 		return nil, 0, err
 	}
-	return documents, len(file.Data) - len(data), nil
-}
-
-// beforeProblem drops at least the last line, and all that follows the line
-// that the parser names.
-func beforeProblem(data []byte, problem string) []byte {
-	data = data[:bytes.LastIndexByte(bytes.TrimRight(data, "\n"), '\n')+1]
-	match := errorLine.FindStringSubmatch(problem)
-	if match == nil {
-		return data
-	}
-	remaining, _ := strconv.Atoi(match[1])
-	length := 0
-	for line := range bytes.Lines(data) {
-		// The parser may name the line on which the enclosing block starts.
-		if remaining--; remaining < -1 && length > len(data)/2 {
-			break
-		}
-		length += len(line)
-	}
-	return data[:length]
+	return documents, len(file.Data) - len(intact), nil
 }
 
 // decode returns the typed object, or nil if it has no bearing on MachineConfigs.

@@ -5,6 +5,7 @@
 package evidence
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -42,11 +43,14 @@ type Evidence struct {
 	Removed []string
 	// Unreadable names the files that were needed and could not be read whole, with the reason.
 	Unreadable []string
-	// Notes says what was repaired or left out.
+	// Notes says what was left out.
 	Notes []string
 	// EndsEarly has the configs whose file stops before the last fields of a
 	// rendered spec, as one that was cut short does.
 	EndsEarly map[*mcfgv1.MachineConfig]bool
+
+	// failedRelease is the release in the last message of a failure, and namedRelease that in any other message.
+	failedRelease, namedRelease string
 }
 
 // Config is a MachineConfig from outside the API server.
@@ -57,8 +61,8 @@ type Config struct {
 	Given bool
 }
 
-// Read reads files, folders and archives. A file that is named must parse; one
-// inside a folder or an archive is repaired, or listed as unreadable.
+// Read reads files, folders and archives. A named file that is no manifest is pasted text. A named
+// manifest must parse; one inside a folder or an archive is read up to its damage, or listed as unreadable.
 func Read(paths ...string) (*Evidence, error) {
 	c := newCollector()
 	for _, path := range paths {
@@ -81,7 +85,9 @@ func (c *collector) finish() *Evidence {
 	for _, ref := range sortedRefs(c.cluster) {
 		e.Cluster = append(e.Cluster, c.cluster[ref].object)
 	}
-	e.Reports = append(reportsOf(e.Cluster), e.Reports...)
+	for _, report := range reportsOf(e.Cluster) {
+		c.addReport(report)
+	}
 	for _, file := range slices.Sorted(maps.Keys(c.bootstrap)) {
 		// Bootkube copies openshift/ over manifests/, and then edits some files there.
 		if path.Dir(file) == "openshift" && c.bootstrap["manifests/"+path.Base(file)] != nil {
@@ -96,7 +102,7 @@ func (c *collector) finish() *Evidence {
 		}
 	}
 	for i, log := range e.Logs {
-		e.Logs[i].Node = c.podNodes[log.pod]
+		e.Logs[i].Node = cmp.Or(log.Node, c.podNodes[log.pod])
 	}
 	slices.SortStableFunc(e.Logs, func(a, b DaemonLog) int { return strings.Compare(a.file, b.file) })
 	return e
@@ -147,7 +153,7 @@ func (e *Evidence) Release() string {
 			return minor
 		}
 	}
-	return ""
+	return cmp.Or(e.failedRelease, e.namedRelease)
 }
 
 // Platform returns the platform in lower case, or "" if nothing tells.

@@ -215,10 +215,13 @@ func TestRefusals(t *testing.T) {
 	}
 	for want, path := range map[string]string{
 		`the kind is "Machine"`:    save(t, []byte("kind: Machine\n")),
-		"no message of a degraded": save(t, []byte("NAME CONFIG\nmaster rendered-master-a\n")),
+		"neither text nor an":      save(t, []byte("\x7fELF\x00")),
+		"is empty":                 save(t, []byte("\n")),
+		"a.yaml:2: not valid YAML": filepath.Join(asFolder(t, map[string]string{"a.yaml": "a: 1\nb: c: d\n"}), "a.yaml"),
+		":12: not valid YAML":      save(t, []byte(machineConfig("a")+"  a: b\n  c: echo: failed to drain node\n")),
 		"no such file":             filepath.Join(t.TempDir(), "absent"),
 		"found no MachineConfig":   t.TempDir(),
-		":2: not valid YAML":       save(t, []byte("a: 1\nb: c: d\n")),
+		":2: not valid YAML":       save(t, []byte("kind: Node\nb: c: d\n")),
 		"is not a tar archive":     save(t, gzipOf(t, tarOf(t, mustGather()))[:30]),
 		"is the download":          save(t, zipOf(t, mustGather())[:100]),
 		"cannot read xz":           save(t, []byte("\xfd7zXZ\x00")),
@@ -247,6 +250,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(tarOf(f, mustGather()))
 	f.Add(zipOf(f, mustGather()))
 	f.Add([]byte(machineConfig("rendered-master-a")))
+	f.Add([]byte(klog + "content mismatch for file \"/a\" (-want +got):\n- \ta\nNode a is reporting: \"missing MachineConfig rendered-a-b\\n\""))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if _, err := Read(save(t, data)); err != nil && exit.CodeOf(err) != exit.BadInput {
 			t.Errorf("got %v, want bad input", err)
@@ -254,10 +258,10 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func FuzzParseTolerantly(f *testing.F) {
+func FuzzParseIntactPart(f *testing.F) {
 	f.Add([]byte(machineConfig("a") + "  b: \"c\n\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		documents, dropped, err := parseTolerantly(manifest.File{Name: "f", Data: data})
+		documents, dropped, err := parseIntactPart(manifest.File{Name: "f", Data: data})
 		if err != nil {
 			return
 		}

@@ -2,9 +2,10 @@ package evidence
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 )
 
 // Limits on a daemon's log.
@@ -23,39 +24,51 @@ type DaemonLog struct {
 	Bootstrapping, Started bool
 	// Complaints is the last lines that can tell what failed, oldest first.
 	Complaints []string
-	// Tail is the last lines of any sort, in no order.
+	// Tail is the last lines of any sort.
 	Tail []string
 
 	file, pod string
 }
 
-var (
-	progress   = []string{"Current config:", "Current+desired config:", "Validated on-disk state", "In desired config"}
-	complaints = []string{"mismatch for file", "xpected kernel arguments", "expected target osImageURL", "No key ", "No karg ", "rpm-ostree [kargs", "rpm-ostree kargs"}
-)
+// progress is what a daemon logs once it has found its config.
+var progress = []string{"Current config:", "Current+desired config:", "Validated on-disk state", "In desired config"}
 
 func readLog(file, pod string, log io.Reader) DaemonLog {
 	found := DaemonLog{file: file, pod: pod}
 	// A long line comes in pieces, and a read error ends the log.
 	reader := bufio.NewReaderSize(io.LimitReader(log, maxLogSize), maxLineSize)
-	var tail [maxTail][]byte
-	for n := 0; ; n++ {
+	for {
 		line, _, err := reader.ReadLine()
 		if err != nil {
-			for _, kept := range tail[:min(n, maxTail)] {
-				found.Tail = append(found.Tail, string(kept))
-			}
 			return found
 		}
-		tail[n%maxTail] = append(tail[n%maxTail][:0], line...)
-		has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
-		switch {
-		case has("In bootstrap mode"):
-			found.Bootstrapping, found.Started = true, false
-		case slices.ContainsFunc(progress, has):
-			found.Bootstrapping, found.Started = false, true
-		case slices.ContainsFunc(complaints, has):
-			found.Complaints = append(found.Complaints[max(0, len(found.Complaints)+1-maxComplaints):], string(line))
-		}
+		found.add(string(line))
 	}
 }
+
+// add takes in the next line. A copy of the log from before stays as it was.
+func (l *DaemonLog) add(line string) {
+	keep := func(lines []string, limit int) []string { return append(lines[max(0, len(lines)+1-limit):], line) }
+	l.Tail = keep(l.Tail, maxTail)
+	has := func(text string) bool { return strings.Contains(line, text) }
+	switch {
+	case has("In bootstrap mode"):
+		l.Bootstrapping, l.Started = true, false
+	case slices.ContainsFunc(progress, has):
+		l.Bootstrapping, l.Started = false, true
+	case slices.ContainsFunc(complaints(), has):
+		l.Complaints = keep(l.Complaints, maxComplaints)
+	}
+}
+
+// complaints has a part of each line that can say how a node differs from its config.
+var complaints = sync.OnceValue(func() []string {
+	hints := []string{"rpm-ostree [kargs", "rpm-ostree kargs"}
+	for _, w := range wordings() {
+		if slices.Contains([]Fault{FileContent, FileMode, FileMissing, UnitState, WrongImage, MissingArguments}, w.fault) {
+			hints = append(hints, w.hint)
+		}
+	}
+	slices.Sort(hints)
+	return slices.Compact(hints)
+})

@@ -25,13 +25,21 @@ type analysis struct {
 	configs map[string]*mcfgv1.MachineConfig
 	// outside has the configs that came as files and are not the API server's.
 	outside []evidence.Config
+	// logs has the daemons' logs by node, and reached the config that a message says each pool has reached.
+	logs    map[string][]evidence.DaemonLog
+	reached map[string]string
+	// alike has the indexes of the findings of each trouble.
+	alike map[string][]int
 	// drift says that some finding is certain.
 	drift bool
 }
 
 func newAnalysis(found *evidence.Evidence) *analysis {
 	a := &analysis{found: found, cluster: slices.Clone(found.Cluster), configs: map[string]*mcfgv1.MachineConfig{}}
-	a.Findings = []Finding{}
+	a.Findings, a.logs, a.reached, a.alike = []Finding{}, map[string][]evidence.DaemonLog{}, map[string]string{}, map[string][]int{}
+	for _, log := range found.Logs {
+		a.logs[log.Node] = append(a.logs[log.Node], log)
+	}
 	targets := map[string]bool{}
 	for _, pool := range mco.All[*mcfgv1.MachineConfigPool](found.Cluster) {
 		targets[pool.Spec.Configuration.Name] = true
@@ -61,7 +69,10 @@ func (a *analysis) run() error {
 		}
 		return a.comparePair(given[0], given[1])
 	}
-	a.examineNodes(slices.Concat(nodes, a.reportingNodes(nodes)))
+	for _, node := range nodes {
+		a.examineNode(node)
+	}
+	a.examineReports(a.found.Reports, nodes)
 	a.examineServed(slices.ContainsFunc(nodes, isMaster))
 	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return cmp.Compare(rank(x), rank(y)) })
 	for i := range a.Findings {
@@ -69,7 +80,11 @@ func (a *analysis) run() error {
 			return err
 		}
 	}
-	if len(a.Findings) == 0 || !a.drift && len(a.NotModelled) == 0 {
+	onlySymptoms := !slices.ContainsFunc(a.Findings, func(f Finding) bool { return !f.Kind.IsSymptom() })
+	switch {
+	case onlySymptoms && len(a.Findings) > 0 && len(a.cluster) == 0:
+		// There is no object whose health could be examined.
+	case onlySymptoms || !a.drift && len(a.NotModelled) == 0:
 		a.examineHealth(nodes)
 	}
 	return nil
@@ -82,6 +97,8 @@ func rank(f Finding) int {
 		return 0
 	case f.Kind == OtherFailure:
 		return 2
+	case f.Kind.IsSymptom():
+		return 3 + slices.Index(symptoms, f.Kind)
 	}
 	return 1
 }
@@ -111,8 +128,12 @@ func (a *analysis) comparePair(first, second evidence.Config) error {
 	err := a.compare(&finding, sides[0], sides[1])
 	a.Findings = append(a.Findings, finding)
 	if len(a.found.Reports) > 0 && !a.drift {
-		a.lack("these configs do not explain what a node reports: "+a.found.Reports[0].Reason, "")
+		a.lack("these configs do not explain the message: "+a.found.Reports[0].Text, "")
 	}
+	// The comparison is the answer to a message about a config, and to no other.
+	a.examineReports(slices.DeleteFunc(slices.Clone(a.found.Reports), func(r evidence.Report) bool {
+		return r.Fault == evidence.MissingConfig || r.Fault == evidence.UnrenderedConfig
+	}), nil)
 	return err
 }
 

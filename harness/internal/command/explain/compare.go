@@ -34,7 +34,7 @@ func (a *analysis) trace(f *Finding) error {
 			return a.followDiff(f, a.found.Diffs[i], cluster)
 		}
 		if bootstrap.Rendered == nil {
-			a.lack(f.First.Config+" is in no API server, and not in this evidence", fetchServed(f.Nodes))
+			a.lack(cmp.Or(f.First.Config, "the config that bootstrap served")+" is in no API server, and not in this evidence", fetchServed(f.Nodes))
 		}
 		if cluster.Rendered == nil {
 			a.lack(fmt.Sprintf("the config that the cluster rendered for pool %s is not in this evidence", f.Pool), a.fetchRendered(f.Pool, f.Second.Config))

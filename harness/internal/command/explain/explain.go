@@ -24,7 +24,9 @@ type Explanation struct {
 	// NotModelled is what could not be seen: missing, redacted or unreadable.
 	NotModelled []string `json:"notModelled"`
 	// Needed says what to fetch to get a verdict.
-	Needed   []string  `json:"needed,omitempty"`
+	Needed []string `json:"needed,omitempty"`
+	// Next says what to do about the findings.
+	Next     []string  `json:"next,omitempty"`
 	Findings []Finding `json:"findings"`
 	// Scenarios names those that fit the release and the lines.
 	Scenarios []string `json:"scenarios,omitempty"`
@@ -54,6 +56,15 @@ const (
 	OtherFailure Kind = "other failure"
 )
 
+// symptoms are the kinds of finding that no node's daemon reports, the nearest to a cause first.
+var symptoms = []Kind{
+	Kind(evidence.RenderFailure), Kind(evidence.UnfinishedInstall), Kind(evidence.PoolFailure),
+	Kind(evidence.UnavailableNode), Kind(evidence.OperatorFailure), Kind(evidence.InstallFailure),
+}
+
+// IsSymptom reports whether a finding comes from a pool, the operator, the installer or a table.
+func (k Kind) IsSymptom() bool { return slices.Contains(symptoms, k) }
+
 // Finding is one thing that is wrong, on any number of nodes.
 type Finding struct {
 	Kind Kind   `json:"kind"`
@@ -62,7 +73,7 @@ type Finding struct {
 	First  Side     `json:"first,omitzero"`
 	Second Side     `json:"second,omitzero"`
 	Nodes  []string `json:"nodes,omitempty"`
-	// Reason is what the first of the nodes reports.
+	// Reason is what the first of the nodes reports, or the message of a symptom.
 	Reason string         `json:"reason,omitempty"`
 	Causes []result.Cause `json:"-"`
 	// Disagreements say how a node that claims to be Done differs from its config.
@@ -72,6 +83,8 @@ type Finding struct {
 
 	// logged has lines of that node's log. They are not masked.
 	logged []string
+	// fetch and do are the next steps that go with the message.
+	fetch, do string
 }
 
 // Side is one of two things that were compared.
@@ -96,17 +109,20 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	if err := a.run(); err != nil {
 		return nil, err
 	}
+	if !a.drift && len(a.NotModelled) == 0 && slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.Kind.IsSymptom() }) {
+		a.lack("the messages show a failure, but no difference behind it", "")
+	}
 	e := &a.Explanation
 	e.Release, e.Platform = found.Release(), found.Platform()
 	if removed := found.Removed; len(removed) > 0 {
 		e.Notes = append(e.Notes, fmt.Sprintf("OpenShift's CI has removed the contents of %s, such as %s", prose.Count(len(removed), "file"), path.Base(removed[0])))
 	}
 	e.NotModelled = maskDistinct(slices.Concat(e.NotModelled, found.Unreadable))
-	e.Needed, e.Notes = maskDistinct(e.Needed), maskDistinct(slices.Concat(e.Notes, found.Notes))
 	e.Causes = []result.Cause{}
+	known := map[[2]string]bool{}
 	for i := range e.Findings {
 		e.Findings[i].Reason = mask.Text(e.Findings[i].Reason)
-		e.Causes = append(e.Causes, unseen(e.Findings[i].Causes, e.Causes)...)
+		e.Causes = append(e.Causes, unseen(e.Findings[i].Causes, known)...)
 	}
 	switch {
 	case a.drift:
@@ -116,6 +132,8 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	default:
 		e.Verdict = result.Match
 	}
+	e.advise()
+	e.Needed, e.Next, e.Notes = maskDistinct(e.Needed), maskDistinct(e.Next), maskDistinct(slices.Concat(e.Notes, found.Notes))
 	e.Scenarios = e.matching(signatures)
 	return e, nil
 }
@@ -130,12 +148,13 @@ func maskDistinct(lines []string) []string {
 	}))
 }
 
-// unseen returns the causes that are not among those seen. The same lines in
+// unseen returns the causes that are not yet known, and makes them known. The same lines in
 // another pool's MachineConfig are the same cause.
-func unseen(causes, seen []result.Cause) []result.Cause {
-	known := map[[2]string]bool{}
-	for _, cause := range seen {
-		known[[2]string{cause.Path, cause.Diff}] = true
+func unseen(causes []result.Cause, known map[[2]string]bool) []result.Cause {
+	key := func(cause result.Cause) [2]string { return [2]string{cause.Path, cause.Diff} }
+	fresh := slices.DeleteFunc(slices.Clone(causes), func(cause result.Cause) bool { return known[key(cause)] })
+	for _, cause := range fresh {
+		known[key(cause)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(causes), func(cause result.Cause) bool { return known[[2]string{cause.Path, cause.Diff}] })
+	return fresh
 }

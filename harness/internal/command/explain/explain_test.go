@@ -99,6 +99,8 @@ func TestVerdicts(t *testing.T) {
 		fromCluster  = "oc get machineconfig rendered-master-c"
 		unvalidated  = "unexpected on-disk state validating against rendered-master-c"
 		typeAndName  = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nmetadata:\n  name: "
+		first        = "E0101 00:00:00.0 1 a.go:1] "
+		second       = "E0101 00:00:00.0 2 a.go:1] "
 		withoutFiles = "\nspec:\n  config:\n    storage: {}\n"
 	)
 	for name, test := range map[string]struct {
@@ -122,7 +124,7 @@ func TestVerdicts(t *testing.T) {
 		"cut short":               {installDrift(files{nodeFile: served, configs + "rendered-master-c.yaml": typeAndName + "rendered-master-c" + withoutFiles}), "unknown; install drift", fromCluster},
 		"served by bootstrap":     {gather("rendered-master-c", "rendered-master-b", "Degraded", notFound, "In bootstrap mode\n", files{nodeFile: served}), traced, ""},
 		"healthy":                 {gather("rendered-master-c", "rendered-master-c", "Done", "", "", nil), "match", ""},
-		"healthy, but unreadable": {gather("rendered-master-c", "rendered-master-c", "Done", "", "", files{configs + "x.yaml": "{"}), "unknown", ""},
+		"healthy, but unreadable": {gather("rendered-master-c", "rendered-master-c", "Done", "", "", files{configs + "x.yaml": "{"}), "unknown", "must-gather"},
 		"done, config unseen":     {gather("rendered-master-b", "rendered-master-b", "Done", "", "", nil), "unknown", "oc get machineconfig rendered-master-b"},
 
 		"deleted":           {gather("rendered-master-b", "rendered-master-b", "Degraded", notFound, "In bootstrap mode\nValidated on-disk state\n", nil), "drift; deleted config", ""},
@@ -131,7 +133,17 @@ func TestVerdicts(t *testing.T) {
 		"kargs lost":        {degraded(unvalidated+": Missing expected kernel arguments: [demo]", ""), "drift; kernel arguments; kernelArguments removed 00-master", ""},
 		"kargs in a log":    {degraded("exit status 1", "Running rpm-ostree [kargs --delete=demo]\n"), "drift; kernel arguments; kernelArguments removed 00-master; kargs", ""},
 		"two in one string": {degraded("rpm-ostree: No karg 'a=1 b=2' found", ""), "drift; kernel arguments; kernelArguments content", ""},
-		"something else":    {degraded("failed to drain node", "Running rpm-ostree [kargs --delete=demo]\n"), "unknown; other failure", ""},
+		"something else":    {degraded("failed to drain node", "Running rpm-ostree [kargs --delete=demo]\n"), "unknown; other failure", "poddisruptionbudgets"},
+
+		"unknown text":          {files{"a": "help: it broke: again"}, "unknown", "oc get nodes"},
+		"a message and its log": {files{"a": `Node a is reporting: "` + unvalidated + `"`, "b": first + "content mismatch for file /a"}, "drift; disk drift; /a content", ""},
+		"another daemon's file": {files{"a": first + "content mismatch for file /a\n" + second + unvalidated}, "drift; disk drift; disk drift; /a content", "daemon's log"},
+		"another daemon starts": {files{"a": first + "In bootstrap mode\n" + second + "Current config: x\n" + first + notFound}, "unknown; install drift", "from a master"},
+		"a table and a message": {files{"a": notFound + "\n\nmaster rendered-master-b False True True 3 0 0 3 5m"}, "drift; deleted config; stuck pool", ""},
+		"a pair and a message":  {files{"a": served, "b": served, "c": "failed to update OS"}, "unknown; comparison; other failure", "rpm-ostreed"},
+		"health and a message": {
+			gather("rendered-master-c", "rendered-master-c", "Done", "", "", files{"a": "Bootstrap failed to complete"}), "unknown; install failure", "gather bootstrap",
+		},
 		"unreconcilable": {
 			gather("rendered-master-b", "rendered-master-b", "Unreconcilable", "", "", files{configs + "b.yaml": served}),
 			"drift; unreconcilable; /etc/mco/proxy.env content 00-master", "",
@@ -145,6 +157,9 @@ func TestVerdicts(t *testing.T) {
 			needed := strings.Join(e.Needed, "\n")
 			if got := digest(e); got != test.want || !strings.Contains(needed, test.needed) || test.needed == "" && needed != "" {
 				t.Errorf("got %q, needing %q\nwant %q, needing %q", got, needed, test.want, test.needed)
+			}
+			if (len(e.Needed)+len(e.Next) == 0) != (e.Verdict == result.Match) {
+				t.Errorf("the verdict is %s, and the next steps are %q and %q", e.Verdict, e.Needed, e.Next)
 			}
 			if data, _ := json.Marshal(e); strings.Contains(string(data), "null") {
 				t.Errorf("a list is null: %s", data)
@@ -232,9 +247,17 @@ func TestText(t *testing.T) {
 
 same as  proxy  (mcosim run NAME replays one)
 verdict  drift
+next     ` + cures[InstallDrift] + `
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestALogAddsToANodesReason(t *testing.T) {
+	e, err := explain(t, degraded("unexpected on-disk state validating against rendered-master-c", "content mismatch for file /a: text"))
+	if err != nil || len(e.Findings) != 1 || fmt.Sprint(e.Findings[0].Nodes) != "[master-0]" || e.Causes[0].Path != "/a" {
+		t.Errorf("got %+v, %v", e, err)
 	}
 }
 

@@ -18,196 +18,165 @@ import (
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
-// What the daemons of all releases say.
 var (
-	missingConfig   = regexp.MustCompile(`machineconfig\S* \\*"(rendered-[^"\\]+)\\*" not found|missing MachineConfig (\S+)|bootstrap generated MC (\S+)`)
-	inCluster       = regexp.MustCompile(`in-cluster generated MC (\S+)`)
-	validated       = regexp.MustCompile(`validating against ([\w.-]+)`)
-	irreconcilable  = regexp.MustCompile(`can't reconcile config (\S+) with ([\w.-]+)`)
-	duringBootstrap = regexp.MustCompile(`bootstrap generated MC|during bootstrap`)
-	fileMismatch    = regexp.MustCompile(`(content|mode) mismatch for file:? \\*"?([^\s";\\]+)`)
-	wrongOS         = regexp.MustCompile(`expected target osImageURL \\*"([^"\\]*)\\*", have \\*"([^"\\]*)`)
-	missingKargs    = regexp.MustCompile(`(?i)missing expected kernel arguments: \[([^\]]*)\]|No (?:key|karg) '([^']*)' found`)
-	deletedKarg     = regexp.MustCompile(`--delete=([^\s\]]+)`)
 	// vague reasons leave the details to the log.
-	vague = regexp.MustCompile(`^exit status \d+$|^unexpected on-disk state|rpm-ostree`)
+	vague       = regexp.MustCompile(`^$|^exit status \d+$|^unexpected on-disk state(?: validating against \S+)?$|rpm-ostree`)
+	deletedKarg = regexp.MustCompile(`--delete=([^\s\]]+)`)
 )
 
-// reportingNodes makes up a Node for each node that a message quotes and the evidence lacks.
-func (a *analysis) reportingNodes(seen []*corev1.Node) []*corev1.Node {
-	known := map[string]bool{}
-	for _, node := range seen {
-		known[node.Name] = true
+// examineNode adds what a Node's annotations, or the audit of its disk, say is wrong.
+func (a *analysis) examineNode(node *corev1.Node) {
+	current, desired, state := node.Annotations[mco.CurrentConfig], node.Annotations[mco.DesiredConfig], node.Annotations[mco.State]
+	if state == mco.StateDegraded || state == mco.StateUnreconcilable {
+		report := evidence.ReportOf(node.Annotations[mco.Reason])
+		report.Node, report.Pool = node.Name, evidence.PoolOf(cmp.Or(current, desired))
+		switch {
+		// Before 4.1 a node gave no reason.
+		case report.Text == "" && current != "" && a.configs[current] == nil:
+			report.Fault, report.Config = evidence.MissingConfig, current
+		case report.Fault == evidence.UnrenderedConfig || report.Fault == evidence.MissingConfig:
+			report.Config = cmp.Or(report.Config, current)
+		case state == mco.StateUnreconcilable || report.Fault == evidence.Unreconcilable:
+			report.Fault, report.Config, report.Other = evidence.Unreconcilable, current, desired
+		default:
+			report.Config = current
+		}
+		a.examineReason(report, current)
+		return
 	}
-	var nodes []*corev1.Node
-	for _, report := range a.found.Reports {
-		if known[report.Node] {
-			continue
-		}
-		node := &corev1.Node{}
-		node.Name, node.Annotations = report.Node, map[string]string{mco.State: mco.StateDegraded, mco.Reason: report.Reason}
-		if match := irreconcilable.FindStringSubmatch(report.Reason); match != nil {
-			node.Annotations[mco.CurrentConfig], node.Annotations[mco.DesiredConfig] = match[1], match[2]
-		} else if match := validated.FindStringSubmatch(report.Reason); match != nil {
-			node.Annotations[mco.CurrentConfig] = match[1]
-		}
-		nodes, known[report.Node] = append(nodes, node), true
+	pool := evidence.PoolOf(cmp.Or(current, desired))
+	if current != "" && a.configs[current] == nil {
+		a.lack(current+", which nodes run, is not in this evidence", a.fetchRendered(pool, current))
 	}
-	return nodes
-}
-
-// examineNodes adds a finding for each set of nodes with the same trouble.
-func (a *analysis) examineNodes(nodes []*corev1.Node) {
-	logs := map[string][]evidence.DaemonLog{}
-	for _, log := range a.found.Logs {
-		logs[log.Node] = append(logs[log.Node], log)
-	}
-	index := map[string]int{}
-	for _, node := range nodes {
-		own := logs[node.Name]
-		if len(own) == 0 {
-			own = logs[""]
-		}
-		finding, troubled := a.examineNode(node, own)
-		if !troubled {
-			continue
-		}
-		for _, log := range own {
-			finding.logged = slices.Concat(finding.logged, log.Complaints, log.Tail)
-		}
-		key := fmt.Sprint(finding.Kind, finding.Pool, finding.First, finding.Second, finding.Causes)
-		if finding.Kind == OtherFailure {
-			key += finding.Reason
-		}
-		i, seen := index[key]
-		if !seen {
-			i, index[key] = len(a.Findings), len(a.Findings)
-			a.Findings = append(a.Findings, finding)
-		}
-		if node.Name != "" {
-			a.Findings[i].Nodes = append(a.Findings[i].Nodes, node.Name)
-		}
-	}
-}
-
-func (a *analysis) examineNode(node *corev1.Node, logs []evidence.DaemonLog) (f Finding, troubled bool) {
-	current, desired := node.Annotations[mco.CurrentConfig], node.Annotations[mco.DesiredConfig]
-	state, reason := node.Annotations[mco.State], node.Annotations[mco.Reason]
-	f = Finding{Pool: evidence.PoolOf(cmp.Or(current, desired)), Reason: reason}
-	failed := state == mco.StateDegraded || state == mco.StateUnreconcilable
-	switch missing := a.missingConfig(node); {
-	case failed && missing != "":
-		f.Kind, f.Pool, f.First = DeletedConfig, evidence.PoolOf(missing), Side{"missing", missing}
-		if a.neverJoined(node, missing, logs) {
-			f.Kind, f.First.From = InstallDrift, "bootstrap"
-			if match := inCluster.FindStringSubmatch(reason); match != nil {
-				f.Second.Config = match[1]
-			}
-			return f, true
-		}
-	case state == mco.StateUnreconcilable || failed && strings.Contains(reason, "can't reconcile config"):
-		f.Kind, f.First, f.Second = Unreconcilable, Side{"current", current}, Side{"desired", desired}
-	case failed:
-		f.First, f.Second = Side{"config", current}, Side{From: "node"}
-		if f.Kind, f.Causes = classify(reason, logs); f.Kind == OtherFailure {
-			a.lack("a node is degraded for a reason that is no known sort of drift", "")
-			return Finding{Kind: OtherFailure, Pool: f.Pool, Reason: reason}, true
-		}
-	default:
-		if current != "" && a.configs[current] == nil {
-			a.lack(current+", which nodes run, is not in this evidence", a.fetchRendered(f.Pool, current))
-		}
-		i := slices.IndexFunc(a.found.Audit.Machines, func(m artifacts.MachineAudit) bool { return m.Name == node.Name && len(m.Causes) > 0 })
-		if i < 0 {
-			return f, false
-		}
+	if i := slices.IndexFunc(a.found.Audit.Machines, func(m artifacts.MachineAudit) bool { return m.Name == node.Name && len(m.Causes) > 0 }); i >= 0 {
 		audit := a.found.Audit.Machines[i]
-		f.Kind, f.First, f.Second, f.Causes = DiskDrift, Side{"config", current}, Side{From: "node"}, audit.Causes
-		f.Reason, f.Disagreements = "it says Done, but "+prose.Abridge(audit.Disagreements, shownItems), audit.Disagreements
+		a.drift = true
+		a.add(node.Name, Finding{
+			Kind: DiskDrift, Pool: pool, First: Side{"config", current}, Second: Side{From: "node"}, Causes: audit.Causes,
+			Reason: "it says Done, but " + prose.Abridge(audit.Disagreements, shownItems), Disagreements: audit.Disagreements, logged: linesOf(a.logsOf(node.Name)),
+		})
 	}
-	a.drift = true
-	return f, true
 }
 
-// missingConfig returns the config that a failed node cannot find, or "". Before
-// 4.1 a node gave no reason.
-func (a *analysis) missingConfig(node *corev1.Node) string {
-	reason, current := node.Annotations[mco.Reason], node.Annotations[mco.CurrentConfig]
-	if match := missingConfig.FindStringSubmatch(reason); match != nil {
-		return cmp.Or(match[1], match[2], match[3])
+// examineReason adds the finding for what a daemon reports. Current is the node's config, if its Node was seen.
+func (a *analysis) examineReason(report evidence.Report, current string) {
+	logs := a.logsOf(report.Node)
+	if report.Log != nil {
+		logs = []evidence.DaemonLog{*report.Log}
 	}
-	if duringBootstrap.MatchString(reason) || reason == "" && a.configs[current] == nil {
-		return current
+	f := Finding{Pool: report.Pool, Reason: report.Text, logged: linesOf(logs)}
+	switch report.Fault {
+	case evidence.UnrenderedConfig, evidence.MissingConfig:
+		f.Kind, f.Pool, f.First = DeletedConfig, cmp.Or(evidence.PoolOf(report.Config), f.Pool), Side{"missing", report.Config}
+		if report.Fault == evidence.UnrenderedConfig || cmp.Or(current, report.Config) == report.Config && a.neverJoined(report.Config, logs) {
+			f.Kind, f.Pool, f.First.From, f.Second.Config = InstallDrift, cmp.Or(f.Pool, mco.Master), "bootstrap", report.Other
+		}
+	case evidence.Unreconcilable:
+		f.Kind, f.First, f.Second = Unreconcilable, Side{"current", report.Config}, Side{"desired", report.Other}
+	default:
+		f.First, f.Second = Side{"config", report.Config}, Side{From: "node"}
+		detail := detailed(report, logs)
+		f.fetch, f.do = detail.Fetch, detail.Do
+		if f.Kind, f.Causes = classify(detail); f.Kind == OtherFailure {
+			f.First, f.Second = Side{}, Side{}
+			a.lack("a node is degraded for a reason that is no known sort of drift", "")
+		}
 	}
-	return ""
+	a.drift = a.drift || f.Kind != InstallDrift && f.Kind != OtherFailure
+	a.add(report.Node, f)
+}
+
+// logsOf returns a node's logs or, failing those, the logs of unknown nodes.
+func (a *analysis) logsOf(node string) []evidence.DaemonLog {
+	if own := a.logs[node]; len(own) > 0 {
+		return own
+	}
+	return a.logs[""]
+}
+
+func linesOf(logs []evidence.DaemonLog) (lines []string) {
+	for _, log := range logs {
+		lines = append(append(lines, log.Complaints...), log.Tail...)
+	}
+	return lines
 }
 
 // neverJoined tells a config that never existed from one that was deleted.
-func (a *analysis) neverJoined(node *corev1.Node, missing string, logs []evidence.DaemonLog) bool {
-	if duringBootstrap.MatchString(node.Annotations[mco.Reason]) {
-		return true
-	}
-	if missing != node.Annotations[mco.CurrentConfig] && node.Annotations[mco.CurrentConfig] != "" {
-		return false
-	}
+func (a *analysis) neverJoined(missing string, logs []evidence.DaemonLog) bool {
 	// A pool reports a config only once all of its nodes have reached it.
-	pool := mco.Find[*mcfgv1.MachineConfigPool](a.cluster, evidence.PoolOf(missing))
-	if pool != nil && (pool.Status.Configuration.Name == "" || pool.Status.Configuration.Name == missing) {
-		return pool.Status.Configuration.Name == ""
+	reached, known := a.reached[evidence.PoolOf(missing)]
+	if pool := mco.Find[*mcfgv1.MachineConfigPool](a.cluster, evidence.PoolOf(missing)); pool != nil {
+		reached, known = pool.Status.Configuration.Name, true
+	}
+	if known && (reached == "" || reached == missing) {
+		return reached == ""
 	}
 	if slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Bootstrapping }) {
 		return true
 	}
-	if pool != nil || slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Started }) {
+	if known || slices.ContainsFunc(logs, func(log evidence.DaemonLog) bool { return log.Started }) {
 		return false
 	}
 	a.Notes = append(a.Notes, "if the pool's status has ever named "+missing+", that config was deleted instead")
 	return true
 }
 
-// classify reads a node's reason and, if that is vague, its log from the end.
-func classify(reason string, logs []evidence.DaemonLog) (Kind, []result.Cause) {
-	lines := []string{reason}
-	if reason == "" || vague.MatchString(reason) {
-		for _, log := range logs {
-			for _, line := range slices.Backward(log.Complaints) {
-				lines = append(lines, line)
+// detailed returns the report itself or, if its reason is vague, the last line of the logs that says more.
+func detailed(report evidence.Report, logs []evidence.DaemonLog) evidence.Report {
+	validating := report.Fault == evidence.InvalidState
+	if !validating && report.Fault != evidence.UnknownReason || !vague.MatchString(report.Text) {
+		return report
+	}
+	for _, log := range logs {
+		for _, line := range slices.Backward(log.Complaints) {
+			logged := evidence.ReportOf(line)
+			// Old daemons log the command and lose its error.
+			if logged.Fault == evidence.UnknownReason && strings.HasPrefix(report.Text, "exit status") {
+				for _, match := range deletedKarg.FindAllStringSubmatch(line, -1) {
+					logged = evidence.Report{Fault: evidence.MissingArguments, Args: logged.Args + " " + match[1]}
+				}
+			}
+			if kind, causes := classify(logged); len(causes) > 0 && validating == (kind == DiskDrift) {
+				return logged
 			}
 		}
 	}
-	validating := strings.HasPrefix(reason, "unexpected on-disk state")
-	for i, line := range lines {
-		line = mask.Text(line)
-		if match := fileMismatch.FindStringSubmatch(line); match != nil && (i == 0 || validating) {
-			return DiskDrift, []result.Cause{{Path: match[2], Change: result.Change(match[1]), Diff: " the file on the node differs from its config"}}
-		}
-		if match := wrongOS.FindStringSubmatch(line); match != nil && (i == 0 || validating) {
-			return DiskDrift, []result.Cause{{Path: "osImageURL", Change: result.Content, Diff: "-" + match[1] + "\n+" + match[2]}}
-		}
-		if match := missingKargs.FindStringSubmatch(line); match != nil && (i == 0 || !validating) {
-			if strings.Contains(match[2], " ") {
-				diff := fmt.Sprintf(" '%s' holds a space, so it cannot be deleted as one argument", match[2])
-				return KargsFailure, []result.Cause{{Path: "kernelArguments", Change: result.Content, Diff: diff}}
-			}
-			return KargsFailure, lacksArguments(strings.Fields(match[1] + match[2]))
-		}
-	}
-	if validating {
-		return DiskDrift, nil
-	}
-	// Old daemons log the command and lose its error.
-	if len(lines) > 1 && strings.HasPrefix(reason, "exit status") {
-		var deleted []string
-		for _, match := range deletedKarg.FindAllStringSubmatch(mask.Text(lines[1]), -1) {
-			deleted = append(deleted, match[1])
-		}
-		if len(deleted) > 0 {
-			return KargsFailure, lacksArguments(deleted)
-		}
-	}
-	return OtherFailure, nil
+	return report
 }
 
-func lacksArguments(arguments []string) []result.Cause {
-	return []result.Cause{{Path: "kernelArguments", Change: result.Removed, Diff: "-" + strings.Join(arguments, "\n-")}}
+// classify says how a node differs from its config.
+func classify(report evidence.Report) (Kind, []result.Cause) {
+	kind, cause := DiskDrift, result.Cause{Path: report.Path, Change: result.Content, Diff: " the file on the node differs from its config"}
+	switch report.Fault {
+	case evidence.FileContent:
+		if cause.Unmasked = report.Diff; report.Diff != "" {
+			cause.Diff = " the lines that the daemon logged are withheld; --show-secrets shows them"
+		}
+	case evidence.FileMode:
+		cause.Change = result.Mode
+	case evidence.FileMissing:
+		cause.Change, cause.Diff = result.Removed, " the node lacks the file"
+	case evidence.UnitState:
+		cause.Diff = " the unit is not enabled, disabled or masked as its config says"
+	case evidence.WrongImage:
+		cause.Path, cause.Diff = "osImageURL", strings.TrimSpace(signed("-", report.Want)+"\n"+signed("+", report.Got))
+	case evidence.MissingArguments:
+		kind, cause = KargsFailure, result.Cause{Path: "kernelArguments", Change: result.Removed, Diff: signed("-", report.Args+report.Arg)}
+		if strings.Contains(report.Arg, " ") {
+			cause.Change, cause.Diff = result.Content, fmt.Sprintf(" '%s' holds a space, so it cannot be deleted as one argument", mask.Text(report.Arg))
+		}
+	case evidence.InvalidState:
+		return DiskDrift, nil
+	default:
+		return OtherFailure, nil
+	}
+	return kind, []result.Cause{cause}
+}
+
+// signed puts each word on a line of a diff.
+func signed(sign, words string) string {
+	if words == "" {
+		return ""
+	}
+	return sign + strings.Join(strings.Fields(mask.Text(words)), "\n"+sign)
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,9 +25,9 @@ type Signature struct {
 // matching names the scenarios that fit a finding's lines, and the release and platform where those are known.
 func (e *Explanation) matching(signatures []Signature) []string {
 	var names []string
-	tried := map[string]bool{}
+	tried, compiled := map[string]bool{}, patterns{}
 	for _, s := range signatures {
-		if tried[s.Scenario] || cmp.Or(e.Platform, s.Platform) != s.Platform || !slices.ContainsFunc(e.Findings, s.matches) {
+		if tried[s.Scenario] || cmp.Or(e.Platform, s.Platform) != s.Platform || !slices.ContainsFunc(e.Findings, func(f Finding) bool { return s.matches(f, compiled) }) {
 			continue
 		}
 		tried[s.Scenario] = true
@@ -40,18 +41,31 @@ func (e *Explanation) matching(signatures []Signature) []string {
 
 // matches reports whether a finding looks like the bug. An install drift is matched
 // by its causes alone, since nodes give the same reason for every one.
-func (s Signature) matches(f Finding) bool {
+func (s Signature) matches(f Finding, compiled patterns) bool {
 	if f.Kind == InstallDrift || f.Kind == Comparison {
 		ofPool := slices.DeleteFunc(slices.Clone(s.Drifts), func(d scenario.DriftCheck) bool { return cmp.Or(d.Pool, mco.Master) != f.Pool })
 		return len(ofPool) > 0 && !slices.ContainsFunc(ofPool, func(d scenario.DriftCheck) bool {
 			return !slices.ContainsFunc(f.Causes, func(c result.Cause) bool { return fits(d, c) })
 		})
 	}
+	if f.Kind.IsSymptom() {
+		return false
+	}
 	reason := cmp.Or(strings.Join(f.Disagreements, "; "), f.Reason)
 	said := append(slices.Clone(f.logged), reason)
 	return len(s.Drifts) == 0 &&
-		slices.ContainsFunc(s.Reasons, func(p scenario.Pattern) bool { return p.Match(reason) }) &&
-		!slices.ContainsFunc(s.Logs, func(log scenario.Pattern) bool { return !slices.ContainsFunc(said, log.Match) })
+		slices.ContainsFunc(s.Reasons, func(p scenario.Pattern) bool { return compiled.of(p)(reason) }) &&
+		!slices.ContainsFunc(s.Logs, func(log scenario.Pattern) bool { return !slices.ContainsFunc(said, compiled.of(log)) })
+}
+
+// patterns compiles each pattern once, since a long log may have thousands of findings.
+type patterns map[scenario.Pattern]*regexp.Regexp
+
+func (compiled patterns) of(p scenario.Pattern) func(string) bool {
+	if compiled[p] == nil {
+		compiled[p] = regexp.MustCompile(string(p)) // a scenario that loaded has valid patterns
+	}
+	return compiled[p].MatchString
 }
 
 // fits reports whether a cause meets a check. A cause of unknown input can meet only a check that has lines.

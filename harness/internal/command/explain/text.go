@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/prose"
@@ -20,12 +21,19 @@ var headlines = map[Kind]string{
 	KargsFailure:   "kernel arguments: a node cannot bring its arguments into line with its config",
 	Unreconcilable: "unreconcilable: the update changes what a node cannot change",
 	OtherFailure:   "a node is degraded, but not by drift that mcosim knows",
+
+	Kind(evidence.RenderFailure):     "render failure: a pool's MachineConfigs cannot be made into one config",
+	Kind(evidence.UnfinishedInstall): "unfinished install: the pool has never reached a config, which is the usual mark of install drift",
+	Kind(evidence.PoolFailure):       "stuck pool: the pool is degraded, paused or still updating",
+	Kind(evidence.UnavailableNode):   "unavailable node: a node is not Ready, or is cordoned, and may hold up its pool",
+	Kind(evidence.OperatorFailure):   "operator failure: the cluster has not reached its release, or cannot keep it",
+	Kind(evidence.InstallFailure):    "install failure: bootstrap or the installer gave up",
 }
 
 // Text writes the explanation for people.
 func (e *Explanation) Text(w io.Writer, color bool) error {
 	out := &term.Printer{Color: color}
-	var shown []result.Cause
+	shown := map[[2]string]bool{}
 	for _, finding := range e.Findings {
 		finding.print(out)
 		fresh := unseen(finding.Causes, shown)
@@ -36,16 +44,16 @@ func (e *Explanation) Text(w io.Writer, color bool) error {
 		if repeats := len(finding.Causes) - len(fresh); repeats > 0 {
 			out.Line("  ", term.Faint(fmt.Sprintf("with %d of the causes above", repeats)))
 		}
-		shown = append(shown, fresh...)
 		out.Line("")
 	}
 	printList(out, "note     ", e.Notes)
 	printList(out, "not seen ", e.NotModelled)
-	printList(out, "fetch    ", e.Needed)
 	if len(e.Scenarios) > 0 {
 		out.Labelled("", "same as  ", prose.Abridge(e.Scenarios, shownItems)+"  (mcosim run NAME replays one)")
 	}
 	out.Line("", term.Faint("verdict  "), e.verdict())
+	printList(out, "fetch    ", e.Needed)
+	printList(out, "next     ", e.Next)
 	return out.Flush(w)
 }
 

@@ -88,9 +88,11 @@ func (t trial) observed(seen *explain.Explanation) []scenario.Expectation {
 		return []scenario.Expectation{{Nodes: &scenario.NodesCheck{AtLeast: new(1), State: mco.StateUnreconcilable}}}
 	case f.Kind == explain.DiskDrift && len(f.Disagreements) > 0:
 		return []scenario.Expectation{{Nodes: &scenario.NodesCheck{AtLeast: new(1), State: mco.StateDone, Diverged: literal(f.Disagreements[0])}}}
+	case f.Kind.IsSymptom():
+		return []scenario.Expectation{{Not: &scenario.Expectation{Healthy: true}}}
 	case !isDrift(f):
 		return []scenario.Expectation{degraded("", literal(f.Reason))}
-	case len(f.Nodes) > 0:
+	case len(f.Nodes) > 0 || f.Reason != "":
 		return t.drifted(t.causes)
 	}
 	return nil
