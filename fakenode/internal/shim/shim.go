@@ -51,7 +51,7 @@ func failure(err error) (wire.Reply, error) {
 
 var errUnknown = errors.New("no shim knows this command line")
 
-var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, []command{
+var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, imageCommands, []command{
 	// The daemon keeps a copy of a package's file before it overwrites that, and puts it back later.
 	{"rpm -qf *", func(m Machine, args []string, _ string) (wire.Reply, error) {
 		if _, shipped := m.BootImage().Files[args[0]]; shipped {
@@ -76,22 +76,12 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, []command{
 	{"nmstatectl persist-nic-names --root / --kargs-out *", inert},
 	{"nmstatectl persist-nic-names --root / --kargs-out * --cleanup", inert},
 	{"mokutil --sb-state", prints("SecureBoot disabled\n")},
-	// Without a recent skopeo, a daemon updates the OS from a container, which this host cannot run.
-	{"skopeo --version", prints("skopeo version 1.22.2\n")},
-	{"podman images --format=json --filter *", prints("[]\n")},
-	{"podman images -q --filter *", prints("")},
-	{"podman pull -q *", inert},
-	{"podman pull -q --authfile * *", inert},
-	{"podman inspect --type=image *", prints(`[{"Labels": {"com.coreos.ostree-commit": "0123456789abcdef"}}]`)},
-	{"podman rmi *", inert},
-	{"nice -- ionice -c 3 oc image extract --path * *", inert},
-	{"nice -- ionice -c 3 oc image extract --path * --registry-config * *", inert},
 })
 
 // Names returns the commands that get a shim. Some have no form that is
 // accepted, and are there so that the error can give their whole command line.
 func Names() []string {
-	names := []string{"bash", "bootc", "chcon", "chroot", "findmnt", "lsblk", "oc", "setenforce", "sh", "sync", "umount"}
+	names := []string{"bash", "bootc", "chroot", "findmnt", "lsblk", "oc", "setenforce", "sh", "sync", "umount"}
 	for _, c := range commands {
 		names = append(names, strings.Fields(c.pattern)[0])
 	}
