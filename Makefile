@@ -56,9 +56,9 @@ fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 		go test "./$$dir" -run '^$$' -fuzz "^$$target$$" -fuzztime "$${FUZZTIME:-2m}" || exit; \
 	done
 
-bench: ## Measure each speed target beside its baseline
-	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench 'Rollout|Matrix|Gate' -benchtime 1x
-	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench . -skip 'Rollout|Matrix|Gate' -benchtime 3x
+bench: ## Measure each speed figure beside its baseline
+	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench 'Rollout|Gate' -benchtime 1x
+	go test ./harness/internal/dev/corpus -run '^$$' -timeout 0 -bench . -skip 'Rollout|Gate' -benchtime 3x
 
 lint: ## Run golangci-lint, go vet, actionlint and the check of the released Go API
 	golangci-lint run

@@ -229,11 +229,12 @@ func TestAFullDiskIsTheHostsFault(t *testing.T) {
 
 func TestDocsListEveryStep(t *testing.T) {
 	var documented []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(must.Get(os.ReadFile("../docs/nodes.md")), -1) {
+	section := regexp.MustCompile(`(?s)### Steps\n.*?\n#`).Find(must.Get(os.ReadFile("../docs/architecture.md")))
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(section, -1) {
 		documented = append(documented, string(row[1]))
 	}
 	if !slices.Equal(documented, machine.Steps()) {
-		t.Errorf("docs/nodes.md lists %v, want %v", documented, machine.Steps())
+		t.Errorf("docs/architecture.md lists %v, want %v", documented, machine.Steps())
 	}
 }
 

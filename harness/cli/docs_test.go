@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -144,4 +145,19 @@ func git(t *testing.T, args ...string) string {
 		t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, output)
 	}
 	return string(output)
+}
+
+func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
+	link, heading, punctuation := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	for _, page := range slices.Concat(must.Get(filepath.Glob(root+"/*.md")), must.Get(filepath.Glob(root+"/docs/*.md"))) {
+		for _, found := range link.FindAllStringSubmatch(string(readFile(t, page)), -1) {
+			target := readFile(t, filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page))))
+			isTarget := func(title []string) bool {
+				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == found[2]
+			}
+			if found[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(string(target), -1), isTarget) {
+				t.Errorf("%s links to a heading that is not there: %s", page, found[0])
+			}
+		}
+	}
 }

@@ -7,7 +7,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "mcosim",
 		Short: "Replay OpenShift's configuration drift bugs in seconds",
 		Long: `mcosim simulates an OpenShift install: a bootstrap renderer and an in-cluster
-operator, side by side, with fake nodes that run the daemon's logic.
+operator, side by side, with fake nodes.
 
 Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad input;
 3 the environment is at fault; 4 cannot tell.`,

@@ -33,7 +33,7 @@ func bugsPage(scenarios []*scenario.Scenario, judge trustJudge) []byte {
 		p.row(prose(cmp.Or(mechanism, noMechanism)), links(groups[mechanism]))
 	}
 	p.paragraph("## How far each can be trusted")
-	p.paragraph("A bug's level follows from its file, the release profiles and the [recordings of real builds](recordings.md).")
+	p.paragraph("A bug's level follows from its file, the release profiles and the [recordings of real builds](limits.md#recordings-of-real-builds).")
 	p.table("Level", "Means", "Bugs")
 	for _, level := range trustLevels {
 		others := func(s *scenario.Scenario) bool { return judge.of(s).trustLevel != level }
