@@ -4,7 +4,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"strings"
@@ -46,6 +45,9 @@ func (o Options) forSuite(ctx context.Context) (suite.Options, error) {
 		Path: o.MCO, Templates: o.MCOTemplates, BootstrapBinary: o.MCOBootstrap, BootstrapTemplates: o.MCOBootstrapTemplates, Release: o.Release,
 		Nodes: o.Nodes, OnKind: o.Backend == suite.Kind, Real: strings.FieldsFunc(o.Real, func(r rune) bool { return r == ',' }),
 	})
+	if o.Progress != nil {
+		o.Progress = mask.Writer(o.Progress)
+	}
 	return suite.Options{Backend: o.Backend, Nodes: o.Nodes, Seed: o.Seed, Components: components, Failures: o.Artifacts, Progress: o.Progress}, err
 }
 
@@ -61,7 +63,8 @@ type Case struct {
 // Cases reads scenarios and returns the cases that options select. Each name is
 // the path of a file, or a NAME.yaml in catalog; no names stand for the whole
 // catalog, which may be nil. It is an error if no case applies.
-func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
+func Cases(catalog fs.FS, options Options, names ...string) (_ []Case, err error) {
+	defer func() { err = mask.Error(err) }()
 	if len(names) == 0 {
 		names = suite.Catalog{FS: catalog}.Names()
 	}
@@ -87,7 +90,7 @@ func Cases(catalog fs.FS, options Options, names ...string) ([]Case, error) {
 	for i, c := range selected {
 		cases[i] = Case{Scenario: c.Scenario, Variant: c.Variant, Platform: c.Platform, written: c}
 		if skip := settings.Resolve(c).Skip; skip != nil {
-			cases[i].SkipReason = skip.Reason
+			cases[i].SkipReason = mask.Text(skip.Reason)
 		}
 	}
 	return cases, nil
@@ -100,11 +103,11 @@ type Harness struct{ suite *suite.Harness }
 func Start(ctx context.Context, options Options) (*Harness, error) {
 	settings, err := options.forSuite(ctx)
 	if err != nil {
-		return nil, err
+		return nil, mask.Error(err)
 	}
 	opened, err := suite.Open(ctx, settings)
 	if err != nil {
-		return nil, err
+		return nil, mask.Error(err)
 	}
 	return &Harness{opened}, nil
 }
@@ -123,7 +126,7 @@ func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
 	}
 	r, err := h.suite.Run(ctx, c.written)
 	if err != nil {
-		return Result{}, errors.New(mask.Text(err.Error()))
+		return Result{}, mask.Error(err)
 	}
 	var text strings.Builder
 	err = report.Text(&text, r, false)
@@ -131,4 +134,4 @@ func (h *Harness) Run(ctx context.Context, c Case) (Result, error) {
 }
 
 // Close removes everything that Start started.
-func (h *Harness) Close() error { return h.suite.Close() }
+func (h *Harness) Close() error { return mask.Error(h.suite.Close()) }

@@ -22,7 +22,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // Main runs one command and returns its exit code. catalog holds the scenarios
@@ -76,7 +75,7 @@ func (a *app) execute(ctx context.Context, root *cobra.Command) int {
 	return int(exit.CodeOf(err))
 }
 
-func (a *app) printError(err error) { fmt.Fprintf(a.stderr, "mcosim: %s\n", mask.Text(err.Error())) }
+func (a *app) printError(err error) { fmt.Fprintf(a.stderr, "mcosim: %s\n", err) }
 
 func isClosedPipe(err error) bool {
 	failed, ok := errors.AsType[*fs.PathError](err)

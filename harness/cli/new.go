@@ -37,9 +37,10 @@ func (a *app) newCommand() *cobra.Command {
 scenario which passes as it stands.
 
 With --from it replays an installer directory, a must-gather, a log bundle or a run's
-artifacts. Secrets are replaced, and the evidence's own lines are what is expected. Where
-no release value explains them, each side is given what it was seen to have. The first
-release that is healthy as shipped is the fixed variant.
+artifacts. Secrets and the lines of your own files and units get stand-ins. The lines that
+differ in the operator's files are what is expected. Where no release value explains them,
+each side is given what it was seen to have. The first release that is healthy as shipped
+is the fixed variant.
 
 It exits 1 if it wrote a scenario in which the model does not reproduce the evidence.`,
 		Example: `  mcosim new my-bug

@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -58,7 +57,7 @@ func show[T any](a *app, output *format, value T, forPeople func(w io.Writer, co
 	return forPeople(a.stdout, colorful(a.stdout))
 }
 
-const secretsInDiffs = "show the lines that differ in private files, and leave secrets in diffs unmasked"
+const secretsInDiffs = "show the lines that differ in your own files and units, and leave secrets in diffs unmasked"
 
 func (a *app) addShowSecretsFlag(command *cobra.Command, usage string) {
 	command.Flags().BoolVar(&a.showSecrets, "show-secrets", false, usage)
@@ -73,7 +72,7 @@ func (a *app) reveal(causes []result.Cause) {
 
 // note tells the user something on stderr, out of the way of the data.
 func (a *app) note(format string, args ...any) {
-	fmt.Fprintln(a.stderr, term.Escape(mask.Text(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(a.stderr, term.Escape(fmt.Sprintf(format, args...)))
 }
 
 // colorful reports whether w is a terminal whose user wants colour.

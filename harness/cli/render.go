@@ -49,7 +49,7 @@ Exit codes: 0 rendered; 4 rendered, but the name cannot be a cluster's.`,
 	flags.StringVar(&r.request.Pool, "pool", "", "the `name` of the pool to render")
 	flags.StringVar(&r.request.OSImage, "os-image", "", "the release's OS image, as a `URL`")
 	flags.StringVar(&r.request.ExtensionsImage, "extensions-image", "", "the release's extensions image, as a `URL`")
-	a.addShowSecretsFlag(command, "do not mask secrets")
+	a.addShowSecretsFlag(command, "show your own files and units, and leave secrets unmasked")
 	r.output = addOutputFlag(command, formatYAML, formatJSON)
 	require(command, "release", "pool")
 	complete(command, "pool", []string{mco.Master, mco.Worker})
@@ -80,9 +80,9 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 			strings.Join(render.VerifiedReleases(), ", "), r.request.Profile.Name)
 	}
 	config := merged.Config
-	if masked := mask.Object(config); !r.showSecrets && !equality.Semantic.DeepEqual(masked.Spec, config.Spec) {
-		config.Spec = masked.Spec
-		r.note("Secrets are masked. The name is that of the real spec, which --show-secrets prints.")
+	if !r.showSecrets && !equality.Semantic.DeepEqual(merged.Masked.Spec, config.Spec) {
+		config = merged.Masked
+		r.note("Secrets are masked, and your own files and units are withheld. The name is that of the real spec, which --show-secrets prints.")
 	}
 	document := render.DocumentOf(r.request.Profile, config)
 	if r.output.isJSON() {
@@ -96,6 +96,6 @@ func (r *renderCommand) run(_ context.Context, paths []string) (err error) {
 		// Escaping would change a block of text. JSON is YAML too, and has no blocks.
 		return result.WriteJSON(r.stdout, document)
 	}
-	_, err = r.stdout.Write(text)
+	_, err = mask.Bypass(r.stdout).Write(text)
 	return err
 }

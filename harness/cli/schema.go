@@ -5,6 +5,8 @@ import (
 	_ "embed"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // scenarioSchema is written by go generate.
@@ -24,7 +26,7 @@ YAML language server, put this line at the top of a scenario:
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.action(func(context.Context, []string) error {
-			_, err := a.stdout.Write(scenarioSchema)
+			_, err := mask.Bypass(a.stdout).Write(scenarioSchema)
 			return err
 		}),
 	}

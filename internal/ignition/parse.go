@@ -143,11 +143,20 @@ func problems[T any](config T, tolerated ...error) error {
 	var found []string
 	for _, entry := range validate.ValidateWithContext(config, nil).Entries {
 		if entry.Kind.IsFatal() && !slices.ContainsFunc(tolerated, func(err error) bool { return err.Error() == entry.Message }) {
-			found = append(found, fmt.Sprintf("%s: %s", entry.Context, entry.Message))
+			found = append(found, fmt.Sprintf("%s: %s", entry.Context, WithoutContents(entry.Message)))
 		}
 	}
 	if len(found) > 0 {
 		return fmt.Errorf("config is not valid: %s", strings.Join(found, "; "))
 	}
 	return nil
+}
+
+// WithoutContents cuts a message off where Ignition's parser starts to quote a unit, which it does in no other message.
+func WithoutContents(message string) string {
+	if before, quoted, found := strings.Cut(message, "found garbage after section name"); found {
+		lineEnd := quoted[len(strings.TrimRight(quoted, "\n")):]
+		return before + "found text after the name of a section" + lineEnd
+	}
+	return message
 }

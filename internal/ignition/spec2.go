@@ -12,6 +12,7 @@ import (
 	v22 "github.com/coreos/ignition/config/v2_2/types"
 	"github.com/coreos/ignition/config/v2_3"
 	"github.com/coreos/ignition/config/validate"
+	reports "github.com/coreos/ignition/config/validate/report"
 
 	"github.com/mcosim/mcosim/internal/memo"
 )
@@ -35,7 +36,10 @@ func ParseSpec2(raw []byte) (Spec2Config, error) {
 		}
 		var found []string
 		for _, entry := range report.Entries {
-			found = append(found, entry.Message)
+			// A warning may quote an unknown key, and that may be a stray part of a file.
+			if entry.Kind == reports.EntryError {
+				found = append(found, WithoutContents(entry.Message))
+			}
 		}
 		return Spec2Config{}, fmt.Errorf("%w: %s", err, strings.Join(found, "; "))
 	})

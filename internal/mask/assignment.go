@@ -8,10 +8,12 @@ import (
 
 var (
 	secretName = regexp.MustCompile(`(?:pass(?:word|wd|phrase)(?:-?hash)?|secret|token|credentials?)(?:[-_.]\w+)?\d*$` +
-		`|(?:^|[-_.])(?:pass|pw|creds|auth|psk|email)$|[-_.]pwd$|[_.]key$|key-?data$` +
+		`|(?:^|[-_.])(?:pass|pw|creds|auth|psk|email)$|[-_.]pwd$|[_.]key$|key-data$` +
 		`|(?:api|access|secret|private|account|client|encryption|license|activation|auth|shared)-?key(?:[-_]?id)?$`)
 	// A name such as token_file says where a secret is, not what it is.
-	pointerName = regexp.MustCompile(`[-_.](?:file|path|dir|name|namespace|ref|url|uri|type|ttl|timeout|ya?ml|service|sh)$`)
+	pointerName = regexp.MustCompile(`(?:file|path|dir|name|namespace|ref|url|uri|type|ttl|timeout|[-_.](?:ya?ml|service|sh))$`)
+	// In the path of a field, such as .spec.taints[0].key, a key names an entry.
+	keyField = regexp.MustCompile(`(?:^|\..*)\.key$`)
 )
 
 // namesSecret reports whether a value that is assigned to name is a secret.
@@ -60,6 +62,9 @@ func assignedSecret(s string, at int) (start, end int, found bool) {
 		return 0, 0, false
 	}
 	quotedName := len(unquoted) < len(spaced)
+	if isArgument := s[at] == '=' && len(spaced) == at; !isArgument && !quotedName && keyField.MatchString(name) {
+		return 0, 0, false
+	}
 	lead := strings.TrimRight(before, " \t+-#")
 	startsLine := lead == "" || strings.HasSuffix(lead, "\n")
 	if s[at] == ':' && !quotedName && !isMappingKey(name, lead, s[at+1:]) {
@@ -103,7 +108,7 @@ func isMappingKey(name, lead, rest string) bool {
 		return false
 	}
 	return lead == "" || strings.ContainsAny(lead[len(lead)-1:], "\n{,\\") ||
-		strings.HasSuffix(strings.ToLower(name), "password")
+		strings.HasSuffix(strings.ToLower(name), "password") && !strings.HasSuffix(lead, "/")
 }
 
 var blockScalar = regexp.MustCompile(`\A[|>][-+0-9]*[ \t\r]*\n`)

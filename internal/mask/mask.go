@@ -1,6 +1,10 @@
 // Package mask hides secrets in text, files and API objects, so that output can
 // be pasted into a public ticket.
 //
+// No list of shapes could cover what users put in files, so [Origins] withholds those
+// whole. All other text is masked by shape where it leaves the program: by [Writer],
+// or by [Strings] before it is encoded. Only code that cuts text short calls [Text] itself.
+//
 // A secret becomes MASKED-xx, where xx is one byte of its SHA-256. That shows
 // 255 of 256 differences and is the same in every run, yet it is too short to
 // single out a password: every 256th guess matches it. Masking is idempotent.
@@ -11,6 +15,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/mcosim/mcosim/internal/ignition"
 )
 
 const marker = "MASKED-"
@@ -36,6 +42,7 @@ func text(s string, depth int) string {
 	if depth > maxDepth {
 		return value(s)
 	}
+	s = ignition.WithoutContents(s)
 	s = inQuotes(s, depth)
 	s = inDataURLs(s, depth)
 	s = byShape(s)

@@ -44,12 +44,12 @@ var carriers = []string{
 	"core:$6$salt$%s:19000::",
 	"quiet rd.iscsi.password=%s ro",
 	"netroot=iscsi:user:%s@10.0.0.1::3260::iqn",
+	"rd.luks.key=%s",
+	"invalid unit content: found garbage after section name Service: \"%s\"",
 	"Environment=API_TOKEN=%s",
 	`Environment="A=1" "DB_PASSWORD=two %s"`,
 	"export AWS_SECRET_ACCESS_KEY='%s'",
 	"ExecStart=/bin/agent --token %s --verbose",
-	"curl -sS -u admin:%s https://example.com",
-	"podman login -u me -p %s quay.io",
 	"Authorization: Bearer %s",
 	"sha256~%s0123456789",
 	"psk=%s",
@@ -58,17 +58,7 @@ var carriers = []string{
 	"docker://user:1/%s@registry.example.com:5000/os@sha256:4444",
 	"https://store.example.com/a.tar?sv=2022&sig=%s&se=2030",
 	"https://store.example.com/a.tar?X-Amz-Signature=%s",
-	"mysql -u root -p%s db",
-	"ipmitool -H bmc.example.com -U admin -P %s power on",
-	"redis-cli -a '%s' ping",
-	"echo 'core:%s' | chpasswd",
-	"echo -n %s | podman login -u me --password-stdin quay.io",
-	"htpasswd -cb /etc/users me %s",
-	"openssl pkcs12 -export -passout pass:%s",
 	"keytool -list -storepass %s",
-	"iscsiadm -m node -n node.session.auth.password -v %s",
-	"nmcli con mod a wifi-sec.psk %s",
-	"oc create secret generic a --from-literal=b=%s",
 }
 
 func gzipped(s string) []byte {
@@ -113,6 +103,12 @@ func TestTextLeavesOrdinaryTextAlone(t *testing.T) {
 	for _, text := range []string{
 		`Node master-0 is reporting: \"machineconfig.machineconfiguration.openshift.io \\\"rendered-master-0123456789abcdef0123456789abcdef\\\" not found\"`,
 		`cannot read the pull secret: secrets "pull-secret" not found`,
+		`Node/worker-0 has .spec.taints[*].key = "example.com/reserved"`,
+		`Infrastructure/cluster has spec.cloudConfig.key = "config"`,
+		`Pod/a has .spec.volumes[0].secret.secretName = "serving"`,
+		"+spec.tolerations[0].key: example.com/reserved",
+		`{"publicKey":{"keyData":"AAAA"}}`,
+		"auth/kubeadmin-password: not a manifest",
 		"error: No key 'demo' found",
 		"docker://registry.example.com:5000/os@sha256:4444444444444444",
 		"mkdir -p /etc/a && ssh -p 2222 host && echo done | tee /etc/a/b",
@@ -179,7 +175,7 @@ func TestAPrivateFileIsMaskedWhole(t *testing.T) {
 	} {
 		for _, member := range []string{`"contents":{"source":"data:,%s"}`, `"append":[{"source":"data:,%s"}]`} {
 			entry := fmt.Sprintf(`{%s"path":%q,`+member+`}`, test.mode, test.path, secret)
-			if masked := string(JSON([]byte(entry))); must.Leaks(masked) == test.private {
+			if masked := string(Scenario().Ignition("files", []byte(entry))); must.Leaks(masked) == test.private {
 				t.Errorf("%s became %s", entry, masked)
 			}
 		}
@@ -203,7 +199,7 @@ func TestObjectMasksACopy(t *testing.T) {
 		&configv1.Proxy{Status: configv1.ProxyStatus{HTTPProxy: "u:" + secret + "@proxy"}},
 		&mcfgv1.ControllerConfig{Spec: mcfgv1.ControllerConfigSpec{InternalRegistryPullSecret: []byte(secret), CloudProviderConfig: "password=" + secret}},
 	} {
-		masked, err := json.Marshal(Object(object))
+		masked, err := json.Marshal(Object(object, Scenario()))
 		if err != nil || must.Leaks(string(masked)) {
 			t.Errorf("%T: got %s, %v", object, masked, err)
 		}
@@ -237,8 +233,8 @@ func FuzzText(f *testing.F) {
 		if masked := Text("token: " + secret + "\n" + text); strings.Contains(masked, secret) {
 			t.Errorf("what follows a secret unmasked it: %q", masked)
 		}
-		if raw := []byte(text); json.Valid(raw) && !json.Valid(JSON(raw)) {
-			t.Errorf("%q is no longer JSON", JSON(raw))
+		if raw := []byte(text); json.Valid(raw) && !json.Valid(Origins{}.Ignition("", raw)) {
+			t.Errorf("%q is no longer JSON", Origins{}.Ignition("", raw))
 		}
 	})
 }

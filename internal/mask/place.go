@@ -2,10 +2,13 @@ package mask
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"io/fs"
 	"regexp"
 	"strings"
+
+	"github.com/mcosim/mcosim/internal/manifest"
 )
 
 var secretPath = regexp.MustCompile(`(?i)(?:^|/)(?:kubelet/config\.json|\.docker/config\.json|auth\.json|\.dockerc\w+` +
@@ -13,33 +16,23 @@ var secretPath = regexp.MustCompile(`(?i)(?:^|/)(?:kubelet/config\.json|\.docker
 	`|(?:^|[-_./])(?:secrets?|token|password|passphrase|credentials|creds|keyfile)(?:\.txt|\.json)?$` +
 	`|\.(?:keys?|keytab|p12|pfx|jks)$|/(?:secrets|private|luks-keys)/`)
 
-// operatorsOwn are files that the Machine Config Operator writes, in some releases with a strict or
-// an unset mode. What is secret in them has a known shape or path.
-var operatorsOwn = regexp.MustCompile(`^/(?:var/lib/kubelet/config\.json|etc/(?:kubernetes/kubelet\.conf|mco/proxy\.env` +
-	`|kubernetes/[\w-]*ca\.crt|pki/ca-trust/source/anchors/openshift-config-user-ca-bundle\.crt` +
-	`|containers/(?:registries\.conf|storage\.conf|policy\.json)|crio/crio\.conf(?:\.d/(?:00-default|01-ctrcfg-\w+))?))$`)
-
-// Private reports whether a file is a user's own, and not for everyone on the machine to read.
-// Secrets have too many shapes to list, so all of such a file is taken for one.
-func Private(path string, mode fs.FileMode) bool {
-	return mode&0o004 == 0 && mode&fs.ModeSymlink == 0 && !operatorsOwn.MatchString(path)
-}
-
-// FileWithMode is File for a file whose mode is known. A Private one is masked whole.
+// FileWithMode is File for a file on a scenario's machine. One that is not world-readable is masked whole.
 func FileWithMode(path string, mode fs.FileMode, contents string) string {
-	if Private(path, mode) {
+	if private(path, mode) {
 		return trimmedValue(contents)
 	}
 	return File(path, contents)
 }
 
-// File masks the contents of the file at path. A file whose place says that it
-// is a secret is masked whole, and so is one that is not text.
-func File(path, contents string) string {
+// File masks the contents of a file that is not withheld. A file whose place
+// says that it is a secret is masked whole, and so is one that is not text.
+func File(path, contents string) string { return Scenario().file(path, contents) }
+
+func (o Origins) file(path, contents string) string {
 	if secretPath.MatchString(path) || !isText([]byte(contents)) {
 		return wholeSecret(contents)
 	}
-	return Text(contents)
+	return Text(o.wrapped(contents))
 }
 
 // jsonString matches a string and, if it is a key, the colon after it.
@@ -48,7 +41,7 @@ var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?`)
 // wholeSecret masks contents. A JSON object keeps its keys and layout, so that
 // a pull secret stays one and shows which registry differs.
 func wholeSecret(contents string) string {
-	if !strings.HasPrefix(strings.TrimSpace(contents), "{") || !json.Valid([]byte(contents)) {
+	if !isJSONObject(contents) {
 		return trimmedValue(contents)
 	}
 	return Text(jsonString.ReplaceAllStringFunc(contents, func(literal string) string {
@@ -59,91 +52,53 @@ func wholeSecret(contents string) string {
 	}))
 }
 
-// JSON masks a JSON document, such as an Ignition config of any version, by
-// shape and by place. One that holds no secret comes back unchanged.
-func JSON(raw []byte) []byte {
-	var tree any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	if decoder.Decode(&tree) != nil {
-		return []byte(Text(string(raw)))
-	}
-	var walker treeMasker
-	tree = walker.mask(tree, "", place{mode: 0o644})
-	if !walker.changed {
-		return raw
-	}
-	masked, _ := json.Marshal(tree) // what was decoded encodes
-	return masked
+func isJSONObject(s string) bool {
+	return strings.HasPrefix(strings.TrimSpace(s), "{") && json.Valid([]byte(s))
 }
 
-type treeMasker struct{ changed bool }
+// listsFiles matches a MachineConfig, an Ignition config or a Butane file that has files or units, even a broken one.
+var listsFiles = regexp.MustCompile(`(?s)s(?:torage|ystemd)\W*:.*(?:files|units|luks)\W*:`)
 
-// A place is the file that an entry of an Ignition config describes.
-type place struct {
-	path string
-	mode fs.FileMode
-}
-
-// mask masks node, which is the value of key inside the entry for a file.
-func (m *treeMasker) mask(node any, key string, file place) any {
-	switch node := node.(type) {
-	case string:
-		masked := leaf(node, key, file)
-		m.changed = m.changed || masked != node
-		return masked
-	case []any:
-		for i, item := range node {
-			node[i] = m.mask(item, key, file)
+// wrapped masks the configs that a text carries, as the ConfigMaps of ZTP and Hive do.
+func (o Origins) wrapped(s string) string {
+	if o.depth++; o.depth > maxDepth {
+		return value(s)
+	}
+	if data, ok := decodeBase64(s); ok && len(data) > 0 && (isGzip(data) || isText(data)) {
+		if masked := inGzip(data, o.wrapped); !bytes.Equal(masked, data) {
+			return base64.StdEncoding.EncodeToString(masked)
 		}
-	case map[string]any:
-		m.maskMembers(node, key, file)
 	}
-	return node
-}
-
-func (m *treeMasker) maskMembers(node map[string]any, key string, file place) {
-	if path, ok := node["path"].(string); ok {
-		file.path = path
-	} else if key == "keyFile" {
-		file.path = "keyfile"
+	if !listsFiles.MatchString(s) {
+		return s
 	}
-	if number, ok := node["mode"].(json.Number); ok {
-		mode, _ := number.Int64() // one that cannot be read counts as 0
-		file.mode = fs.FileMode(mode) & fs.ModePerm
+	documents, err := manifest.Parse(manifest.File{Data: []byte(s)})
+	if err != nil || len(documents) == 0 {
+		return o.withhold(s)
 	}
-	source, _ := node["source"].(string)
-	variable, _ := node["name"].(string)
-	for member, child := range node {
-		name := member
-		if member == "value" && (key == "httpHeaders" || namesSecret(variable)) {
-			name = "secret"
+	var texts []string
+	changed := false
+	for _, document := range documents {
+		masked := o.JSON(document.JSON)
+		changed = changed || !bytes.Equal(masked, document.JSON)
+		if !isJSONObject(s) {
+			masked, _ = manifest.YAML(json.RawMessage(masked)) // masking keeps JSON valid
 		}
-		node[member] = m.mask(child, name, file)
+		texts = append(texts, string(masked))
 	}
-	// A full checksum would let a reader test guesses.
-	if verification, ok := node["verification"].(map[string]any); ok && source != "" && node["source"] != source {
-		delete(verification, "hash")
+	if !changed {
+		return s
 	}
-}
-
-func leaf(s, key string, file place) string {
-	switch {
-	case key == "source" && strings.HasPrefix(s, "data:") && strings.Contains(s, ","):
-		return inDataURL(s, func(contents string) string { return FileWithMode(file.path, file.mode, contents) })
-	case key == "inline":
-		return FileWithMode(file.path, file.mode, s)
-	}
-	return named(key, s)
+	return strings.Join(texts, "---\n")
 }
 
 // named masks the value of a field or a variable.
-func named(name, s string) string {
+func (o Origins) named(name, s string) string {
 	if namesSecret(name) && !harmless(s) {
 		return trimmedValue(s)
 	}
 	if strings.HasSuffix(strings.ToLower(name), "proxy") {
 		return strings.TrimPrefix(Text("proxy="+s), "proxy=") // the URL may lack its scheme
 	}
-	return Text(s)
+	return Text(o.wrapped(s))
 }

@@ -14,7 +14,9 @@ import (
 
 // Record is one run of one case. It holds secrets: mask whatever is shown of it.
 type Record struct {
-	Bootstrap Bootstrap
+	// FromScenario says that a scenario spelt out all input. Otherwise the files and units may be a user's own.
+	FromScenario bool
+	Bootstrap    Bootstrap
 	// Timeline is everything that happened, in order.
 	Timeline []Entry
 	// Checkpoints has the state at each expect step, in order.

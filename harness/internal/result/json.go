@@ -5,14 +5,15 @@ import (
 	"io"
 
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
-// WriteJSON prints the one object of `-o json`.
+// WriteJSON prints the one object of `-o json`, masked.
 func WriteJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(mask.Bypass(w))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return encoder.Encode(mask.Strings(value))
 }
 
 // ReadJSON decodes a report that WriteJSON printed, however it has been saved since.

@@ -1,5 +1,5 @@
 // Package result is the outcome of a run or a gate, in the shape that `-o json` prints.
-// Its text is already masked.
+// Its text may hold secrets, which the writers mask.
 package result
 
 import (
@@ -184,7 +184,12 @@ type Cause struct {
 	Input         *Input `json:"input,omitempty"`
 	// Unmasked is Diff with its secrets, if it has any. It is never written.
 	Unmasked string `json:"-"`
+	// Revealed says that the user asked to see the secrets in Diff.
+	Revealed bool `json:"-"`
 }
+
+// ExemptFromMasking has the writers leave a revealed cause alone.
+func (c Cause) ExemptFromMasking() bool { return c.Revealed }
 
 // DiffMatches reports whether the diff matches, with its secrets or without.
 func (c Cause) DiffMatches(match func(string) bool) bool {
@@ -194,7 +199,7 @@ func (c Cause) DiffMatches(match func(string) bool) bool {
 // ShowSecrets puts the secrets back in the diffs.
 func ShowSecrets(causes []Cause) {
 	for i, cause := range causes {
-		causes[i].Diff = cmp.Or(cause.Unmasked, cause.Diff)
+		causes[i].Diff, causes[i].Revealed = cmp.Or(cause.Unmasked, cause.Diff), true
 	}
 }
 

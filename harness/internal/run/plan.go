@@ -20,6 +20,9 @@ import (
 
 // Plan is the inputs of one run. It says nothing of what is expected.
 type Plan struct {
+	// FromScenario says that a scenario spelt out all input.
+	FromScenario bool
+
 	Profile *release.Profile
 	Extras  render.Extras
 	Assets  installer.Assets
@@ -50,6 +53,7 @@ func PlanOf(c scenario.Case) (Plan, error) {
 // PlanFor runs the installer for a case, under the given profile. Its error wraps scenario.Problems.
 func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 	plan := Plan{
+		FromScenario: true,
 		Profile:      profile,
 		Extras:       c.Extras,
 		EarlyWorkers: ptr.Deref(c.Install.EarlyWorkers, false),

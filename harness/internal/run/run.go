@@ -149,6 +149,7 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	rec := c.recorder.snapshot()
 	rec.Idle = slices.Concat(c.plan.Idle, rec.Idle)
 	rec.OnBuild = c.env.Components.Describe().Real != nil
+	rec.FromScenario = c.plan.FromScenario
 	if c.env.Components.IsReal(component.ControllerName) {
 		rec.InPassing = rec.RenderedInPassing()
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 	"github.com/mcosim/mcosim/internal/release"
@@ -32,6 +33,8 @@ type Request struct {
 // Result is a rendered config and what went into it.
 type Result struct {
 	Config *mcfgv1.MachineConfig
+	// Masked is Config without its secrets, and without the contents of the user's own files and units.
+	Masked *mcfgv1.MachineConfig
 	// Sources names the MachineConfigs that were merged, in order.
 	Sources []string
 	// Unmerged describes the objects that would make MachineConfigs in a cluster.
@@ -68,6 +71,7 @@ func Files(request Request, paths ...string) (*Result, error) {
 	// The annotations name the model's build, which means nothing beside real files.
 	config.Annotations = nil
 	merged := &Result{Config: config, Sources: sources, Unmerged: in.unmerged, Skipped: in.skipped}
+	merged.Masked = mask.Object(config, mask.OriginsOf(nil, selected))
 	if !in.confirms(request.Pool, config.Name) {
 		merged.Doubts, merged.Unverified = in.doubts(request, merged), !slices.Contains(VerifiedReleases(), request.Profile.Name)
 	}
@@ -191,6 +195,9 @@ type Document struct {
 	// Spec has exactly the fields that are hashed.
 	Spec map[release.SpecField]any `json:"spec"`
 }
+
+// ExemptFromMasking leaves it to the caller to choose between a Result's Config and its Masked.
+func (Document) ExemptFromMasking() bool { return true }
 
 // DocumentOf leaves out the fields that the release did not have yet.
 func DocumentOf(p *release.Profile, config *mcfgv1.MachineConfig) Document {

@@ -59,7 +59,7 @@ func (d *Draft) fitDrift(ctx context.Context, s scenario.Scenario, src *source, 
 	if finding.Pool == mco.Worker {
 		pool, plain.Install.EarlyWorkers = mco.Worker, new(true)
 	}
-	observed, err := observedViews(finding, pool, plain)
+	observed, err := observedViews(finding, pool, plain, src.origins)
 	if err != nil {
 		return plain, trial{}, err
 	}
@@ -123,7 +123,7 @@ func inputViews(src *source, finding explain.Finding, plain guess) []guess {
 		g, names := plain, []string{}
 		g.Install.Cluster, g.manifests = &scenario.View{}, slices.Clone(plain.manifests)
 		for _, object := range objects {
-			g.Install.Cluster.Apply, names = append(g.Install.Cluster.Apply, asManifest(object)), append(names, mco.RefOf(object).String())
+			g.Install.Cluster.Apply, names = append(g.Install.Cluster.Apply, asManifest(object, src.origins)), append(names, mco.RefOf(object).String())
 			if src.guessed {
 				g.manifests = slices.DeleteFunc(g.manifests, sameObject(object))
 			}

@@ -18,13 +18,13 @@ import (
 
 // observedViews gives each side the part of its config in which the two differ. The later
 // guesses leave out ever more of the install, which may drift in the model for reasons of its own.
-func observedViews(finding explain.Finding, pool string, g guess) ([]guess, error) {
+func observedViews(finding explain.Finding, pool string, g guess, origins mask.Origins) ([]guess, error) {
 	excerpts, err := diagnose.Isolate(finding.Compared)
 	if err != nil {
 		return nil, err
 	}
-	g.Install.Bootstrap = viewOf(excerpts[0], pool, finding.Compared[0], finding.Causes)
-	g.Install.Cluster = viewOf(excerpts[1], pool, finding.Compared[1], finding.Causes)
+	g.Install.Bootstrap = viewOf(excerpts[0], pool, finding.Compared[0], finding.Causes, origins)
+	g.Install.Cluster = viewOf(excerpts[1], pool, finding.Compared[1], finding.Causes, origins)
 	g.note = "in bug each side is given the part of its config that differs"
 
 	// The model's own copy of a file would be on the side that lacked it too.
@@ -46,13 +46,13 @@ func observedViews(finding explain.Finding, pool string, g guess) ([]guess, erro
 }
 
 // viewOf turns one side's excerpt and images into a masked view, or nil if it has nothing of its own.
-func viewOf(excerpt diagnose.Excerpt, pool string, config *mcfgv1.MachineConfig, causes []result.Cause) *scenario.View {
+func viewOf(excerpt diagnose.Excerpt, pool string, config *mcfgv1.MachineConfig, causes []result.Cause, origins mask.Origins) *scenario.View {
 	var view scenario.View
 	apply := func(name string, spec *mcfgv1.MachineConfigSpec) {
 		if spec != nil {
 			own := &mcfgv1.MachineConfig{Spec: *spec}
 			own.Name, own.Labels = name, map[string]string{mco.RoleLabel: pool}
-			view.Apply = append(view.Apply, asManifest(own))
+			view.Apply = append(view.Apply, asManifest(own, origins))
 		}
 	}
 	apply("00-a-observed-order", excerpt.Order)
@@ -70,7 +70,7 @@ func viewOf(excerpt diagnose.Excerpt, pool string, config *mcfgv1.MachineConfig,
 	}
 	if len(images) > 0 {
 		merge, _ := json.Marshal(map[string]map[string]string{"data": images}) // strings always encode
-		view.Patch = []scenario.Patch{{Object: "ConfigMap/" + mco.Namespace + "/machine-config-osimageurl", Merge: mask.JSON(merge)}}
+		view.Patch = []scenario.Patch{{Object: "ConfigMap/" + mco.Namespace + "/machine-config-osimageurl", Merge: origins.JSON(merge)}}
 	}
 	if len(view.Apply)+len(view.Patch) == 0 {
 		return nil

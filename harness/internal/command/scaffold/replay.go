@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
 	"github.com/mcosim/mcosim/harness/internal/command/check"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -33,13 +35,18 @@ func (d *Draft) replay(ctx context.Context, request Request) error {
 	if s.Install.Config, err = configPatch(*src.Config); err != nil {
 		return err
 	}
-	plain := guess{manifests: publishable(src.Placed(), generatedManifests(bugOf(s))), config: s.Install.Config}
+	src.findOrigins()
+	plain := guess{manifests: publishable(src.Placed(), generatedManifests(bugOf(s)), src.origins), config: s.Install.Config}
 	chosen := plain
 	var played trial
 	if src.seen != nil {
 		chosen, played, err = d.fit(ctx, s, src, request.Known, plain)
 	} else if played, err = try(ctx, bugOf(plain.in(s)), mco.Master); err == nil {
 		chosen.Expect, err = played.outcome(), unplayableStop(src.Install, played)
+		if played.healthy() && failsUnmasked(ctx, s, plain, src) {
+			d.note("The install fails only with the real contents of its files, which a scenario withholds.")
+			chosen.Expect = unhealthy()
+		}
 	}
 	if err != nil {
 		return err
@@ -74,6 +81,19 @@ func (d *Draft) chooseRelease(request Request, src *source) {
 	default:
 		d.note("Assumed: release %s, since the inputs name none that mcosim knows; --release chooses another.", d.Release)
 	}
+}
+
+// failsUnmasked reports whether the install is unhealthy once its MachineConfigs have their real contents back.
+func failsUnmasked(ctx context.Context, s scenario.Scenario, g guess, src *source) bool {
+	g.manifests = slices.Clone(g.manifests)
+	for _, original := range src.Placed() {
+		_, isConfig := original.Object.(*mcfgv1.MachineConfig)
+		if i := slices.IndexFunc(g.manifests, sameObject(original.Object)); isConfig && i >= 0 {
+			g.manifests[i].Object = original.Object
+		}
+	}
+	played, err := try(ctx, bugOf(g.in(s)), mco.Master)
+	return err == nil && !played.healthy()
 }
 
 // unplayableStop refuses an install that ends on a file which no scenario can hold, such as a List.

@@ -15,7 +15,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 	"github.com/mcosim/mcosim/internal/release"
@@ -35,7 +34,7 @@ type Request struct {
 	Known []*scenario.Scenario
 }
 
-// Draft is a new scenario. It is masked.
+// Draft is a new scenario. Its YAML is masked.
 type Draft struct {
 	YAML     []byte   `json:"-"`
 	Release  string   `json:"release"`
@@ -81,7 +80,7 @@ func (d *Draft) verify(ctx context.Context, file string) error {
 }
 
 func (d *Draft) note(format string, args ...any) {
-	d.Notes = append(d.Notes, mask.Text(fmt.Sprintf(format, args...)))
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
 func newestRelease() string {

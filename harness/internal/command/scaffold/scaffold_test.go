@@ -32,7 +32,7 @@ func wantReplayed(t *testing.T, request Request, pool string, want []result.Caus
 	got, err := try(t.Context(), bugOf(*s), pool)
 	must.Do(t, err)
 	same := func(a, b result.Cause) bool {
-		return a.Path == b.Path && (a.Diff == b.Diff || strings.Contains(b.Diff, "the file is private"))
+		return a.Path == b.Path && (a.Diff == b.Diff || a.Change == b.Change && (isWithheld(a) || strings.Contains(a.Diff, "stand-in-")))
 	}
 	if len(want) == 0 || len(draft.Failures) > 0 || bytes.Contains(draft.YAML, []byte("hunter")) || !slices.EqualFunc(got.causes, want, same) {
 		t.Errorf("got %+v, failing with %+v\nwant %+v\n%s", got.causes, draft.Failures, want, draft.YAML)
@@ -70,6 +70,8 @@ func TestAnyTwoConfigsAreReplayed(t *testing.T) {
 	for name, specs := range map[string][2]string{
 		"a mode":                    {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:,a", 0o755), "", image)},
 		"a private file":            {spec(file("/etc/a", "data:,a%0Ahunter1", 0o600), "", image), spec(file("/etc/a", "data:,a%0Ahunter2", 0o600), "", image)},
+		"a user's file":             {spec(file("/etc/a", "data:,a%0Ahunter1", 0o644), "", image), spec(file("/etc/a", "data:,a%0Ahunter2", 0o644), "", image)},
+		"the order of its lines":    {spec(file("/etc/a", "data:,a%0Ahunter%0A", 0o644), "", image), spec(file("/etc/a", "data:,hunter%0Aa%0A", 0o644), "", image)},
 		"an encoding":               {spec(file("/etc/a", "data:,a", 0o644), "", image), spec(file("/etc/a", "data:;base64,YQ==", 0o644), "", image)},
 		"a file that the model has": {spec("", "", image), spec(file("/etc/mco/proxy.env", "data:,A=b", 0o644), "", image)},
 		"a unit":                    {spec("", `{"name":"a.service","contents":"[Unit]"}`, image), spec("", "", image)},

@@ -44,12 +44,12 @@ func configPatch(config installer.Config) (scenario.Raw, error) {
 	if err != nil || string(patch) == "{}" {
 		return nil, err
 	}
-	return mask.JSON(patch), nil
+	return mask.Origins{}.JSON(patch), nil
 }
 
 // publishable drops the Secrets and masks the other manifests. An edit of one of
 // the installer's objects goes into the installer's file.
-func publishable(manifests, generated []installer.Manifest) []installer.Manifest {
+func publishable(manifests, generated []installer.Manifest, origins mask.Origins) []installer.Manifest {
 	var kept []installer.Manifest
 	for _, m := range manifests {
 		if _, secret := m.Object.(*corev1.Secret); secret {
@@ -64,7 +64,7 @@ func publishable(manifests, generated []installer.Manifest) []installer.Manifest
 			first.Namespace, first.Name = mco.ConfigNamespace, "before-"+m.Object.GetName()
 			kept = append(kept, installer.Manifest{File: m.File, Object: first})
 		}
-		kept = append(kept, installer.Manifest{File: m.File, Object: asManifest(m.Object).Object})
+		kept = append(kept, installer.Manifest{File: m.File, Object: asManifest(m.Object, origins).Object})
 	}
 	return kept
 }
@@ -74,8 +74,8 @@ func sameObject(object client.Object) func(installer.Manifest) bool {
 }
 
 // asManifest masks an object, and drops what it picked up by living in a cluster.
-func asManifest(original client.Object) scenario.Object {
-	object := mask.Object(original)
+func asManifest(original client.Object, origins mask.Origins) scenario.Object {
+	object := mask.Object(original, origins)
 	mco.ClearServerFields(object)
 	object.SetOwnerReferences(nil)
 	object.SetFinalizers(nil)

@@ -18,6 +18,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/command/explain"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/sim/installer"
 )
@@ -30,6 +31,24 @@ type source struct {
 	seen     *explain.Explanation
 	// guessed says that the cluster's objects stand in for the manifests.
 	guessed bool
+	// origins gives a line of the user's the same stand-in wherever it occurs.
+	origins mask.Origins
+}
+
+// findOrigins counts every manifest as the user's, whatever it is named.
+func (src *source) findOrigins() {
+	var manifests mco.Objects
+	for _, m := range src.Manifests {
+		manifests = append(manifests, m.Object)
+	}
+	var others []*mcfgv1.MachineConfig
+	if found := src.evidence; found != nil {
+		others = slices.Concat(mco.All[*mcfgv1.MachineConfig](slices.Concat(found.Cluster, found.Bootstrap.Inputs)), found.Bootstrap.Sources)
+		for _, config := range found.Configs {
+			others = append(others, config.MachineConfig)
+		}
+	}
+	src.origins = mask.OriginsOf(mco.All[*mcfgv1.MachineConfig](manifests), others).WithStandIns()
 }
 
 func read(ctx context.Context, request Request) (*source, error) {
@@ -83,7 +102,7 @@ func fromEvidence(found *evidence.Evidence, signatures []explain.Signature) (*so
 			install.Config.Proxy = &installer.Proxy{HTTPProxy: proxy.Spec.HTTPProxy, HTTPSProxy: proxy.Spec.HTTPSProxy, NoProxy: proxy.Spec.NoProxy}
 		}
 	}
-	return &source{install, found, seen, guessed}, nil
+	return &source{Install: install, evidence: found, seen: seen, guessed: guessed}, nil
 }
 
 // bootstrapManifests leaves out what the operator made on the bootstrap host.

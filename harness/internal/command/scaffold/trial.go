@@ -57,6 +57,8 @@ func (t trial) sameAs(other trial) bool {
 
 func healthy() []scenario.Expectation { return []scenario.Expectation{{Healthy: true}} }
 
+func unhealthy() []scenario.Expectation { return []scenario.Expectation{{Not: &healthy()[0]}} }
+
 func degraded(pool string, reason scenario.Pattern) scenario.Expectation {
 	return scenario.Expectation{Nodes: &scenario.NodesCheck{Pool: pool, AtLeast: new(1), State: mco.StateDegraded, Reason: reason}}
 }
@@ -71,7 +73,7 @@ func (t trial) outcome() []scenario.Expectation {
 	case len(t.causes) > 0:
 		return t.drifted(t.causes)
 	}
-	return []scenario.Expectation{{Not: &scenario.Expectation{Healthy: true}}}
+	return unhealthy()
 }
 
 // observed describes evidence that has no lines of an install drift. It is nil if
@@ -109,10 +111,16 @@ func (t trial) shows(causes []result.Cause) bool {
 
 func sameLines(a result.Cause) func(result.Cause) bool {
 	return func(b result.Cause) bool {
+		if isWithheld(a) || isWithheld(b) {
+			return a.Path == b.Path
+		}
 		lines := changedLines(a)
 		return slices.Equal(lines, changedLines(b)) && (len(lines) > 0 || a.Path == b.Path && a.Change == b.Change)
 	}
 }
+
+// isWithheld reports whether the scenario has stand-ins for a cause's lines.
+func isWithheld(cause result.Cause) bool { return strings.Contains(cause.Diff, diagnose.Withheld) }
 
 // twin returns the trial's cause with the same path and lines, or nil.
 func (t trial) twin(cause result.Cause) *result.Cause {
@@ -134,8 +142,12 @@ func (t trial) drifted(causes []result.Cause) []scenario.Expectation {
 		expectations = stuck
 	}
 	for _, cause := range causes {
-		check := &scenario.DriftCheck{Pool: pool, Path: cause.Path, Change: cause.Change, Diff: linesPattern(cause)}
-		if twin := t.twin(cause); twin != nil && inputOf(*twin) == inputOf(cause) {
+		check := &scenario.DriftCheck{Pool: pool, Path: mask.Text(cause.Path), Change: cause.Change, Diff: linesPattern(cause)}
+		twin := t.twin(cause)
+		if isWithheld(cause) && twin != nil && twin.Change != cause.Change {
+			check.Change = "" // stand-ins keep the order of lines, but not the order or the space within one
+		}
+		if twin != nil && inputOf(*twin) == inputOf(cause) {
 			check.Input = inputOf(cause)
 		} else if twin == nil && slices.ContainsFunc(t.causes, sameLines(cause)) {
 			continue
@@ -154,15 +166,15 @@ func inputOf(cause result.Cause) string {
 
 var (
 	masked = regexp.MustCompile(`MASKED-[0-9a-f]{2}`)
-	// withheld matches what stands for the lines of a private or binary file. Its masked copy has others.
-	withheld = regexp.MustCompile(`^.(?:lines? \d+(?: to \d+)?|\d+ bytes, not shown .*)$`)
+	// unshown matches what stands for the lines of a long or binary file. Its masked copy has others.
+	unshown = regexp.MustCompile(`^.(?:lines? \d+(?: to \d+)?|\d+ bytes, not shown .*)$`)
 )
 
 // changedLines returns a pattern for each line that one side alone has. A masked secret matches any word.
 func changedLines(cause result.Cause) []string {
 	var lines []string
-	for line := range strings.SplitSeq(cause.Diff, "\n") {
-		if (strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-")) && !withheld.MatchString(line) {
+	for line := range strings.SplitSeq(mask.Text(cause.Diff), "\n") {
+		if (strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-")) && !unshown.MatchString(line) {
 			lines = append(lines, masked.ReplaceAllLiteralString(regexp.QuoteMeta(line), `\S+`))
 		}
 	}
@@ -175,7 +187,7 @@ const maxExpectedLines = 10
 // linesPattern matches a diff that has a cause's lines, whole and in order.
 func linesPattern(cause result.Cause) scenario.Pattern {
 	lines := changedLines(cause)
-	if len(lines) == 0 {
+	if len(lines) == 0 || isWithheld(cause) {
 		return ""
 	}
 	return scenario.Pattern("(?ms)^" + strings.Join(lines[:min(len(lines), maxExpectedLines)], "$.*^") + "$")

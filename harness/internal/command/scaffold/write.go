@@ -9,7 +9,7 @@ import (
 
 // commented returns a scenario as YAML for a person to carry on with.
 func commented(s *scenario.Scenario, notes []string) ([]byte, error) {
-	heading := []string{"Written by `mcosim new --from`, with secrets replaced. Names and addresses are as they were."}
+	heading := []string{"Written by `mcosim new --from`, with stand-ins for secrets and for the lines of your own files and units.", "Names, paths and addresses are as they were."}
 	for _, note := range notes {
 		heading = append(heading, term.Escape(note))
 	}

@@ -1,8 +1,8 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -33,15 +33,18 @@ func (ds *differences) add(section string, d delta) {
 	}
 }
 
-func compareSpecs(a, b *spec) differences {
+// A comparer compares the real contents, and shows as much of them as their origin allows.
+type comparer struct{ mask.Origins }
+
+func (c comparer) compareSpecs(a, b *spec) differences {
 	var found differences
 	crossSpec := specMajor(a) != specMajor(b)
-	found.addList(files, a, b, func(path string, x, y object) delta { return compareFiles(path, x, y, crossSpec) })
-	found.addList(units, a, b, compareUnits)
-	found.addList(users, a, b, func(_ string, x, y object) delta { return compareAttributes(x, y, "name") })
-	found.addOtherSections(a, b)
+	found.addList(files, a, b, func(path string, x, y object) delta { return c.compareFiles(path, x, y, crossSpec) })
+	found.addList(units, a, b, c.compareUnits)
+	found.addList(users, a, b, func(_ string, x, y object) delta { return c.compareAttributes("users", x, y, "name") })
+	found = append(found, c.compareOtherSections(a, b)...)
 	if len(found) == 0 && len(a.redacted())+len(b.redacted()) == 0 {
-		found.add("config", compareSpelling(a.config, b.config))
+		found.add("config", c.compareSpelling(a.config, b.config))
 	}
 
 	found.add("kernelArguments", compareArguments(a.KernelArguments, b.KernelArguments))
@@ -111,7 +114,7 @@ func sharedKeys(l, other list) []string {
 	})
 }
 
-func compareFiles(path string, a, b object, crossSpec bool) delta {
+func (c comparer) compareFiles(path string, a, b object, crossSpec bool) delta {
 	var d delta
 	ignored := []string{"path", "mode", "contents"}
 	if crossSpec || a == nil || b == nil {
@@ -119,30 +122,29 @@ func compareFiles(path string, a, b object, crossSpec bool) delta {
 	}
 	textA, inlineA := fileContents(a)
 	textB, inlineB := fileContents(b)
+	withheld := a != nil && c.WithholdsFile(a) || b != nil && c.WithholdsFile(b)
 	switch {
 	case isRedacted(a) || isRedacted(b):
 		d = compareRedacted(a, b)
 	case inlineA && inlineB:
-		d = compareContents(path, textA, textB, isPrivate(path, a) || isPrivate(path, b))
+		d = compareContents(path, textA, textB, withheld)
 		if !d.differs() && a != nil && b != nil {
 			d = compareEncodings(a, b)
 		}
 	default:
 		source := func(file object) object {
-			return object{"path": path, "mode": file["mode"], "contents": file["contents"]}
+			return object{"path": path, "mode": file["mode"], "append": file["append"], "contents": file["contents"]}
 		}
-		d = compareAttributes(source(a), source(b), "mode")
+		d = c.compareAttributes("files", source(a), source(b), "mode", "append")
 	}
 	if modeA, modeB := describeMode(a), describeMode(b); a != nil && b != nil && modeA != modeB {
 		d.add(delta{change: result.Mode, lines: []string{"-mode: " + modeA, "+mode: " + modeB}})
 	}
-	d.add(compareAttributes(a, b, ignored...))
+	d.add(c.compareAttributes("files", a, b, ignored...))
+	if withheld && d.masked != nil && !slices.Equal(d.masked, d.lines) && !slices.Contains(d.masked, Withheld) {
+		d.masked = append(d.masked, Withheld)
+	}
 	return d
-}
-
-func isPrivate(path string, file object) bool {
-	mode, set := file["mode"].(float64)
-	return set && mask.Private(path, fs.FileMode(mode)&fs.ModePerm)
 }
 
 // fileContents decodes a file, unless it is fetched from elsewhere or corrupt.
@@ -210,11 +212,13 @@ func compareRedacted(a, b object) delta {
 	return delta{change: result.Content, lines: []string{"-redacted, length " + lengthA, "+redacted, length " + lengthB}}
 }
 
-func compareUnits(name string, a, b object) delta {
-	d := compareUnitText(name, a, b)
+func (c comparer) compareUnits(name string, a, b object) delta {
+	d := compareUnitText(name, a, b, c.WithholdsUnit(name, ""))
 	dropinsA, dropinsB := newList(a["dropins"], "name"), newList(b["dropins"], "name")
 	for _, dropin := range unitedKeys(dropinsA, dropinsB) {
-		part := compareEntries(dropin, dropinsA, dropinsB, compareUnitText)
+		part := compareEntries(dropin, dropinsA, dropinsB, func(_ string, x, y object) delta {
+			return compareUnitText(dropin, x, y, c.WithholdsUnit(name, cmp.Or(dropin, "unnamed")))
+		})
 		if part.change == result.Added || part.change == result.Removed {
 			part.change = result.Content
 		}
@@ -224,41 +228,45 @@ func compareUnits(name string, a, b object) delta {
 		d.addUnder("drop-in "+dropin, part)
 	}
 	d.addUnder("drop-ins", compareOrder(dropinsA, dropinsB))
-	d.add(compareAttributes(a, b, "name", "contents", "dropins"))
+	d.add(c.compareAttributes("units", a, b, "name", "contents", "dropins"))
 	return d
 }
 
-func compareUnitText(name string, a, b object) delta {
+func compareUnitText(name string, a, b object, withheld bool) delta {
 	if isRedacted(a) || isRedacted(b) {
 		return compareRedacted(a, b)
 	}
-	return compareContents(name, lookupText(a, "contents"), lookupText(b, "contents"), false)
+	return compareContents(name, lookupText(a, "contents"), lookupText(b, "contents"), withheld)
 }
 
-// compareAttributes compares the members of two objects that are set.
-func compareAttributes(a, b object, ignored ...string) delta {
+// compareAttributes compares the members of two objects that are set. Both lie under one key of Ignition's.
+func (c comparer) compareAttributes(under string, a, b object, ignored ...string) delta {
 	d := compareTrees("", pruned(without(a, ignored...)), pruned(without(b, ignored...)))
 	if !d.differs() {
 		return d
 	}
-	return d.shownAs(compareTrees("", pruned(without(masked(a), ignored...)), pruned(without(masked(b), ignored...))))
+	return d.shownAs(compareTrees("", pruned(without(c.masked(under, a), ignored...)), pruned(without(c.masked(under, b), ignored...))))
 }
 
-func masked(o object) object {
+func (c comparer) masked(under string, o object) object {
 	var copied object
-	_ = decodeJSON(mask.JSON([]byte(encode(o))), &copied) // masking keeps JSON valid
+	_ = decodeJSON(c.Ignition(under, []byte(encode(o))), &copied) // masking keeps JSON valid
 	return copied
 }
 
-// addOtherSections compares the rest of Ignition: storage.links, ignition.version and so on.
-func (ds *differences) addOtherSections(specA, specB *spec) {
+// compareOtherSections compares the rest of Ignition: storage.links, ignition.version and so on.
+func (c comparer) compareOtherSections(specA, specB *spec) (found differences) {
 	a, b := otherSections(specA), otherSections(specB)
 	all := maps.Clone(a)
 	maps.Copy(all, b)
 	for _, section := range slices.Sorted(maps.Keys(all)) {
-		key := section[strings.LastIndex(section, ".")+1:]
-		ds.add(section, compareAttributes(object{key: a[section]}, object{key: b[section]}))
+		under, key, nested := strings.Cut(section, ".")
+		if !nested {
+			under, key = "", section
+		}
+		found.add(section, c.compareAttributes(under, object{key: a[section]}, object{key: b[section]}))
 	}
+	return found
 }
 
 func otherSections(s *spec) object {
@@ -277,13 +285,13 @@ func otherSections(s *spec) object {
 
 // compareSpelling finds what is left when two configs mean the same: an empty
 // member that one of them leaves out, say.
-func compareSpelling(a, b object) delta {
+func (c comparer) compareSpelling(a, b object) delta {
 	if len(a)+len(b) == 0 || reflect.DeepEqual(a, b) {
 		return delta{}
 	}
 	d := delta{change: result.Encoding}
 	d.remark("the same Ignition config, written in another way")
-	d.lines = append(d.lines, compareTrees("", masked(a), masked(b)).lines...)
+	d.lines = append(d.lines, compareTrees("", c.masked("", a), c.masked("", b)).lines...)
 	return d
 }
 

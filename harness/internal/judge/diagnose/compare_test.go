@@ -17,6 +17,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/ignition"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/must"
 )
 
@@ -62,7 +63,7 @@ func one(path string, change result.Change, diff ...string) []result.Cause {
 }
 
 func TestLinesThatCannotBeShownAreNumbered(t *testing.T) {
-	const private, long = " the file is private, so only --show-secrets shows its lines", " the file is too long for its lines to be shown"
+	const private, long = Withheld, " the file is too long for its lines to be shown"
 	own := func(contents string) *mcfgv1.MachineConfig {
 		return withFiles(strings.Replace(entry("/f", contents), "420", "384", 1))
 	}
@@ -76,6 +77,7 @@ func TestLinesThatCannotBeShownAreNumbered(t *testing.T) {
 		"added":             {withFiles(), own("a\nb\n"), []string{"+lines 1 to 2", private}, "+a\n+b"},
 		"reordered":         {own("a\nb\nc\nd\n"), own("a\nc\nb\nd\n"), []string{"-lines 2 to 3", "+lines 2 to 3", private}, "-b\n-c\n+c\n+b"},
 		"private on a side": {own("a"), file("b"), []string{"-line 1", "+line 1", private, "-mode: 0600", "+mode: 0644"}, "-a\n+b\n-mode: 0600\n+mode: 0644"},
+		"world-readable":    {file("a"), file("b"), []string{"-line 1", "+line 1", private}, "-a\n+b"},
 		"long":              {gzipFile("a\nb\n" + many), gzipFile("a\nc\n" + many), []string{"-line 2", "+line 2", long}, ""},
 	} {
 		causes, err := Compare(Side{Rendered: test.first}, Side{Rendered: test.second})
@@ -141,7 +143,7 @@ func TestCompare(t *testing.T) {
 		"Insights":       {file("a"), raw(`{"ignition":{"version":"3.2.0"},"storage":{"files":null}}`), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := Compare(Side{Rendered: test.first}, Side{Rendered: test.second})
+			got, err := comparer{mask.Scenario()}.compare(Side{Rendered: test.first}, Side{Rendered: test.second})
 			if diff := cmp.Diff(test.want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(result.Cause{}, "Input")); err != nil || diff != "" {
 				t.Errorf("error %v, causes (-want +got):\n%s", err, diff)
 			}

@@ -30,9 +30,32 @@ type Side struct {
 	Files map[mco.Ref]string
 }
 
-// Compare returns every difference between the two specs, masked. It returns
-// none only if they are equal, as far as they are not Redacted.
+// Compare returns every difference between the two specs, and withholds the lines of what may be a
+// user's own file. It returns none only if they are equal, as far as they are not Redacted.
 func Compare(first, second Side) ([]result.Cause, error) {
+	return comparer{Origins(first, second)}.compare(first, second)
+}
+
+// Origins tells the operator's files from a user's, by all the MachineConfigs that the sides know of.
+func Origins(sides ...Side) mask.Origins {
+	var own, others []*mcfgv1.MachineConfig
+	for _, side := range sides {
+		others = append(others, side.Sources...)
+		if side.Rendered != nil {
+			others = append(others, side.Rendered)
+		}
+		for _, config := range mco.All[*mcfgv1.MachineConfig](side.Inputs) {
+			if side.Files[mco.RefOf(config)] != "" {
+				own = append(own, config)
+			} else {
+				others = append(others, config)
+			}
+		}
+	}
+	return mask.OriginsOf(own, others)
+}
+
+func (c comparer) compare(first, second Side) ([]result.Cause, error) {
 	if first.Rendered == nil || second.Rendered == nil {
 		return nil, exit.CannotTell.Errorf("one of the two rendered configs is missing")
 	}
@@ -46,8 +69,8 @@ func Compare(first, second Side) ([]result.Cause, error) {
 	}
 	causes := []result.Cause{}
 	tracer := newTracer(first, second)
-	for _, difference := range compareSpecs(a, b) {
-		cause := result.Cause{Path: mask.Text(difference.path), Change: difference.change, Diff: diffText(difference.shown(), mask.Text)}
+	for _, difference := range c.compareSpecs(a, b) {
+		cause := result.Cause{Path: difference.path, Change: difference.change, Diff: diffText(difference.shown(), mask.Text)}
 		if unmasked := diffText(difference.lines, strings.Clone); unmasked != cause.Diff {
 			cause.Unmasked = unmasked
 		}
@@ -71,7 +94,11 @@ func Install(rec *record.Record, state record.State, pool string) (*result.Misma
 		return mismatch, nil, nil
 	}
 	mismatch.Cluster = cluster.Rendered.Name
-	causes, err := Compare(BootstrapSide(rec.Bootstrap, pool), cluster)
+	compare := Compare
+	if rec.FromScenario {
+		compare = comparer{mask.Scenario()}.compare
+	}
+	causes, err := compare(BootstrapSide(rec.Bootstrap, pool), cluster)
 	return mismatch, causes, err
 }
 

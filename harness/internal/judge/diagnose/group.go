@@ -13,6 +13,8 @@ type Group struct {
 	Change                result.Change
 	Diff                  string
 	Input                 *result.Input
+	// Revealed says that the user asked to see the secrets in Diff.
+	Revealed bool
 }
 
 // Groups joins the causes that have the same lines and the same input.
@@ -32,7 +34,7 @@ func Groups(causes []result.Cause) []Group {
 		i, seen := index[id]
 		if !seen {
 			i, index[id] = len(groups), len(groups)
-			groups = append(groups, Group{Change: cause.Change, Diff: cause.Diff, Input: cause.Input})
+			groups = append(groups, Group{Change: cause.Change, Diff: cause.Diff, Input: cause.Input, Revealed: cause.Revealed})
 		}
 		group := &groups[i]
 		group.Paths = append(group.Paths, cause.Path)

@@ -26,7 +26,7 @@ func Isolate(configs [2]*mcfgv1.MachineConfig) (excerpts [2]Excerpt, err error) 
 			return excerpts, err
 		}
 	}
-	found := compareSpecs(specs[0], specs[1])
+	found := comparer{}.compareSpecs(specs[0], specs[1])
 	for i, own := range specs {
 		excerpts[i] = excerptOf(own, specs[1-i], found)
 	}

@@ -51,8 +51,8 @@ func parseSpec(config *mcfgv1.MachineConfig) (*spec, error) {
 		users: newList(lookup(s.config, users), "name"),
 	}
 	for _, path := range s.lists[files].keys {
-		if mode, isText := s.lists[files].last(path)["mode"].(string); isText {
-			return nil, exit.BadInput.Errorf("MachineConfig %s: the mode of %s is the text %q; want a number", config.Name, path, mode)
+		if _, isText := s.lists[files].last(path)["mode"].(string); isText {
+			return nil, exit.BadInput.Errorf("MachineConfig %s: the mode of %s is text; want a number", config.Name, path)
 		}
 	}
 	// Insights sets these two to null, which no renderer does.

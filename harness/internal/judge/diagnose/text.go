@@ -17,6 +17,9 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// Withheld is the remark in a diff that has line numbers in place of lines.
+const Withheld = " the contents are withheld; --show-secrets shows them"
+
 // Limits on the two versions of a file together. Comparing takes many times their size in memory.
 const (
 	maxComparedBytes = 8 << 20
@@ -25,7 +28,7 @@ const (
 
 // compareContents compares two versions of the file or unit at path. It judges
 // the real contents and shows the masked ones.
-func compareContents(path, a, b string, private bool) delta {
+func compareContents(path, a, b string, withheld bool) delta {
 	if a == b {
 		return delta{}
 	}
@@ -36,8 +39,8 @@ func compareContents(path, a, b string, private bool) delta {
 		return delta{change: result.Content, lines: append(differingSpan(a, b), " the file is too long for its lines to be shown")}
 	}
 	d := compareText(a, b)
-	if private {
-		d.masked = append(differingLines(a, b), " the file is private, so only --show-secrets shows its lines")
+	if withheld {
+		d.masked = append(differingLines(a, b), Withheld)
 		return d
 	}
 	if maskedA, maskedB := mask.File(path, a), mask.File(path, b); maskedA != a || maskedB != b {

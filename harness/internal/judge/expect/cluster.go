@@ -142,7 +142,7 @@ func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
 		holds = holds && text == want
 	}
 	// The field alone may not look like a secret; the whole object does.
-	shownText, _ := fieldText(mask.Object(object), check)
+	shownText, _ := fieldText(mask.Object(object, mask.Scenario()), check)
 	return holdsIf(holds, "%s has %s = %q", ref, check.Field, shownText)
 }
 

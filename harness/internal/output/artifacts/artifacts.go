@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/exit"
 )
@@ -33,8 +34,12 @@ const (
 // A tree is file contents by slash-separated path.
 type tree map[string][]byte
 
-func (t tree) printf(name, format string, args ...any) {
-	t[name] = fmt.Appendf(t[name], format, args...)
+// printf appends lines to a text file. Each value is masked and kept on one line.
+func (t tree) printf(name, format string, values ...any) {
+	for i, value := range values {
+		values[i] = term.Escape(fmt.Sprint(value))
+	}
+	t[name] = fmt.Appendf(t[name], format, values...)
 }
 
 // Write saves r in dir, in the place of any record that was saved there before.

@@ -37,18 +37,18 @@ type MachineAudit struct {
 
 func (t tree) addAudit(r *record.Record) (err error) {
 	state := r.Final
-	audit := Audit{BootstrapError: mask.Text(r.Bootstrap.Error), Busy: mask.Each(state.Busy)}
+	audit := Audit{BootstrapError: r.Bootstrap.Error, Busy: state.Busy}
 	for _, m := range state.Machines {
 		entry := MachineAudit{Name: m.Name}
 		if config := claimedConfig(state.Objects, m.Name); config != nil {
 			for _, d := range machine.Audit(m.Snapshot, config) {
-				entry.Disagreements = append(entry.Disagreements, mask.Text(d.Text))
+				entry.Disagreements = append(entry.Disagreements, d.Text)
 				entry.Causes = append(entry.Causes, diagnose.OnDisk(d))
 			}
 		}
 		audit.Machines = append(audit.Machines, entry)
 	}
-	t[AuditFile], err = json.MarshalIndent(audit, "", "  ")
+	t[AuditFile], err = json.MarshalIndent(mask.Strings(audit), "", "  ")
 	return err
 }
 

@@ -10,9 +10,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/record"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -24,8 +22,8 @@ func (t tree) addMachines(state record.State) error {
 		degraded[node.Name] = node.Annotations[mco.State] == mco.StateDegraded
 	}
 	for _, machine := range state.Machines {
-		t.printf(machinesFile, "%s\n  pool     %s\n  reboots  %d\n  OS       %s\n  cmdline  %s\n", term.Escape(machine.Name),
-			term.Escape(machine.Pool), machine.Reboots, safeLine(machine.OSImage), safeLine(strings.Join(machine.Cmdline, " ")))
+		t.printf(machinesFile, "%s\n  pool     %s\n  reboots  %v\n  OS       %s\n  cmdline  %s\n",
+			machine.Name, machine.Pool, machine.Reboots, machine.OSImage, strings.Join(machine.Cmdline, " "))
 
 		pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: machine.Name, Containers: []corev1.Container{{Name: mco.DaemonName}}}}
 		pod.Namespace, pod.Name = mco.Namespace, daemonPod(machine.Name)
@@ -58,20 +56,17 @@ func (t tree) addTimeline(r *record.Record) {
 		logs[machine.Name] = podLog(daemonPod(machine.Name), mco.DaemonName)
 	}
 	for _, entry := range r.Timeline {
-		at, message := clock(entry.At), safeLine(entry.Message)
-		t.printf(timelineFile, "%s  %-18s %-6s  %s\n", at, term.Escape(entry.Actor), entry.Type, message)
+		at := clock(entry.At)
+		t.printf(timelineFile, "%s  %-18s %-6s  %s\n", at, entry.Actor, entry.Type, entry.Message)
 		log, known := logs[entry.Actor]
 		if !known {
 			log = podLog("machine-config-controller", "machine-config-controller")
 		}
 		if entry.Type == record.Log && log != "" {
-			t.printf(log, "%s %s\n", at, message)
+			t.printf(log, "%s %s\n", at, entry.Message)
 		}
 	}
 }
-
-// safeLine masks text and keeps it on one line.
-func safeLine(text string) string { return term.Escape(mask.Text(text)) }
 
 // clock spells virtual time since the install began.
 func clock(at time.Duration) string {

@@ -67,7 +67,7 @@ func (t tree) addBootstrap(bootstrap record.Bootstrap) error {
 		}
 	}
 	if bootstrap.Error != "" {
-		t.printf(path.Join(bootstrapHost, "error.txt"), "%s\n", mask.Text(bootstrap.Error))
+		t.printf(path.Join(bootstrapHost, "error.txt"), "%s\n", bootstrap.Error)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func inputFile(bootstrap record.Bootstrap, input client.Object) string {
 }
 
 func masked(object client.Object) client.Object {
-	object = mask.Object(object)
+	object = mask.Object(object, mask.Scenario())
 	object.GetObjectKind().SetGroupVersionKind(mco.KindOf(object).GVK)
 	return object
 }
@@ -98,6 +98,6 @@ func (t tree) addDocument(name string, document any) error {
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", name, err)
 	}
-	t.printf(name, "---\n%s", data)
+	t[name] = fmt.Appendf(t[name], "---\n%s", data)
 	return nil
 }

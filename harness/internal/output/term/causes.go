@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // Limits that keep the causes on one screen. JSON has the rest.
@@ -29,6 +30,9 @@ func (p *Printer) Causes(indent string, causes []result.Cause) {
 				p.Line(indent, Bold(path))
 			}
 		}
+		if !group.Revealed {
+			group.Diff = mask.Text(group.Diff)
+		}
 		p.diff(indent+"  ", group.Diff)
 		if len(group.MachineConfigs) > 0 {
 			p.Line(indent, Faint("  MachineConfig  "), Plain(strings.Join(group.MachineConfigs, ", ")))
@@ -48,11 +52,11 @@ func (p *Printer) diff(indent, diff string) {
 		}
 		switch line = strings.TrimSuffix(line, "\n"); {
 		case strings.HasPrefix(line, "-"):
-			p.Line(indent, Red("- "+line[1:]))
+			p.line(spellOut, indent, Red("- "+line[1:]))
 		case strings.HasPrefix(line, "+"):
-			p.Line(indent, Green("+ "+line[1:]))
+			p.line(spellOut, indent, Green("+ "+line[1:]))
 		default:
-			p.Line(indent, Faint(" "+line))
+			p.line(spellOut, indent, Faint(" "+line))
 		}
 	}
 }

@@ -7,10 +7,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
-// Escape spells out the characters that a terminal would obey. JSON stays valid, and means the same.
-func Escape(text string) string {
+// Escape masks text, and then makes it one line that a terminal does not obey.
+func Escape(text string) string { return spellOut(mask.Text(text)) }
+
+// spellOut spells out the characters that a terminal would obey. JSON stays valid, and means the same.
+func spellOut(text string) string {
 	obeyed := func(r rune) bool { return r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) }
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, obeyed) {
 		return text
@@ -49,15 +54,15 @@ func withoutCommands(line string) string {
 func EscapeLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = withoutCommands(Escape(line))
+		lines[i] = withoutCommands(spellOut(line))
 	}
 	return strings.Join(lines, "\n")
 }
 
 type guarded struct{ out io.Writer }
 
-// Guard returns a writer that escapes all that it is given, unless that comes from a Printer.
-func Guard(w io.Writer) io.Writer { return guarded{w} }
+// Guard returns a writer that masks and escapes all that it is given, unless that comes from a Printer.
+func Guard(w io.Writer) io.Writer { return mask.Writer(guarded{w}) }
 
 func (g guarded) Write(text []byte) (int, error) {
 	if _, err := io.WriteString(g.out, EscapeLines(string(text))); err != nil {
@@ -68,7 +73,7 @@ func (g guarded) Write(text []byte) (int, error) {
 
 // Unguarded undoes Guard, for mcosim's own escape sequences.
 func Unguarded(w io.Writer) io.Writer {
-	if g, ok := w.(guarded); ok {
+	if g, ok := mask.Bypass(w).(guarded); ok {
 		return g.out
 	}
 	return w

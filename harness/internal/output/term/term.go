@@ -1,10 +1,12 @@
-// Package term writes lines for a terminal. Text from users and clusters stays
+// Package term writes masked lines for a terminal. Text from users and clusters stays
 // text: it cannot move the cursor, change colours, or give a CI runner a command.
 package term
 
 import (
 	"io"
 	"strings"
+
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // Span is text in one style.
@@ -36,11 +38,13 @@ type Printer struct {
 }
 
 // Line adds one line.
-func (p *Printer) Line(indent string, spans ...Span) {
+func (p *Printer) Line(indent string, spans ...Span) { p.line(Escape, indent, spans...) }
+
+func (p *Printer) line(escape func(string) string, indent string, spans ...Span) {
 	var line strings.Builder
 	line.WriteString(indent)
 	for _, span := range spans {
-		text := Escape(span.text)
+		text := escape(span.text)
 		if p.Color && span.style != "" {
 			text = "\x1b[" + span.style + "m" + text + "\x1b[0m"
 		}
@@ -51,8 +55,8 @@ func (p *Printer) Line(indent string, spans ...Span) {
 
 // Labelled adds text of any number of lines, aligned behind a label.
 func (p *Printer) Labelled(indent, label, text string) {
-	for line := range strings.SplitSeq(strings.TrimRight(text, "\n"), "\n") {
-		p.Line(indent, Faint(label), Plain(line))
+	for line := range strings.SplitSeq(strings.TrimRight(mask.Text(text), "\n"), "\n") {
+		p.line(spellOut, indent, Faint(label), Plain(line))
 		label = strings.Repeat(" ", len(label))
 	}
 }
