@@ -15,7 +15,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: `Explain takes two MachineConfig files, or a must-gather, a log bundle or Prow's gather-extra
 as a folder or an archive, with or without a node's /etc/mcs-machine-config-content.json.
 It gives every cause: the path, the decoded lines, the MachineConfig and the input behind
-it. Secrets are masked.
+it. Secrets are masked, and the lines of your own files and units are withheld.
 
 It also says what it can from a pool, the ClusterOperator, a node's bootstrapconfigdiff,
 or any pasted text: logs, messages, oc describe and the tables of oc get. Each known message

@@ -18,7 +18,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -148,7 +147,7 @@ func (r *runCommand) play(ctx context.Context, h *suite.Harness, cases []scenari
 	if err == nil || ctx.Err() != nil {
 		return results, nil, err
 	}
-	return results, &result.Abort{Message: mask.Text(err.Error()), ExitCode: exit.CodeOf(err), NotRun: len(cases) - len(results)}, nil
+	return results, &result.Abort{Message: err.Error(), ExitCode: exit.CodeOf(err), NotRun: len(cases) - len(results)}, nil
 }
 
 func (r *runCommand) choose(names []string) ([]scenario.Case, error) {

@@ -107,9 +107,15 @@ func isMappingKey(name, lead, rest string) bool {
 	if !strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, "\t") {
 		return false
 	}
+	if sentence.MatchString(rest) && !strings.Contains(strings.ToLower(name), "pass") {
+		return false
+	}
 	return lead == "" || strings.ContainsAny(lead[len(lead)-1:], "\n{,\\") ||
 		strings.HasSuffix(strings.ToLower(name), "password") && !strings.HasSuffix(lead, "/")
 }
+
+// sentence matches what a message says of a file, as in "pull-secret: not a manifest". Of all secrets, only a passphrase starts so.
+var sentence = regexp.MustCompile(`\A [a-z]+ [a-z.]+,? \S`)
 
 var blockScalar = regexp.MustCompile(`\A[|>][-+0-9]*[ \t\r]*\n`)
 

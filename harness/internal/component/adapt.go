@@ -9,7 +9,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // adapt moves the case to the build's release, with the build's values in place of those that it owns.
@@ -96,7 +95,7 @@ func (r *Resolution) relaxSignature() {
 	if c.Signature = kept; c.Role == scenario.PastBug {
 		c.Expect = kept
 		for _, e := range relaxed {
-			r.Relaxed = append(r.Relaxed, e.Where()+": the wording of "+mask.Text(scenario.OneLine(e))+" is not checked")
+			r.Relaxed = append(r.Relaxed, e.Where()+": the wording of "+scenario.OneLine(e)+" is not checked")
 		}
 	}
 }

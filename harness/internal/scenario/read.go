@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/manifest"
-	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // MaxFileSize is the size of the largest scenario file that is read.
@@ -60,7 +59,7 @@ type fieldAt struct {
 }
 
 func (p *problems) add(line int, format string, args ...any) {
-	p.found = append(p.found, Problem{p.file, line, mask.Text(fmt.Sprintf(format, args...))})
+	p.found = append(p.found, Problem{p.file, line, fmt.Sprintf(format, args...)})
 }
 
 func (p *problems) err() error {

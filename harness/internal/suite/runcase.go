@@ -15,7 +15,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -26,7 +25,7 @@ func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, erro
 	resolved := h.options.Resolve(c)
 	r, err := h.verdict(ctx, resolved.Case)
 	if err != nil {
-		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: mask.Text(err.Error())}}}
+		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: err.Error()}}}
 		err = fmt.Errorf("%s: %w", c.ID, err)
 	}
 	r.ID, r.Release, r.Unjudged = c.ID, resolved.Case.Release, cmp.Or(resolved.Unjudged, r.Unjudged)
@@ -51,7 +50,7 @@ func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, 
 		return r, err
 	}
 	if r.Outcome == result.Healthy && len(rec.Mishaps) > 0 && len(h.options.Components.Describe().Real) > 0 {
-		r.Unjudged = mask.Text(fmt.Sprintf("the build never met the inputs: the case wanted %s, but %s", rec.Mishaps[0].Wanted, rec.Mishaps[0].Got))
+		r.Unjudged = fmt.Sprintf("the build never met the inputs: the case wanted %s, but %s", rec.Mishaps[0].Wanted, rec.Mishaps[0].Got)
 	}
 	if h.options.Timelines {
 		r.Timeline = report.Events(rec)
@@ -96,9 +95,6 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 		Conditions: expect.OperatorConditions(rec.Final.Objects),
 	}
 	r.Passed = len(r.Failures) == 0
-	for i := range r.Conditions {
-		r.Conditions[i].Message = mask.Text(r.Conditions[i].Message)
-	}
 	for _, machine := range rec.Final.Machines {
 		r.Reboots += machine.Reboots
 	}

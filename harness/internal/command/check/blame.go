@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/internal/manifest"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/installer"
@@ -26,9 +25,9 @@ func (install *Install) locate(causes []result.Cause) []result.Cause {
 		}
 		input := *cause.Input
 		if at := install.index(input); at >= 0 {
-			input.File = mask.Text(install.Manifests[at].File)
+			input.File = install.Manifests[at].File
 		} else if input.File != "" {
-			input.File = mask.Text(install.ConfigFile)
+			input.File = install.ConfigFile
 		}
 		located[i].Input = &input
 	}

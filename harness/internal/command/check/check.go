@@ -18,13 +18,12 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/sim/bootstrap"
 )
 
-// Report is the shape of `mcosim check -o json`. Its text is already masked.
+// Report is the shape of `mcosim check -o json`.
 type Report struct {
 	Verdict  result.Verdict `json:"verdict"`
 	Release  string         `json:"release"`
@@ -108,7 +107,7 @@ func Check(ctx context.Context, install *Install, p *release.Profile, components
 			report.NotModelled = append(report.NotModelled, "the install-config: it is missing, and the usual one gives another verdict; put it beside the manifests")
 		}
 	}
-	return report.masked(), ctx.Err()
+	return report, ctx.Err()
 }
 
 // addFailure reports an install that fails after its files were admitted, with the files behind the failure.
@@ -123,7 +122,7 @@ func (r *Report) addFailure(ctx context.Context, install *Install, p *release.Pr
 	incomplete := len(r.NotModelled) > 0 || install.ConfigFile == ""
 	switch {
 	case played.ending == refused, played.ending == stopped && (blamed == nil || blamed.has("MachineConfig")):
-		return exit.BadInput.Errorf("%s", mask.Text(line))
+		return exit.BadInput.Errorf("%s", line)
 	case incomplete && blamed != nil && blamed.has("MachineConfigPool", "Proxy", "Infrastructure"):
 		// These kinds refer to other objects, which may be among what is missing.
 		r.NotModelled = append(r.NotModelled, line)
@@ -157,20 +156,6 @@ func nearlyTooLarge(played outcome) (lines []string) {
 	return lines
 }
 
-func (r *Report) masked() *Report {
-	lists := []*[]string{&r.Workaround, &r.NotModelled, &r.Ignored, &r.Assumed, &r.DependsOn, &r.LeftOut}
-	if r.Unhealthy != nil {
-		lists, r.Unhealthy.Reason = append(lists, &r.Unhealthy.Files), mask.Text(r.Unhealthy.Reason)
-	}
-	for _, list := range lists {
-		*list = mask.Each(*list)
-	}
-	for i, stop := range r.Stops {
-		r.Stops[i].File, r.Stops[i].Reason, r.Stops[i].Cure = mask.Text(stop.File), mask.Text(stop.Reason), mask.Text(stop.Cure)
-	}
-	return r
-}
-
 // newReport has all that is known before the install is played.
 func newReport(install *Install, p *release.Profile, components component.Set) *Report {
 	assumed := slices.Clone(install.Assumed)
@@ -180,8 +165,8 @@ func newReport(install *Install, p *release.Profile, components component.Set) *
 	return &Report{
 		Verdict: result.Unknown, Release: p.Name, Platform: install.Config.PlatformName(), Subject: components.Implementations().Subject(),
 		Causes:      []result.Cause{},
-		NotModelled: slices.Concat(install.NotModelled, unreadSettings(install, p, components)),
-		Ignored:     slices.Concat(install.Ignored, ignoredFields(install, p)),
+		NotModelled: append([]string{}, slices.Concat(install.NotModelled, unreadSettings(install, p, components))...),
+		Ignored:     append([]string{}, slices.Concat(install.Ignored, ignoredFields(install, p))...),
 		Assumed:     assumed,
 	}
 }

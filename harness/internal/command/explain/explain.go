@@ -12,11 +12,10 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
-// Explanation is the outcome in the shape of `mcosim explain -o json`. It is masked.
+// Explanation is the outcome in the shape of `mcosim explain -o json`.
 type Explanation struct {
 	Verdict result.Verdict `json:"verdict"`
 	// Causes has those of all the findings, each once.
@@ -78,10 +77,10 @@ type Finding struct {
 	Causes []result.Cause `json:"-"`
 	// Disagreements say how a node that claims to be Done differs from its config.
 	Disagreements []string `json:"-"`
-	// Compared has the two sides, where both were seen. They are not masked.
+	// Compared has the two sides, where both were seen.
 	Compared [2]*mcfgv1.MachineConfig `json:"-"`
 
-	// logged has lines of that node's log. They are not masked.
+	// logged has lines of that node's log.
 	logged []string
 	// fetch and do are the next steps that go with the message.
 	fetch, do string
@@ -117,11 +116,10 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 	if removed := found.Removed; len(removed) > 0 {
 		e.Notes = append(e.Notes, fmt.Sprintf("OpenShift's CI has removed the contents of %s, such as %s", prose.Count(len(removed), "file"), path.Base(removed[0])))
 	}
-	e.NotModelled = maskDistinct(slices.Concat(e.NotModelled, found.Unreadable))
+	e.NotModelled = distinct(slices.Concat(e.NotModelled, found.Unreadable))
 	e.Causes = []result.Cause{}
 	known := map[[2]string]bool{}
 	for i := range e.Findings {
-		e.Findings[i].Reason = mask.Text(e.Findings[i].Reason)
 		e.Causes = append(e.Causes, unseen(e.Findings[i].Causes, known)...)
 	}
 	switch {
@@ -133,19 +131,19 @@ func Evidence(found *evidence.Evidence, signatures []Signature) (*Explanation, e
 		e.Verdict = result.Match
 	}
 	e.advise()
-	e.Needed, e.Next, e.Notes = maskDistinct(e.Needed), maskDistinct(e.Next), maskDistinct(slices.Concat(e.Notes, found.Notes))
+	e.Needed, e.Next, e.Notes = distinct(e.Needed), distinct(e.Next), distinct(slices.Concat(e.Notes, found.Notes))
 	e.Scenarios = e.matching(signatures)
 	return e, nil
 }
 
-// maskDistinct masks lines and drops repeats.
-func maskDistinct(lines []string) []string {
+// distinct drops repeats, and never returns nil.
+func distinct(lines []string) []string {
 	seen := map[string]bool{}
-	return mask.Each(slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
+	return slices.DeleteFunc(append([]string{}, lines...), func(line string) bool {
 		repeat := seen[line]
 		seen[line] = true
 		return repeat
-	}))
+	})
 }
 
 // unseen returns the causes that are not yet known, and makes them known. The same lines in

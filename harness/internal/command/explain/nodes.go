@@ -163,7 +163,7 @@ func classify(report evidence.Report) (Kind, []result.Cause) {
 	case evidence.MissingArguments:
 		kind, cause = KargsFailure, result.Cause{Path: "kernelArguments", Change: result.Removed, Diff: signed("-", report.Args+report.Arg)}
 		if strings.Contains(report.Arg, " ") {
-			cause.Change, cause.Diff = result.Content, fmt.Sprintf(" '%s' holds a space, so it cannot be deleted as one argument", mask.Text(report.Arg))
+			cause.Change, cause.Diff = result.Content, fmt.Sprintf(" '%s' holds a space, so it cannot be deleted as one argument", report.Arg)
 		}
 	case evidence.InvalidState:
 		return DiskDrift, nil

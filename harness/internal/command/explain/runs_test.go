@@ -1,7 +1,6 @@
 package explain_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -154,7 +153,7 @@ func outputs(r result.Result, e *explain.Explanation) map[string]string {
 	all := result.Report{Results: []result.Result{r}}
 	var text, data, junit, page, summary, explained strings.Builder
 	err := errors.Join(report.Text(&text, r, true), report.JSON(&data, all), report.JUnit(&junit, all), report.HTML(&page, all),
-		report.Markdown(&summary, all), e.Text(&explained, true), json.NewEncoder(&explained).Encode(e))
+		report.Markdown(&summary, all), e.Text(&explained, true), result.WriteJSON(&explained, e))
 	texts := map[string]string{
 		"text": text.String(), "JSON": data.String(), "JUnit": junit.String(), "HTML": page.String(), "summary": summary.String(), "explain": explained.String(),
 	}

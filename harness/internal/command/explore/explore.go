@@ -25,7 +25,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/release"
 )
 
@@ -117,7 +116,7 @@ func (s *search) one(ctx context.Context, number int, examine examiner) (report 
 	report.Runs = 1
 	var t trial
 	blame := func(problem string) {
-		report.Errors = append(report.Errors, RunError{Run: number, Inputs: t.texts(), Error: mask.Text(problem)})
+		report.Errors = append(report.Errors, RunError{Run: number, Inputs: t.texts(), Error: problem})
 	}
 	defer func() {
 		if reason := recover(); reason != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -153,7 +152,7 @@ func (g *gate) add(o outcome) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if o.err != nil && g.report.Aborted == nil {
-		g.report.Aborted = &result.Abort{Message: mask.Text(o.err.Error()), ExitCode: exit.CodeOf(o.err)}
+		g.report.Aborted = &result.Abort{Message: o.err.Error(), ExitCode: exit.CodeOf(o.err)}
 	}
 	bug := result.Bug{Scenario: o.Scenario, Verdict: o.verdict, Reason: o.reason}
 	if o.verdict == result.Regressed || o.verdict == result.Unstable {

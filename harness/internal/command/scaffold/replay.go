@@ -60,7 +60,7 @@ func (d *Draft) replay(ctx context.Context, request Request) error {
 	case bug.Expect[0].Healthy:
 		s.Variants = map[string]scenario.Variant{healthyVariant: bug}
 	case reproduced:
-		d.addFixed(ctx, &s)
+		d.addFixed(ctx, &s, played.pool)
 	}
 	if !reproduced {
 		d.note("The model does not reproduce what the evidence shows, so this scenario fails until it has what is missing: release values, a side's view, or steps.")
@@ -109,8 +109,8 @@ func unplayableStop(install *check.Install, played trial) error {
 	return err
 }
 
-// addFixed looks for the first release, as shipped, in which the install is healthy.
-func (d *Draft) addFixed(ctx context.Context, s *scenario.Scenario) {
+// addFixed looks for the first release, as shipped, in which the install is healthy and the pool does not drift.
+func (d *Draft) addFixed(ctx context.Context, s *scenario.Scenario, pool string) {
 	candidates := []scenario.Variant{{Expect: healthy()}}
 	generated := generatedManifests(bugOf(*s))
 	own := slices.DeleteFunc(slices.Clone(s.Install.Manifests), func(m scenario.Object) bool { return isInstallers(m.Object, generated) })
@@ -126,7 +126,7 @@ func (d *Draft) addFixed(ctx context.Context, s *scenario.Scenario) {
 				fixed.Release = name
 			}
 			s.Variants[scenario.FixedVariant] = fixed
-			if played, err := try(ctx, s.Case(scenario.FixedVariant, ""), mco.Master); err == nil && played.healthy() {
+			if played, err := try(ctx, s.Case(scenario.FixedVariant, ""), pool); err == nil && played.healthy() && len(played.causes) == 0 {
 				return
 			}
 		}

@@ -95,3 +95,17 @@ func TestAnyTwoConfigsAreReplayed(t *testing.T) {
 		})
 	}
 }
+
+func TestStandInsDoNotMendAnInstall(t *testing.T) {
+	tooLarge := `{"apiVersion":"machineconfiguration.openshift.io/v1","kind":"MachineConfig",
+		"metadata":{"name":"50-site","labels":{"machineconfiguration.openshift.io/role":"master"}},"spec":{"config":{"ignition":{"version":"3.2.0"},
+		"storage":{"files":[{"path":"/etc/a","contents":{"source":"data:,` + strings.Repeat("a", 1<<20) + `"}}]}}}}`
+	dir := t.TempDir()
+	must.Do(t, os.WriteFile(filepath.Join(dir, "a.json"), []byte(tooLarge), 0o600))
+	must.Do(t, os.WriteFile(filepath.Join(dir, "b.json"), []byte(strings.NewReplacer("50-", "51-", "/etc/a", "/etc/b").Replace(tooLarge)), 0o600))
+	draft, err := New(t.Context(), Request{Name: "large", From: []string{dir}})
+	must.Do(t, err)
+	if len(draft.Failures) == 0 || !bytes.Contains(draft.YAML, []byte("only with the real contents")) {
+		t.Errorf("got a scenario that passes:\n%.2000s", draft.YAML)
+	}
+}

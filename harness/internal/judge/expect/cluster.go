@@ -45,7 +45,7 @@ func (m *moment) checkPool(check *scenario.PoolCheck) verdict {
 	return all(parts).prefixed("pool " + pool.Name + " has ")
 }
 
-// OperatorConditions returns the ClusterOperator's conditions, not yet masked.
+// OperatorConditions returns the ClusterOperator's conditions.
 func OperatorConditions(objects mco.Objects) []result.Condition {
 	conditions := []result.Condition{}
 	if operator := mco.Find[*configv1.ClusterOperator](objects, mco.ClusterOperatorName); operator != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
@@ -33,7 +32,7 @@ const (
 	PoolsConverge Invariant = "pools-converge"
 )
 
-// Violation is one way in which a run broke an invariant. Its text is masked.
+// Violation is one way in which a run broke an invariant.
 type Violation struct {
 	Invariant Invariant
 	// Symptom has no names in it, so that it is the same in runs that fail alike.
@@ -59,7 +58,7 @@ func Violations(rec *record.Record) ([]Violation, error) {
 	var violations []Violation
 	for _, v := range slices.Concat(missing, diverged, end.poolsOverLimit(), end.stalledPools()) {
 		if !slices.ContainsFunc(violations, v.Like) {
-			v.Detail, v.Expect = mask.Text(v.Detail), slices.Concat(v.Expect, admissions)
+			v.Expect = slices.Concat(v.Expect, admissions)
 			violations = append(violations, v)
 		}
 	}

@@ -8,10 +8,9 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mask"
 )
 
-// Judge returns the expectations of c that the record does not meet, masked.
+// Judge returns the expectations of c that the record does not meet.
 func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	var failures []result.Failure
 	for _, mishap := range rec.Mishaps {
@@ -47,9 +46,6 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	}
 	if c.Role.ShowsFix() {
 		failures = append(failures, at(c.Position, end.installDrift())...)
-	}
-	for i, f := range failures {
-		failures[i].Wanted, failures[i].Got = mask.Text(f.Wanted), mask.Text(f.Got)
 	}
 	return failures
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 var (
@@ -25,6 +26,7 @@ var (
 // HTML writes one page that needs nothing else: the matrix, with a gate's
 // verdicts, and for each case its causes and its timeline.
 func HTML(w io.Writer, report result.Report) error {
+	report = mask.Strings(report)
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"status": statusOf, "outcome": describeOutcome, "groups": diagnose.Groups, "lines": diffLines,
 		"change": diagnose.DescribeChange, "input": diagnose.DescribeInput,

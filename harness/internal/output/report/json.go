@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
-	"github.com/mcosim/mcosim/internal/mask"
 )
 
 // JSON writes the report as one object. Its fixed lists are never null.
@@ -26,11 +25,11 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-// Events returns a record's timeline, masked, for result.Result.Timeline.
+// Events returns a record's timeline for result.Result.Timeline.
 func Events(r *record.Record) []result.Event {
 	events := make([]result.Event, len(r.Timeline))
 	for i, entry := range r.Timeline {
-		events[i] = result.Event{Seconds: entry.At.Seconds(), Actor: entry.Actor, Type: entry.Type, Message: mask.Text(entry.Message)}
+		events[i] = result.Event{Seconds: entry.At.Seconds(), Actor: entry.Actor, Type: entry.Type, Message: entry.Message}
 	}
 	return events
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mask"
 )
 
 type junitCounts struct {
@@ -51,6 +52,7 @@ type junitMessage struct {
 // JUnit writes one test suite for each scenario. In a gate's report a regressed or
 // unstable case is a failure, an open bug passes, and a case that was not played is skipped.
 func JUnit(w io.Writer, report result.Report) error {
+	report = mask.Strings(report)
 	all := junitSuites{Name: "mcosim"}
 	suites := map[string]*junitSuite{}
 	add := func(id result.ID, test junitCase) {

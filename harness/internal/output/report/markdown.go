@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcosim/mcosim/harness/internal/output/term"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -17,6 +18,7 @@ const maxSummary = 900 << 10
 // Markdown writes a GitHub Actions step summary: the totals, the failed and
 // unstable cases in full, and the matrix.
 func Markdown(w io.Writer, report result.Report) error {
+	report = mask.Strings(report)
 	var table, out strings.Builder
 	writeTable(&table, report)
 	fmt.Fprintf(&out, "## mcosim: %s\n\n", totalsOf(report))

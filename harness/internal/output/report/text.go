@@ -1,5 +1,5 @@
 // Package report writes the results of a run for people and for machines: text,
-// JSON, JUnit, a GitHub Actions summary and an HTML page. Results arrive masked.
+// JSON, JUnit, a GitHub Actions summary and an HTML page. All of them are masked.
 package report
 
 import (
