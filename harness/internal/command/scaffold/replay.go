@@ -3,10 +3,12 @@ package scaffold
 import (
 	"context"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/command/check"
+	"github.com/mcosim/mcosim/harness/internal/judge/expect"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -65,6 +67,7 @@ func (d *Draft) replay(ctx context.Context, request Request) error {
 	if !reproduced {
 		d.note("The model does not reproduce what the evidence shows, so this scenario fails until it has what is missing: release values, a side's view, or steps.")
 	}
+	d.nameIdleManifests(ctx, s)
 	if d.YAML, err = commented(&s, d.Notes); err != nil {
 		return err
 	}
@@ -133,6 +136,26 @@ func (d *Draft) addFixed(ctx context.Context, s *scenario.Scenario, pool string)
 	}
 	delete(s.Variants, scenario.FixedVariant)
 	d.note("No later release is healthy with these inputs, so there is no fixed variant.")
+}
+
+// nameIdleManifests adds a check for each manifest that has no effect, since the case would fail without one.
+func (d *Draft) nameIdleManifests(ctx context.Context, s scenario.Scenario) {
+	for _, name := range s.VariantNames() {
+		played, err := try(ctx, s.Case(name, ""), mco.Master)
+		if err != nil {
+			continue // verify reports it
+		}
+		variant := s.Variants[name]
+		for _, failure := range expect.Unearned(played.Case, played.record) {
+			object, _, _ := strings.Cut(failure.Wanted, " ")
+			check := scenario.Expectation{Object: &scenario.ObjectCheck{Name: scenario.Reference(object)}}
+			if _, err := mco.ParseRef(object); err == nil && played.meets(append(slices.Clone(variant.Expect), check)) {
+				variant.Expect = append(variant.Expect, check)
+				d.note("%s has no effect in variant %s: %s.", object, name, failure.Got)
+			}
+		}
+		s.Variants[name] = variant
+	}
 }
 
 func summary(expectations []scenario.Expectation) string {

@@ -91,7 +91,7 @@ func (u usage) whyIdle(object client.Object) string {
 	case *corev1.Node:
 		return u.idleRole(object, pools)
 	case *corev1.ConfigMap, *corev1.Secret:
-		return unless(u.onBuild || u.isOpened(object), "nothing reads it, and nothing refers to it; if only a real build does, add requires: mco")
+		return unless(u.onBuild || u.isOpened(object) || carriesManifests(object), "nothing reads it, and nothing refers to it; if only a real build does, add requires: mco")
 	case *configv1.FeatureGate:
 		sets := slices.Concat([]configv1.FeatureSet{"LatencySensitive", "IPv6DualStackNoUpgrade"}, configv1.AllFixedFeatureSets, []configv1.FeatureSet{configv1.CustomNoUpgrade})
 		if !slices.Contains(sets, object.Spec.FeatureSet) {
@@ -160,6 +160,21 @@ func (u usage) isOpened(object client.Object) bool {
 		}
 		return false
 	})
+}
+
+// carriesManifests reports whether an object wraps others, for a reader outside the cluster such as ZTP or Hive.
+func carriesManifests(object client.Object) bool {
+	var values []string
+	switch object := object.(type) {
+	case *corev1.ConfigMap:
+		values = slices.Collect(maps.Values(object.Data))
+	case *corev1.Secret:
+		values = slices.Collect(maps.Values(object.StringData))
+		for _, value := range object.Data {
+			values = append(values, string(value))
+		}
+	}
+	return slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, mcfgv1.GroupName+"/") })
 }
 
 // produced returns the objects that a custom producer may have written, on either side.

@@ -9,11 +9,11 @@ import (
 func Remove(dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil //nolint:nilerr // no record is there
+		return nil // no record is there
 	}
 	defer root.Close()
 	if _, err := root.Stat(timelineFile); err != nil {
-		return nil //nolint:nilerr // nor here
+		return nil
 	}
 	err = errors.Join(removeEarlierRecord(root), root.Remove(timelineFile))
 	_ = os.Remove(dir) // which fails unless it is empty
