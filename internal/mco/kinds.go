@@ -31,7 +31,7 @@ type Kind struct {
 	Namespaced bool
 	// HasStatus says that status is a subresource.
 	HasStatus bool
-	// WasAlpha says that older releases have the same shape under v1alpha1.
+	// WasAlpha says that older releases have it under v1alpha1.
 	WasAlpha bool
 
 	goType reflect.Type

@@ -20,10 +20,10 @@ import (
 // watchedKinds are those that today's builds watch and the model has no use for.
 // Without its CRD, a part of a program waits in silence while the rest goes on.
 var watchedKinds = []*mco.Kind{
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSConfig"), Plural: "machineosconfigs", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSBuild"), Plural: "machineosbuilds", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("MachineConfigNode"), Plural: "machineconfignodes", HasStatus: true},
-	{GVK: mcfgv1.GroupVersion.WithKind("PinnedImageSet"), Plural: "pinnedimagesets", HasStatus: true},
+	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSConfig"), Plural: "machineosconfigs", HasStatus: true, WasAlpha: true},
+	{GVK: mcfgv1.GroupVersion.WithKind("MachineOSBuild"), Plural: "machineosbuilds", HasStatus: true, WasAlpha: true},
+	{GVK: mcfgv1.GroupVersion.WithKind("MachineConfigNode"), Plural: "machineconfignodes", HasStatus: true, WasAlpha: true},
+	{GVK: mcfgv1.GroupVersion.WithKind("PinnedImageSet"), Plural: "pinnedimagesets", HasStatus: true, WasAlpha: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("OSImageStream"), Plural: "osimagestreams", HasStatus: true},
 	{GVK: mcfgv1.GroupVersion.WithKind("InternalReleaseImage"), Plural: "internalreleaseimages", HasStatus: true},
 	{GVK: configv1.GroupVersion.WithKind("CRIOCredentialProviderConfig"), Plural: "criocredentialproviderconfigs", HasStatus: true},

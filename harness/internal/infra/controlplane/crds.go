@@ -23,6 +23,11 @@ func definition(kind *mco.Kind) *apiextv1.CustomResourceDefinition {
 	if kind.HasStatus {
 		version.Subresources = &apiextv1.CustomResourceSubresources{Status: &apiextv1.CustomResourceSubresourceStatus{}}
 	}
+	versions := []apiextv1.CustomResourceDefinitionVersion{version}
+	if kind.WasAlpha {
+		version.Name, version.Storage = "v1alpha1", false
+		versions = append(versions, version)
+	}
 	scope := apiextv1.ClusterScoped
 	if kind.Namespaced {
 		scope = apiextv1.NamespaceScoped
@@ -37,7 +42,7 @@ func definition(kind *mco.Kind) *apiextv1.CustomResourceDefinition {
 				Kind: kind.GVK.Kind, ListKind: kind.GVK.Kind + "List",
 				Plural: kind.Plural, Singular: strings.ToLower(kind.GVK.Kind), ShortNames: shortNames,
 			},
-			Versions: []apiextv1.CustomResourceDefinitionVersion{version},
+			Versions: versions,
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
@@ -133,10 +134,11 @@ func BenchmarkEtcdShortcuts(b *testing.B) {
 	serial := 0
 	for name, install := range map[string]func(*mco.Kind) error{
 		"etcd": func(kind *mco.Kind) error {
-			return newStore(plane.(*envtestPlane).dir, []*mco.Kind{kind}).seed(b.Context())
+			etcd := must.Get(newStore(plane.(*envtestPlane).dir, []*mco.Kind{kind}))
+			return errors.Join(etcd.seed(b.Context()), etcd.client.Close())
 		},
 		"API": func(kind *mco.Kind) error {
-			_, err := envtest.InstallCRDs(plane.Config(), envtest.CRDInstallOptions{CRDs: definitions([]*mco.Kind{kind})})
+			_, err := envtest.InstallCRDs(plane.Config(), envtest.CRDInstallOptions{CRDs: []*apiextv1.CustomResourceDefinition{definition(kind)}})
 			return err
 		},
 	} {
@@ -147,7 +149,7 @@ func BenchmarkEtcdShortcuts(b *testing.B) {
 				must.Do(b, install(kind))
 				must.Do(b, awaitKinds(b.Context(), plane.Config(), []*mco.Kind{kind}))
 				body := fmt.Appendf(nil, `{"apiVersion": %q, "kind": %q, "metadata": {"name": "a"}}`, mcfgv1.GroupVersion, kind.GVK.Kind)
-				must.Do(b, throughAPI.core.Discovery().RESTClient().Post().AbsPath(collectionPath(kind)).Body(body).Do(b.Context()).Error())
+				must.Do(b, throughAPI.core.Discovery().RESTClient().Post().AbsPath("/apis", mcfgv1.GroupVersion.String(), kind.Plural).Body(body).Do(b.Context()).Error())
 			}
 		})
 	}
