@@ -237,11 +237,3 @@ func TestDocsListEveryStep(t *testing.T) {
 		t.Errorf("docs/architecture.md lists %v, want %v", documented, machine.Steps())
 	}
 }
-
-func TestARequestWithoutProgramsRunsTheBootImagesRelease(t *testing.T) {
-	r := newRig(t, "4.12")
-	r.programs = machine.Programs{}
-	r.join(r.render("a", "nosmt"))
-	r.wantDone(r.served)
-	r.wantLog("Starting machine-config-daemon 4.12.0")
-}

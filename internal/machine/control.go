@@ -63,7 +63,7 @@ type Program struct {
 
 // ProgramOf returns the model's daemon for a release.
 func ProgramOf(p *release.Profile) *Program {
-	return &Program{Release: release.Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable}}
+	return &Program{Release: p.Daemon()}
 }
 
 // StepResult says what a step did and what the machine waits for.

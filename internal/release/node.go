@@ -14,10 +14,15 @@ type Daemon struct {
 	Extensions   []string     `json:"extensions,omitempty"`
 }
 
+// Daemon returns the values that a machine's programs follow.
+func (p *Profile) Daemon() Daemon {
+	return Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable, Extensions: p.Render.Merge.Extensions}
+}
+
 // DaemonJSON returns the release's Daemon, which stands for the binaries and
 // units that a real release puts on a machine.
 func (p *Profile) DaemonJSON() []byte {
-	data, err := json.Marshal(Daemon{Payload: p.Payload, Node: p.Node, Reconcilable: p.Render.Reconcilable, Extensions: p.Render.Merge.Extensions})
+	data, err := json.Marshal(p.Daemon())
 	utilruntime.Must(err)
 	return data
 }

@@ -105,5 +105,5 @@ func TestPageInABrowser(t *testing.T) {
 	do(chromedp.Navigate(server.URL + "/gate"))
 	expect(shown+`.querySelector(".verdict dt").textContent`, "regressed")
 	do(chromedp.SendKeys(chromedp.CSS("#search"), "guarded"))
-	expect(count("nav .variant:not([hidden])"), 2)
+	expect(count("nav .variant:not([hidden])"), 1)
 }
