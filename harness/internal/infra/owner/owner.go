@@ -65,25 +65,19 @@ func claim() (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Until it is locked, a new folder looks like a dead owner's, and another
-	// run may sweep it away. Then a new one is made.
-	for range 10 {
-		o := &Owner{base: base, id: place + "-" + strings.ToLower(rand.Text()[:8])}
-		if err := os.Mkdir(o.Dir(), 0o700); err != nil {
-			return nil, err
-		}
-		o.lock = flock.New(filepath.Join(o.Dir(), lockName))
-		if err = o.lock.Lock(); err == nil {
-			_, err = os.Stat(o.lock.Path())
-		}
-		if err == nil {
-			return o, nil
-		}
-		if closeErr := o.Close(); !errors.Is(err, fs.ErrNotExist) {
-			return nil, errors.Join(err, closeErr)
-		}
+	// Unlocked, a folder looks like a dead owner's. So it gets the name that sweeps look for only once it is locked.
+	draft, err := os.MkdirTemp(base, folderPrefix+"new-")
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("folders in %s vanish as they are made", base)
+	o := &Owner{base: base, id: place + "-" + strings.ToLower(rand.Text()[:8]), lock: flock.New(filepath.Join(draft, lockName))}
+	if err = o.lock.Lock(); err == nil {
+		err = os.Rename(draft, o.Dir())
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(draft), o.lock.Close())
+	}
+	return o, nil
 }
 
 // placeOf identifies where an owner's lock can be seen. A container engine may
