@@ -66,7 +66,12 @@ func startPodmanService(ctx context.Context, o *owner.Owner, cli CLI) (socket st
 	if len(socket) >= len(syscall.RawSockaddrUnix{}.Path) {
 		return "", nil, fmt.Errorf("%s is too long a path for a socket; set TMPDIR to a shorter one", socket)
 	}
-	if service, err = o.Start(cli.Command("system", "service", "--time=0", "unix://"+socket)); err != nil {
+	command := cli.Command("system", "service", "--time=0", "unix://"+socket)
+	// An import that is cut short leaves its archive in TMPDIR. A user with no runtime folder keeps podman's state there too.
+	if os.Geteuid() == 0 || os.Getenv("XDG_RUNTIME_DIR") != "" {
+		command.Env = append(command.Env, "TMPDIR="+o.Dir())
+	}
+	if service, err = o.Start(command); err != nil {
 		return "", nil, err
 	}
 	// The service has no way to say that it listens.
