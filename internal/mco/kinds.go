@@ -109,7 +109,7 @@ func (k *Kind) OnlyName() string {
 		return ClusterVersionName
 	case *configv1.APIServer, *configv1.DNS, *configv1.FeatureGate, *configv1.Image, *configv1.Infrastructure,
 		*configv1.Network, *configv1.Node, *configv1.Proxy, *configv1.Scheduler, *operatorv1.MachineConfiguration:
-		return "cluster"
+		return Singleton
 	}
 	return ""
 }

@@ -54,9 +54,10 @@ func (u usage) idleObjects() (idle []record.Idle) {
 			note(step.Position, nil, *step.Patch)
 		}
 	}
+	pools := mco.All[*mcfgv1.MachineConfigPool](u.objects)
 	for _, object := range u.objects {
 		if ref := mco.RefOf(object); wrote[ref] != "" {
-			if why := u.whyIdle(object); why != "" {
+			if why := u.whyIdle(object, pools); why != "" {
 				idle = append(idle, record.Idle{Where: wrote[ref], Name: ref.Name, What: ref.String(), Why: why})
 			}
 		}
@@ -65,8 +66,7 @@ func (u usage) idleObjects() (idle []record.Idle) {
 }
 
 // whyIdle says how one state of an object, or a part of it, came to nothing. It is empty if it had its effect.
-func (u usage) whyIdle(object client.Object) string {
-	pools := mco.All[*mcfgv1.MachineConfigPool](u.objects)
+func (u usage) whyIdle(object client.Object, pools []*mcfgv1.MachineConfigPool) string {
 	selectsNoPool := func(selector *metav1.LabelSelector) string {
 		return unless(slices.ContainsFunc(pools, func(pool *mcfgv1.MachineConfigPool) bool { return mco.Selects(selector, pool) }),
 			"its selector %s selects no pool", metav1.FormatLabelSelector(selector))
