@@ -16,10 +16,8 @@ import (
 	"syscall"
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
-	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/mco"
 )
 
 const (
@@ -55,44 +53,6 @@ func (r *Root) Disk() host.Disk {
 }
 
 func (r *Root) mkdirAll(path string, mode fs.FileMode) error { return r.dir.MkdirAll("./"+path, mode) }
-
-// furnish writes what the daemon expects of an OS, a kernel and a kubelet.
-func (r *Root) furnish(h *host.Host) error {
-	script := machine.File{Contents: []byte("#!" + machine.ShimBinary + "\n"), Mode: 0o755}
-	kubeconfig, _ := h.ReadFile(mco.KubeconfigPath)
-	text := func(text string) machine.File { return machine.Text([]byte(text)) }
-	files := map[string]machine.File{
-		wire.Proof: text(r.proof),
-		nmstatectl: script,
-
-		"/proc/cmdline":                   text(strings.Join(h.Booted().Args, " ") + "\n"),
-		"/proc/self/exe":                  {},
-		"/proc/sys/kernel/random/boot_id": text(h.BootID() + "\n"),
-		"/proc/sys/crypto/fips_enabled":   text(map[bool]string{false: "0\n", true: "1\n"}[h.FIPS()]),
-		"/var/lib/kubelet/kubeconfig":     kubeconfig,
-	}
-	for _, name := range shim.Names() {
-		files[path.Join(shimDir, name)] = script
-	}
-	// A sandbox has one user, so core is root too.
-	for name, contents := range map[string]string{
-		"/etc/os-release": "ID=rhcos\nVARIANT_ID=coreos\nVERSION_ID=9.6\n",
-		"/etc/passwd":     "core:x:0:0::/home/core:/bin/sh\nroot:x:0:0::/root:/bin/sh\n",
-		"/etc/group":      "core:x:0:\nroot:x:0:\n",
-	} {
-		if _, exists := h.ReadFile(name); !exists {
-			files[name] = text(contents)
-		}
-	}
-	var err error
-	for name, file := range files {
-		err = errors.Join(err, h.WriteFile(name, file))
-	}
-	for _, dir := range []string{"/tmp", path.Dir(shim.BusSocket), machine.UnitDir + "/multi-user.target.wants"} {
-		err = errors.Join(err, r.mkdirAll(dir, 0o755))
-	}
-	return err
-}
 
 // listen serves each connection to a socket in the root, until the listener is closed.
 func (r *Root) listen(socket string, serve func(net.Conn)) (net.Listener, error) {
