@@ -50,14 +50,14 @@ type launcher struct{ root *upstream.Root }
 func (l launcher) FirstBoot(h *host.Host, program *machine.Program) host.Process {
 	// Any other command belongs to the boot image, and not to the build under test.
 	if program.Binary && program.Release.Node.FirstBoot.Command == release.FirstBootRelease {
-		return l.root.FirstBoot(h, &program.Release)
+		return l.root.FirstBoot(h, program)
 	}
 	return daemon.FirstBoot(h, &program.Release)
 }
 
 func (l launcher) Daemon(h *host.Host, program *machine.Program, api client.Client) host.Process {
 	if program.Binary {
-		return l.root.Daemon(h, &program.Release, api)
+		return l.root.Daemon(h, program, api)
 	}
 	return daemon.Start(h, &program.Release, api)
 }

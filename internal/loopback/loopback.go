@@ -16,6 +16,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -80,6 +81,18 @@ func Config(kubeconfig []byte) (*rest.Config, error) {
 		Dial:               Dial,
 		Proxy:              func(*http.Request) (*url.URL, error) { return nil, nil },
 	}, nil
+}
+
+// WithUser returns a kubeconfig whose user has been changed by edit.
+func WithUser(kubeconfig []byte, edit func(*clientcmdapi.AuthInfo)) ([]byte, error) {
+	file, err := clientcmd.Load(kubeconfig)
+	if err != nil {
+		return nil, fmt.Errorf("read kubeconfig: %w", err)
+	}
+	for _, user := range file.AuthInfos {
+		edit(user)
+	}
+	return clientcmd.Write(*file)
 }
 
 // Connect returns a client for mco.Kinds with the settings of Config.

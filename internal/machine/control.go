@@ -59,6 +59,8 @@ type Program struct {
 	Release release.Daemon `json:"release"`
 	// Binary runs the file at DaemonBinary in place of the model.
 	Binary bool `json:"binary,omitempty"`
+	// Args are the binary's, if its DaemonSet is the model's and so has none.
+	Args []string `json:"args,omitempty"`
 }
 
 // ProgramOf returns the model's daemon for a release.
@@ -134,6 +136,8 @@ const (
 	// DaemonBinary and ShimBinary are on the machine's disk. The second is the node's own program.
 	DaemonBinary = "/mcosim/machine-config-daemon"
 	ShimBinary   = "/mcosim/mcosim-shim"
+	// RootMount is where the daemon's container has the disk.
+	RootMount = "/rootfs"
 	// RelayDir is beside the disk, out of the daemon's sight. It leads to the run's loopback servers.
 	RelayDir = "/relay"
 	// MountsVariable lists, with colons, the paths that are mounted on the disk.

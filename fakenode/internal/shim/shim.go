@@ -24,6 +24,8 @@ type Machine struct {
 	OS release.OS
 	// MkdirAll makes a folder on the disk.
 	MkdirAll func(path string, mode fs.FileMode) error
+	// Bind shows a folder of the daemon's container on the disk.
+	Bind func(source, target string) error
 }
 
 // command is one form of a command line. In its pattern, * stands for one argument that is
@@ -71,10 +73,10 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, imageCommands, 
 	}},
 	{"getent shadow core", prints("core:*:::::::\n")},
 	{"usermod -p * core", inert},
-	{"mount --rbind * *", inert},
+	{"mount --rbind * *", func(m Machine, args []string, _ string) (wire.Reply, error) { return failure(m.Bind(args[0], args[1])) }},
 	{"update-ca-trust", inert},
-	{"nmstatectl persist-nic-names --root / --kargs-out *", inert},
-	{"nmstatectl persist-nic-names --root / --kargs-out * --cleanup", inert},
+	{"nmstatectl persist-nic-names --root * --kargs-out *", inert},
+	{"nmstatectl persist-nic-names --root * --kargs-out * --cleanup", inert},
 	{"mokutil --sb-state", prints("SecureBoot disabled\n")},
 })
 

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -35,8 +34,10 @@ type Process struct {
 	// api is nil at first boot.
 	api client.Client
 
-	// unknownFlags are those that this build has refused. To ask it first would double the cost of each start.
-	unknownFlags []string
+	// args are for a DaemonSet that has none.
+	args []string
+	// invocations are the command lines that have yet to end. The first one runs.
+	invocations []invocation
 	// running is nil before the launch.
 	running *launch
 	log     *synclog.Tracker
@@ -62,13 +63,17 @@ type launch struct {
 }
 
 // FirstBoot returns firstboot-complete-machineconfig.
-func (r *Root) FirstBoot(h *host.Host, build *release.Daemon) *Process {
-	return r.Daemon(h, build, nil)
+func (r *Root) FirstBoot(h *host.Host, program *machine.Program) *Process {
+	return r.Daemon(h, program, nil)
 }
 
 // Daemon returns the daemon.
-func (r *Root) Daemon(h *host.Host, build *release.Daemon, api client.Client) *Process {
-	return &Process{root: r, machine: shim.Machine{Host: h, OS: build.Node.OS, MkdirAll: r.mkdirAll}, build: build, api: api, step: machine.StepRun}
+func (r *Root) Daemon(h *host.Host, program *machine.Program, api client.Client) *Process {
+	build := &program.Release
+	return &Process{
+		root: r, build: build, args: program.Args, api: api, step: machine.StepRun,
+		machine: shim.Machine{Host: h, OS: build.Node.OS, MkdirAll: r.mkdirAll, Bind: r.bind},
+	}
 }
 
 // Step starts the binary, lets it into its next step, or says how it is getting on.
@@ -77,10 +82,11 @@ func (p *Process) Step(ctx context.Context, name string, injected error) (machin
 		return machine.Then(machine.StepRun), nil
 	}
 	if p.running == nil {
-		if p.api == nil && !p.firstBootIsDue() {
-			return machine.Then(machine.StepKubelet), nil
+		if p.api != nil {
+			p.startDaemon(ctx)
+		} else if started, err := p.startFirstBoot(); !started {
+			return machine.Then(machine.StepKubelet), err
 		}
-		p.start()
 	}
 	if next, crossing := p.cross(name, injected); crossing && p.end == nil {
 		return machine.Then(next), nil
@@ -92,23 +98,6 @@ func (p *Process) Step(ctx context.Context, name string, injected error) (machin
 		return p.followFirstBoot(), nil
 	}
 	return p.followDaemon(ctx)
-}
-
-// firstBootIsDue is the condition of the first-boot unit.
-func (p *Process) firstBootIsDue() bool {
-	_, due := p.machine.ReadFile(mco.EncapsulatedPath)
-	if !due {
-		p.machine.FinishFirstBoot()
-	}
-	return due
-}
-
-func (p *Process) followFirstBoot() machine.StepResult {
-	if p.running.exited && !p.machine.ShuttingDown() {
-		p.firstBootIsDue()
-		return machine.Then(machine.StepKubelet)
-	}
-	return machine.StepResult{Next: p.step, Wait: machine.WaitIdle, Underway: true, Working: true}
 }
 
 func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) {
@@ -140,6 +129,21 @@ func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) 
 	return result, p.end
 }
 
+func (p *Process) startDaemon(ctx context.Context) {
+	for path, delivered := range map[string]bool{mco.KubeletCAPath: p.build.Node.Certificates.KubeletCA, mco.CloudCAPath: p.build.Node.Certificates.CloudCA} {
+		if delivered {
+			p.machine.Deliver(path)
+		}
+	}
+	daemon, err := p.podInvocation(ctx)
+	if err != nil {
+		p.running, p.end = &launch{}, fmt.Errorf("%w: its pod cannot start: %w", host.ErrExited, err)
+		return
+	}
+	p.invocations = []invocation{daemon}
+	p.start()
+}
+
 func (p *Process) start() {
 	p.running, p.log = &launch{}, synclog.NewTracker(synclog.Daemon(p.machine.Name()))
 	if err := p.launch(p.running); err != nil {
@@ -148,8 +152,14 @@ func (p *Process) start() {
 }
 
 func (p *Process) launch(l *launch) error {
-	if err := p.root.furnish(p.machine.Host); err != nil {
+	next := p.invocations[0]
+	if err := errors.Join(p.root.furnish(p.machine.Host), p.root.furnishContainer(next.account)); err != nil {
 		return err
+	}
+	if next.kubeconfig != nil {
+		if err := p.machine.WriteFile("/var/lib/kubelet/kubeconfig", machine.File{Contents: next.kubeconfig, Mode: 0o600}); err != nil {
+			return err
+		}
 	}
 	for socket, serve := range map[string]func(net.Conn){
 		wire.Socket:    func(conn net.Conn) { p.serveCall(l, conn) },
@@ -161,7 +171,7 @@ func (p *Process) launch(l *launch) error {
 		}
 		l.listeners = append(l.listeners, listener)
 	}
-	cmd := p.root.command(p.arguments()...)
+	cmd := p.root.command(next)
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -173,25 +183,6 @@ func (p *Process) launch(l *launch) error {
 	l.cmd = cmd
 	go p.readLog(l, output)
 	return nil
-}
-
-func (p *Process) arguments() []string {
-	subcommand, flags := "firstboot-complete-machineconfig", []string{"--root-mount=/"}
-	if p.api != nil {
-		subcommand, flags = "start", append(flags, "--node-name="+p.machine.Name(), "--kubeconfig="+mco.KubeconfigPath,
-			"--payload-version="+p.build.Payload.Version, "--metrics-url=127.0.0.1:0", "--kubelet-healthz-enabled=false")
-		for path, delivered := range map[string]bool{mco.KubeletCAPath: p.build.Node.Certificates.KubeletCA, mco.CloudCAPath: p.build.Node.Certificates.CloudCA} {
-			if delivered {
-				p.machine.Deliver(path)
-			}
-		}
-	}
-	flags = slices.DeleteFunc(flags, func(flag string) bool {
-		name, _, _ := strings.Cut(flag, "=")
-		return slices.Contains(p.unknownFlags, name)
-	})
-	// At this verbosity the daemon marks each event and each sync.
-	return slices.Concat([]string{subcommand, "-v=4"}, flags)
 }
 
 // whileRunning does something under the host's lock, unless that launch has been killed.
@@ -237,12 +228,6 @@ func (p *Process) readLog(l *launch, output io.Reader) {
 var noShim = regexp.MustCompile(`exec: "[^"]+": executable file not found|fork/exec \S+: no such file`)
 
 func (p *Process) noteLine(text string) {
-	if flag, refused := strings.CutPrefix(text, "Error: unknown flag: "); refused && !slices.Contains(p.unknownFlags, flag) {
-		p.unknownFlags = append(p.unknownFlags, flag)
-		p.Kill()
-		p.start()
-		return
-	}
 	line := p.log.Read(text, time.Now())
 	if !line.Noise() && text != "" && (line.File != "reflector.go" || line.Severity != "I") {
 		p.machine.Logf("%s", line.Message)

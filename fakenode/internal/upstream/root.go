@@ -3,10 +3,13 @@
 package upstream
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path"
@@ -28,9 +31,10 @@ const (
 
 // Root is a machine's disk, in a place where a real daemon can do no harm.
 type Root struct {
-	dir    *os.Root
-	mounts []string
-	proof  string
+	// container is the folder around dir, the disk.
+	dir, container *os.Root
+	mounts         []string
+	proof          string
 	// Signal asks the harness for a call of Step.
 	Signal func()
 }
@@ -40,11 +44,22 @@ type Root struct {
 func OpenRoot(dir string, mounts []string) (*Root, error) {
 	interfaces, err := net.Interfaces()
 	leadsOut := func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }
-	if err != nil || os.Getpid() != 1 || slices.ContainsFunc(interfaces, leadsOut) || filepath.Clean(dir) == "/" {
+	if err != nil || os.Getpid() != 1 || slices.ContainsFunc(interfaces, leadsOut) || path.Dir(dir) == "/" || "/"+path.Base(dir) != machine.RootMount {
 		return nil, errors.New("a real daemon needs a root, processes and a network of its own, and this node has not been given them")
 	}
-	root, err := os.OpenRoot(dir)
-	return &Root{dir: root, mounts: mounts, proof: rand.Text()}, err
+	r := &Root{mounts: mounts, proof: rand.Text()}
+	if r.dir, err = os.OpenRoot(dir); err != nil {
+		return nil, err
+	}
+	if r.container, err = os.OpenRoot(path.Dir(dir)); err != nil {
+		return nil, err
+	}
+	// The daemon asks the kubelet for its health, and nothing else has this network.
+	healthz, err := net.Listen("tcp", "127.0.0.1:10248")
+	if err == nil {
+		go http.Serve(healthz, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok") })) //nolint:errcheck // it ends with the boot
+	}
+	return r, err
 }
 
 // Disk returns the disk as the host sees it.
@@ -74,15 +89,23 @@ func (r *Root) listen(socket string, serve func(net.Conn)) (net.Listener, error)
 
 // command is the only way to the daemon's binary. The child changes its root,
 // and becomes the daemon only once it has found the proof there.
-func (r *Root) command(args ...string) *exec.Cmd {
+func (r *Root) command(i invocation) *exec.Cmd {
+	root, program := r.container, cmp.Or(i.Command, path.Base(machine.DaemonBinary))
+	if i.onHost {
+		root, program = r.dir, machine.DaemonBinary
+	} else if !path.IsAbs(program) {
+		program = path.Join(imageBinDir, program)
+	}
 	var libraries []string
 	for _, file := range r.mounts {
 		libraries = append(libraries, path.Dir(file))
 	}
 	return &exec.Cmd{
-		Path: machine.ShimBinary, Args: append([]string{wire.Enter, r.proof, machine.DaemonBinary}, args...), Dir: "/",
-		Env:         []string{"PATH=" + shimDir, "LD_LIBRARY_PATH=" + strings.Join(libraries, ":")},
+		Path: machine.ShimBinary, Dir: "/",
+		// At this verbosity the daemon marks each event and each sync.
+		Args:        slices.Concat([]string{wire.Enter, r.proof, program}, i.Args, []string{"-v=4"}),
+		Env:         append([]string{"PATH=" + shimDir, "LD_LIBRARY_PATH=" + strings.Join(libraries, ":")}, i.Env...),
 		Stdin:       strings.NewReader(""), // there is no /dev/null outside the root
-		SysProcAttr: &syscall.SysProcAttr{Chroot: r.dir.Name(), Setpgid: true},
+		SysProcAttr: &syscall.SysProcAttr{Chroot: root.Name(), Setpgid: true},
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -85,6 +87,8 @@ type BootstrapHost struct {
 	Files []manifest.File
 	// Cluster is what will be created in the cluster. The operator hands it the kube CA bundle.
 	Cluster mco.Objects
+	// Pod is how a real operator wants the controller and the server started. The model writes none.
+	Pod *corev1.Pod
 	// Rendered is the controller's.
 	Rendered bootstrap.Output
 	// Output is what a real controller wrote, byte for byte.
@@ -107,7 +111,7 @@ func Refuse(err error) error {
 	return Refusal{err}
 }
 
-// Crash is the death or the stall of a real program. The case has no verdict, but the fault is the build's.
+// Crash is the death, the stall or a denied request of a real program. The case has no verdict, but the fault is the build's.
 type Crash struct{ error }
 
 func (c Crash) Unwrap() error { return c.error }
@@ -115,6 +119,11 @@ func (c Crash) Unwrap() error { return c.error }
 // Crashed returns a Crash, which ends a run as a fault of the environment does.
 func Crashed(format string, args ...any) error {
 	return Crash{exit.Environment.Errorf(format, args...)}
+}
+
+// Denied returns the Crash for a request that RBAC or admission refused.
+func Denied(reason string) error {
+	return Crash{exit.Finding.Errorf("the API server denied a request of the build: %s", reason)}
 }
 
 // NotUnderstood is the error for a program whose log lacks a line that mcosim relies on.
@@ -128,6 +137,8 @@ type Cluster struct {
 	mco.Env
 	Profile *release.Profile
 	Extras  render.Extras
+	// Workloads says that the operator deploys the other programs, with their arguments and service accounts.
+	Workloads bool
 	// Kubeconfig is an administrator's, and NodeKubeconfig is what the server hands to machines.
 	Kubeconfig, NodeKubeconfig []byte
 	Logger                     func(actor string) Logf

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	configv1 "github.com/openshift/api/config/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/release"
@@ -26,10 +29,13 @@ func Names() []string { return []string{OperatorName, ControllerName, ServerName
 type Set struct {
 	Operator, Controller, Server Component
 	Daemon                       Daemon
-	// Notes say what of the build is switched off, and why.
+	// Notes say what of the build is switched off or missing, and why.
 	Notes []string
 	// Values are release values that the build brings along, such as its feature gates.
 	Values scenario.Raw
+	// CRDs returns the build's CRDs for a feature set by name, with nil for those that only other sets have.
+	// It is nil if the build brings none.
+	CRDs func(configv1.FeatureSet) map[string]*apiextv1.CustomResourceDefinition
 }
 
 func (s Set) descriptions() []Description {

@@ -98,7 +98,7 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 	set := c.env.Components
 	cluster := &component.Cluster{
 		Env:     mco.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.recorder.logf},
-		Profile: set.InCluster(p), Extras: c.plan.Extras,
+		Profile: set.InCluster(p), Extras: c.plan.Extras, Workloads: set.Describe().Needs.Workloads,
 		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger,
 
 		Schedule: c.controllers.add, Track: c.pacer.track,
@@ -107,7 +107,8 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster.Profile)
 	// Controllers that are due at the same moment run in this order.
 	for _, deploy := range []func(context.Context, *component.Cluster) error{
-		model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator, set.Controller.Deploy, set.Server.Deploy, set.Daemon.Deploy,
+		c.deployVersionOperator, model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator,
+		set.Controller.Deploy, set.Server.Deploy, set.Daemon.Deploy,
 	} {
 		if err := deploy(ctx, cluster); err != nil {
 			return err

@@ -124,11 +124,16 @@ func New(plan Plan, env Environment) *Cluster {
 // Play installs the cluster and runs the steps. An error is the environment's
 // or the plan's; whatever befalls the cluster is in the record.
 func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.env.Timeout, errHung)
+	defer cancel()
+	ctx, stop := c.untilDenied(ctx)
+	defer stop()
+	if err := c.serveSchemas(ctx, c.plan.Assets.Cluster); err != nil {
+		return nil, err
+	}
 	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, c.env.Timeout, errHung)
-	defer cancel()
 	err := c.install(ctx)
 	if err == nil && c.recorder.Bootstrap.Error == "" {
 		err = c.runSteps(ctx, c.plan.Steps)

@@ -69,7 +69,7 @@ func judge(ctx context.Context, h *suite.Harness, c scenario.Case) outcome {
 	_, crashed := errors.AsType[component.Crash](err)
 	switch open := c.Role == scenario.OpenBug; {
 	case crashed:
-		return outcome{r, c, result.Regressed, "a program died or stalled", nil}
+		return outcome{r, c, result.Regressed, "a program died, stalled or was denied a request", nil}
 	case err != nil:
 		return outcome{r, c, result.Unjudged, "an error cut the case short", err}
 	case r.Unjudged != "":

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -44,7 +45,7 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 	if err := errors.Join(w.write(flattened(slices.Concat(host.Files, products))...), w.reachRegistry(c.from.registry, host.Rendered.Inputs)); err != nil {
 		return err
 	}
-	if host.Rendered.Log, err = c.bootstrap.render(ctx, w); err != nil {
+	if host.Rendered.Log, err = c.bootstrap.render(ctx, w, host.Pod); err != nil {
 		return err
 	}
 	if err := readOutput(w.path(outputDir), &host.Rendered); err != nil {
@@ -124,14 +125,19 @@ func flattened(files []manifest.File) (flat []manifest.File) {
 	return flat
 }
 
-func (b *build) render(ctx context.Context, w *workspace) (log []string, err error) {
-	args := []string{
+func (b *build) render(ctx context.Context, w *workspace, pod *corev1.Pod) (log []string, err error) {
+	c := mco.Container{Env: w.versionEnv, Args: []string{
 		"bootstrap", "--manifest-dir", manifestDir, "--dest-dir", outputDir, "--pull-secret", path.Join(manifestDir, path.Base(mco.PullSecretFile)),
+	}}
+	if pod != nil {
+		if c, err = b.bootstrapContainer(pod, map[string]string{"/etc/mcc/bootstrap": manifestDir, serverDir: outputDir}); err != nil {
+			return nil, err
+		}
 	}
 	if strings.Contains(b.bootstrapHelp, "--templates") {
-		args = append(args, "--templates", b.templates)
+		c.Args = append(c.Args, "--templates", b.templates)
 	}
-	cmd, err := w.command(ctx, b, args...)
+	cmd, err := w.command(ctx, b, c)
 	if err != nil {
 		return nil, err
 	}

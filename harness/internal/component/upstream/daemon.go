@@ -7,15 +7,12 @@ import (
 	"strings"
 
 	operatorv1 "github.com/openshift/api/operator/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/infra/sandbox"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
 	"github.com/mcosim/mcosim/internal/synclog"
 )
@@ -67,21 +64,23 @@ func (d *daemon) Describe() component.Description {
 
 func (d *daemon) Program(p *release.Profile) *machine.Program {
 	program := machine.ProgramOf(p)
-	program.Binary = true
+	program.Binary, program.Args = true, []string{"start"}
+	if !release.Before(d.from.release, "4.14") {
+		program.Args = append(program.Args, "--payload-version="+p.Payload.Version)
+	}
 	return program
 }
 
 // Deploy writes the node disruption policies, without which a newer daemon does
-// not update. The model's operator has none, and a real one replaces these.
+// not update. The model's operator has none.
 func (d *daemon) Deploy(ctx context.Context, cluster *component.Cluster) error {
-	api := cluster.Client
-	object := &operatorv1.MachineConfiguration{ObjectMeta: metav1.ObjectMeta{Name: mco.Singleton}}
-	if _, err := controllerutil.CreateOrUpdate(ctx, api, object, func() error { return nil }); err != nil {
-		return exit.Environment.Wrap(err)
+	object, err := ensureSettings(ctx, cluster)
+	if object == nil || err != nil {
+		return err
 	}
 	object.Status.ObservedGeneration = object.Generation
 	object.Status.NodeDisruptionPolicyStatus.ClusterPolicies = disruptionPolicies(cluster.Profile.Node.Update.WithoutReboot)
-	return exit.Environment.Wrap(api.Status().Update(ctx, object))
+	return exit.Environment.Wrap(cluster.Client.Status().Update(ctx, object))
 }
 
 func disruptionPolicies(withoutReboot map[string]release.ChangeAction) (policies operatorv1.NodeDisruptionPolicyClusterStatus) {

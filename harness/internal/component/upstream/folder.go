@@ -31,6 +31,9 @@ type folder struct {
 	// basis says how the release was chosen.
 	basis string
 	gates gates
+	crds  crds
+	// payload is read only for a real operator.
+	payload payload
 	// registry is nil unless a gate makes the build ask one.
 	registry *registry.Registry
 }
@@ -59,6 +62,9 @@ func openFolder(ctx context.Context, options Options) (_ *folder, err error) {
 		if f.release, f.basis, err = known.inferRelease(); err != nil {
 			return nil, err
 		}
+	}
+	if f.crds, err = loadCRDs(f.Path); err != nil {
+		return nil, err
 	}
 	if f.gates, err = loadGates(f.Path, f.release); err != nil || !f.gates.inSomeSet(streamsGate) {
 		return f, err

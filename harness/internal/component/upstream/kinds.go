@@ -1,8 +1,6 @@
 package upstream
 
 import (
-	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 
@@ -11,7 +9,6 @@ import (
 	operatorv1 "github.com/openshift/api/operator/v1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/synclog"
@@ -55,13 +52,9 @@ func missingKind(line synclog.Line) *mco.Kind {
 
 // takeScope corrects a kind's scope by its CRD, if the folder is a checkout that has that.
 func (f *folder) takeScope(kind *mco.Kind) {
-	tree := os.DirFS(f.Path)
-	names, _ := fs.Glob(tree, "vendor/github.com/openshift/api/*/*/zz_generated.crd-manifests/*_"+kind.Plural+"*.yaml")
-	for _, name := range names {
-		var crd apiextv1.CustomResourceDefinition
-		if data, err := fs.ReadFile(tree, name); err == nil && yaml.Unmarshal(data, &crd) == nil && crd.Name == kind.Resource().String() {
+	for _, file := range crdFilesOf(f.Path, kind) {
+		if crd, err := readCRD(file); err == nil && crd.Name == kind.Resource().String() {
 			kind.Namespaced = crd.Spec.Scope == apiextv1.NamespaceScoped
-			return
 		}
 	}
 }

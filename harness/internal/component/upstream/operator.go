@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/registry"
@@ -47,7 +50,10 @@ func openOperator(ctx context.Context, from *folder, set *component.Set) error {
 		return exit.BadInput.Errorf("the operator is %s and the controller %s; they work together only if they are of one build", b, from.controller)
 	}
 	set.Operator = &operator{from, b}
-	return nil
+	if from.payload, err = loadPayload(from.Path); err == nil && from.payload.files == nil {
+		set.Notes = append(set.Notes, "the folder has no install/, so the operator's own arguments and role are not tested")
+	}
+	return err
 }
 
 func (o *operator) Describe() component.Description {
@@ -62,33 +68,6 @@ func (o *operator) Describe() component.Description {
 		Needs:     component.Needs{Workloads: true, Kinds: watchedKinds},
 		Bootstrap: version, Cluster: version,
 	}
-}
-
-// payloadImages gives, for each of the operator's images, its tag in a payload,
-// its key in images.json, and its key in the model's table, which a scenario can patch.
-var payloadImages = []struct{ tag, jsonKey, tableKey string }{
-	{"machine-config-operator", "machineConfigOperator", "machineConfigOperator"},
-	{"pod", "infraImage", "infraImageKey"},
-	{"keepalived-ipfailover", "keepalivedImage", "keepalivedImage"},
-	{"coredns", "corednsImage", "corednsImage"},
-	{"haproxy-router", "haproxyImage", "haproxyImage"},
-	{"baremetal-runtimecfg", "baremetalRuntimeCfgImage", "baremetalRuntimeCfgImage"},
-	{"kube-rbac-proxy", "kubeRbacProxy", "kubeRbacProxyImage"},
-	{"oauth-proxy", "oauthProxy", "oauthProxy"},
-	{"docker-registry", "dockerRegistryImage", "dockerRegistryImage"},
-}
-
-// imagesOf returns the payload's images by tag, and as the operator's images.json has them.
-func imagesOf(objects mco.Objects) (byTag, byKey map[string]string) {
-	byTag, byKey = map[string]string{}, map[string]string{}
-	for _, image := range payloadImages {
-		name := entry(objects, mco.Images, image.tableKey)
-		name = cmp.Or(name, registry.Host+"/ocp/"+image.tag+":latest")
-		byTag[image.tag], byKey[image.jsonKey] = name, name
-	}
-	byTag["rhel-coreos"] = entry(objects, mco.OSImage, mco.BaseOSImageKey)
-	byTag["rhel-coreos-extensions"] = entry(objects, mco.OSImage, mco.ExtensionsImageKey)
-	return byTag, byKey
 }
 
 // entry returns one value of a ConfigMap, or "".
@@ -111,7 +90,7 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 	if err := errors.Join(w.write(flattened(host.Files)...), w.write(files...), w.reachRegistry(o.from.registry, inputs.Inputs)); err != nil {
 		return err
 	}
-	cmd, err := w.command(ctx, o.build, args...)
+	cmd, err := w.command(ctx, o.build, mco.Container{Args: args, Env: w.versionEnv})
 	if err != nil {
 		return err
 	}
@@ -123,6 +102,9 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 		return err
 	}
 	written, err := w.read(outputDir + "/bootstrap/manifests")
+	if err == nil {
+		host.Pod, err = readPod(w.path(outputDir + "/bootstrap/machineconfigoperator-bootstrap-pod.yaml"))
+	}
 	if err != nil {
 		return component.Crashed("`%s bootstrap` succeeded, but its output cannot be read: %v", o.build.binary, err)
 	}
@@ -130,6 +112,12 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 		host.Files = append(host.Files, manifest.File{Name: "mco-bootstrap/bootstrap/manifests/" + file.Name, Data: file.Data})
 	}
 	return handOverKubeCA(w, host, entry(inputs.Inputs, mco.InstallerKubeCA, mco.BundleKey))
+}
+
+func readPod(file string) (*corev1.Pod, error) {
+	pod := &corev1.Pod{}
+	data, err := os.ReadFile(file)
+	return pod, cmp.Or(err, yaml.Unmarshal(data, pod))
 }
 
 // handOverKubeCA gives the cluster the operator's own copy of the kube CA
@@ -171,8 +159,7 @@ func (o *operator) bootstrapArguments(host *component.BootstrapHost, objects mco
 			args = append(args, "--"+flag, "assets/"+flag)
 		}
 	}
-	images, _ := imagesOf(objects)
-	pass("image-references", string(registry.ImageReferences(images)))
+	pass("image-references", string(registry.ImageReferences(o.from.payload.images(objects))))
 	pass("root-ca", entry(objects, mco.RootCA, mco.RootCAKey))
 	pass("kube-ca", entry(objects, mco.InstallerKubeCA, mco.BundleKey))
 	if cloud := generatedCloudConfig(objects); cloud != nil {

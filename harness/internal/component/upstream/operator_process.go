@@ -1,17 +1,21 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/manifest"
@@ -19,7 +23,7 @@ import (
 	"github.com/mcosim/mcosim/internal/synclog"
 )
 
-// passesToRecover is how many passes the operator gets to put its status right. The first after an install always fails.
+// passesToRecover is how many passes the operator gets to put its status right. A pass can fail on a write that it lost.
 const passesToRecover = 3
 
 // operatorProcess is `machine-config-operator start` in one cluster.
@@ -29,19 +33,23 @@ const passesToRecover = 3
 type operatorProcess struct {
 	program
 	version string
+	// poolsCounted is closed once the controller has first caught up.
+	poolsCounted chan struct{}
+	caughtUp     func()
 
 	// outcome is the state of the pools, and whether the status says that all is well.
 	inputs, outcome change
 }
 
 func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
-	p := &operatorProcess{version: cluster.Profile.Payload.Version}
+	p := &operatorProcess{version: cluster.Profile.Payload.Version, poolsCounted: make(chan struct{})}
+	p.caughtUp = sync.OnceFunc(func() { close(p.poolsCounted) })
 	cluster.Track(p)
 	if err := p.deploy(o.from, o.build, cluster); err != nil {
 		return err
 	}
 	return cluster.Schedule(func() ([]mco.Controller, error) {
-		return []mco.Controller{cloudConfigController(cluster.Client)}, nil
+		return []mco.Controller{cloudConfigController(cluster.Client), installFinisher(cluster.Client)}, nil
 	})
 }
 
@@ -49,24 +57,38 @@ func (o *operatorProcess) keepRunning(ctx context.Context, objects mco.Objects) 
 	if needed, err := o.needsLaunch(objects); !needed {
 		return err
 	}
+	images := o.from.payload.images(objects)
 	if o.process == nil {
-		o.stops = slices.Insert(o.stops, 0, reportWorkloads(o.api.AppsV1().RESTClient()))
-		if err := o.reachRegistry(o.from.registry, objects); err != nil {
+		o.reportWorkloads()
+		if err := errors.Join(o.reachRegistry(o.from.registry, objects), o.install(ctx, images)); err != nil {
 			return err
 		}
 	}
 	o.inputs, o.outcome = change{}, change{}
-	_, images := imagesOf(objects)
-	images["releaseVersion"] = o.version
-	data, err := json.Marshal(images)
-	if err = errors.Join(err, o.write(manifest.File{Name: "images.json", Data: data}), o.breakLock(ctx, "machine-config")); err != nil {
-		return err
-	}
 	args := []string{"--images-json", "images.json"}
 	if strings.Contains(o.build.startHelp, "--operator-image") {
-		args = append(args, "--operator-image", images["machineConfigOperator"])
+		args = append(args, "--operator-image", images["machine-config-operator"])
 	}
-	return o.launch(ctx, synclog.Operator(), objects, args...)
+	container, err := o.container(ctx, args...)
+	if err = cmp.Or(err, o.breakLock(ctx, "machine-config")); err != nil {
+		return err
+	}
+	return o.launch(ctx, synclog.Operator(), objects, container)
+}
+
+// install gives the operator its images, its rights and its Deployment, from the build's payload if the folder has that.
+func (o *operatorProcess) install(ctx context.Context, images map[string]string) error {
+	if o.from.payload.files != nil {
+		if err := o.applyPayload(ctx, images); err != nil {
+			return err
+		}
+		return o.followWorkload(ctx, "deployments", &appsv1.Deployment{})
+	}
+	data, err := imagesJSON(o.version, images)
+	// Its admission policies know it by name.
+	return errors.Join(err, o.write(manifest.File{Name: "images.json", Data: data}), o.actAs(func(user *clientcmdapi.AuthInfo) {
+		user.Impersonate, user.ImpersonateGroups = "system:serviceaccount:"+mco.Namespace+":machine-config-operator", []string{"system:masters"}
+	}))
 }
 
 func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (news bool, err error) {
@@ -80,6 +102,9 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 		// The operator waits for the controller, whose turn is next.
 		if len(backlogOf(objects).pending) > 0 {
 			return false, nil
+		}
+		if mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) != nil {
+			o.caughtUp()
 		}
 		pending := o.outstanding(objects, time.Now())
 		if pending == "" {

@@ -2,48 +2,74 @@ package upstream
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
 
 	configv1 "github.com/openshift/api/config/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// A real operator waits for two things that the model's does without: the
-// status of its workloads, and the config operator's copy of the cloud config.
+// A real operator needs three things that the model's does without: the status of
+// its workloads, the end of the install, and the config operator's copy of the cloud config.
 
-// reportWorkloads says of each Deployment and DaemonSet that it has rolled out, until stop is called.
-func reportWorkloads(apps rest.Interface) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var informers sync.WaitGroup
+// reportWorkloads says of each Deployment and DaemonSet that it has rolled out.
+func (o *operatorProcess) reportWorkloads() {
 	for resource, example := range map[string]runtime.Object{"deployments": &appsv1.Deployment{}, "daemonsets": &appsv1.DaemonSet{}} {
-		report := func(changed any) {
-			if workload, ok := changed.(client.Object); ok {
-				status := fmt.Appendf(nil, `{"status": {"observedGeneration": %d}}`, workload.GetGeneration())
-				// If this fails, the operator stalls and says on which workload.
-				apps.Patch(types.MergePatchType).Namespace(mco.Namespace).Resource(resource).Name(workload.GetName()).
-					SubResource("status").Body(status).Do(ctx)
+		o.onChange(resource, example, fields.Everything(), func(ctx context.Context, changed any) {
+			workload, ok := changed.(client.Object)
+			if !ok {
+				return
 			}
-		}
-		_, informer := toolscache.NewInformerWithOptions(toolscache.InformerOptions{
-			ListerWatcher: toolscache.NewListWatchFromClient(apps, resource, mco.Namespace, fields.Everything()),
-			ObjectType:    example,
-			Handler:       toolscache.ResourceEventHandlerFuncs{AddFunc: report, UpdateFunc: func(_, after any) { report(after) }},
+			// The operator next waits ten minutes for each master that its pool has counted. In a cluster
+			// the count is there long before the server's pods. Without it, the wait would fail at once.
+			if workload.GetName() == binaryName(component.ServerName) {
+				select {
+				case <-o.poolsCounted:
+				case <-ctx.Done():
+				}
+			}
+			status := fmt.Appendf(nil, `{"status": {"observedGeneration": %d}}`, workload.GetGeneration())
+			// If this fails, the operator stalls and says on which workload.
+			o.api.AppsV1().RESTClient().Patch(types.MergePatchType).Namespace(mco.Namespace).Resource(resource).Name(workload.GetName()).
+				SubResource("status").Body(status).Do(ctx)
 		})
-		informers.Go(func() { informer.RunWithContext(ctx) })
 	}
-	return func() { cancel(); informers.Wait() }
+}
+
+// installFinisher creates what a finished install has, once the operator is available. Until then
+// the operator keeps to the installer's kube CA, and merges no pull secrets.
+func installFinisher(c client.Client) mco.Controller {
+	watch := func(_ context.Context, before, after client.Object) []reconcile.Request {
+		if after != nil && statusOf(mco.Objects{after}).healthy && (before == nil || !statusOf(mco.Objects{before}).healthy) {
+			return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(after)}}
+		}
+		return nil
+	}
+	sync := func(ctx context.Context, _ reconcile.Request) (done reconcile.Result, err error) {
+		for _, object := range []client.Object{
+			&configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: "image-registry"}},
+			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{
+				Namespace: "openshift-kube-apiserver-operator", Name: "kube-apiserver-to-kubelet-signer",
+				Annotations: map[string]string{"auth.openshift.io/certificate-not-after": "2049-01-01T00:00:00Z"},
+			}},
+			mco.BootstrapDone.With(map[string]string{"status": "complete"}),
+		} {
+			err = errors.Join(err, client.IgnoreAlreadyExists(c.Create(ctx, object)))
+		}
+		return done, err
+	}
+	return mco.Controller{Name: "installer", Watch: watch, Reconciler: reconcile.Func(sync)}
 }
 
 // generatedCloudConfig returns what the config operator makes of the user's cloud config, or nil if there is none.

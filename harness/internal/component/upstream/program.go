@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/kubernetes"
@@ -29,11 +32,22 @@ import (
 // program is the `start` of a real operator, controller or server in one cluster.
 type program struct {
 	*workspace
-	from   *folder
-	build  *build
-	config *rest.Config
-	api    kubernetes.Interface
-	logf   component.Logf
+	from  *folder
+	build *build
+	logf  component.Logf
+
+	// These are the administrator's.
+	admin      []byte
+	config     *rest.Config
+	connection *http.Client
+	api        kubernetes.Interface
+
+	// wanted is the pod that the program's workload asks for, and pod the one that runs.
+	// Both are nil without a workload. mcosim then makes up the command line.
+	wanted atomic.Pointer[corev1.PodTemplateSpec]
+	pod    *corev1.PodTemplateSpec
+	// volumes has the files of each ConfigMap or Secret that the pod may mount.
+	volumes map[string]map[string]string
 
 	// process is nil until the first launch.
 	process *owner.Process
@@ -52,23 +66,26 @@ func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (er
 	if p.config, err = loopback.Config(cluster.Kubeconfig); err != nil {
 		return err
 	}
-	connection, err := rest.HTTPClientFor(p.config)
-	if err != nil {
+	if p.connection, err = rest.HTTPClientFor(p.config); err != nil {
 		return err
 	}
-	p.stops = append(p.stops, func() { utilnet.CloseIdleConnectionsFor(connection.Transport) })
-	if p.api, err = kubernetes.NewForConfigAndClient(p.config, connection); err != nil {
+	p.admin, p.volumes = cluster.Kubeconfig, map[string]map[string]string{}
+	p.stops = append(p.stops, func() { utilnet.CloseIdleConnectionsFor(p.connection.Transport) })
+	if p.api, err = kubernetes.NewForConfigAndClient(p.config, p.connection); err != nil {
 		return err
 	}
 	return p.reachAPIServer(cluster.Kubeconfig)
 }
 
-// needsLaunch plays the kubelet, which restarts a program that exits because
-// the feature gates have changed. Any other end is an error.
+// needsLaunch plays the kubelet, which replaces an outdated pod, and restarts a program
+// that exits because the feature gates have changed. Any other end is an error.
 func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
 	switch {
 	case p.process == nil:
 		return true, nil
+	case !mco.Equal(p.pod, p.wanted.Load()):
+		p.logf("Replacing the pod, whose template has changed")
+		p.process.Stop()
 	case !p.process.Ended():
 		return false, nil
 	case !p.cmd.ProcessState.Success() || p.gates == mco.Find[*configv1.FeatureGate](objects, mco.Singleton):
@@ -77,18 +94,30 @@ func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
 	return true, nil
 }
 
-func (p *program) launch(ctx context.Context, table synclog.Table, objects mco.Objects, args ...string) error {
-	p.flushLog()
-	p.log, p.gates = newProgramLog(table), mco.Find[*configv1.FeatureGate](objects, mco.Singleton)
-	if strings.Contains(p.build.startHelp, "--metrics-listen-address") {
-		args = append(args, "--metrics-listen-address", "127.0.0.1:0")
+// container returns the wanted pod's container or, without a workload, one with these flags.
+func (p *program) container(ctx context.Context, flags ...string) (mco.Container, error) {
+	if p.wanted.Load() != nil {
+		return p.enterPod(ctx)
 	}
-	// At this verbosity a program marks the start and the end of each sync.
-	return p.run(ctx, append([]string{"start", "-v", "4", "--kubeconfig", kubeconfigFile}, args...)...)
+	return mco.Container{Args: append([]string{"start"}, flags...), Env: p.versionEnv}, nil
 }
 
-func (p *program) run(ctx context.Context, args ...string) (err error) {
-	if p.cmd, err = p.command(ctx, p.build, args...); err != nil {
+func (p *program) launch(ctx context.Context, table synclog.Table, objects mco.Objects, c mco.Container) error {
+	p.flushLog()
+	p.log, p.gates = newProgramLog(table), mco.Find[*configv1.FeatureGate](objects, mco.Singleton)
+	// At this verbosity a program marks the start and the end of each sync.
+	c.Args = append(c.Args, "-v", "4", "--kubeconfig", kubeconfigFile)
+	if !p.isolated && strings.Contains(p.build.startHelp, "--metrics-listen-address") {
+		c.Args = append(c.Args, "--metrics-listen-address", "127.0.0.1:0")
+	}
+	if err := p.reachProxies(objects); err != nil {
+		return err
+	}
+	return p.run(ctx, c)
+}
+
+func (p *program) run(ctx context.Context, c mco.Container) (err error) {
+	if p.cmd, err = p.command(ctx, p.build, c); err != nil {
 		return err
 	}
 	p.cmd.Stderr = p.log
@@ -107,6 +136,9 @@ func (p *program) breakLock(ctx context.Context, name string) error {
 // serveMissingKinds adds a CRD for each kind that the program has tried in vain to watch.
 func (p *program) serveMissingKinds(ctx context.Context) error {
 	for _, kind := range take(p.log, &p.log.missing) {
+		if p.from.crds.has(kind) {
+			continue // a cluster with this feature set lacks it too
+		}
 		p.from.takeScope(kind)
 		if err := controlplane.Serve(ctx, p.config, kind); err != nil {
 			return err

@@ -7,12 +7,15 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -29,13 +32,16 @@ import (
 // probeInterval is how often a starting server is asked whether it is up. It logs that before it is.
 const probeInterval = 50 * time.Millisecond
 
+// The server's default folders.
+const serverDir, tlsDir, tokenDir = "/etc/mcs/bootstrap", "/etc/ssl/mcs", "/etc/mcs/bootstrap-token"
+
 // server is a real machine-config-server. It binds every address and hands
 // credentials to whoever asks, so it runs only in a sandbox.
 type server struct {
 	from  *folder
 	build *build
 	// keyPair is for the TLS port, which it insists on. Machines use the plain one.
-	keyPair []manifest.File
+	keyPair map[string]string
 }
 
 func openServer(ctx context.Context, from *folder, set *component.Set) error {
@@ -48,7 +54,7 @@ func openServer(ctx context.Context, from *folder, set *component.Set) error {
 	}
 	b.isolated = true
 	certificate, key, err := cert.GenerateSelfSignedCertKey("api-int", nil, nil)
-	set.Server = &server{from, b, []manifest.File{{Name: "etc/ssl/mcs/tls.crt", Data: certificate}, {Name: "etc/ssl/mcs/tls.key", Data: key}}}
+	set.Server = &server{from, b, map[string]string{"tls.crt": string(certificate), "tls.key": string(key)}}
 	return err
 }
 
@@ -73,13 +79,19 @@ func (s *server) Bootstrap(ctx context.Context, host *component.BootstrapHost) (
 	}
 	files, err := renderedFiles(host)
 	for i := range files {
-		files[i].Name = "etc/mcs/bootstrap/" + files[i].Name
+		files[i].Name = path.Join(serverDir, files[i].Name)
 	}
 	files = append(files, manifest.File{Name: mco.KubeconfigPath, Data: host.NodeKubeconfig})
-	if err := errors.Join(err, p.write(files...), p.write(s.keyPair...)); err != nil {
+	if err := errors.Join(err, p.write(files...), p.writeVolume(tlsDir, s.keyPair)); err != nil {
 		return err
 	}
-	if err := p.run(ctx, "bootstrap"); err != nil {
+	container := mco.Container{Args: []string{"bootstrap"}, Env: p.versionEnv}
+	if host.Pod != nil {
+		if container, err = s.build.containerOf(host.Pod); err != nil {
+			return err
+		}
+	}
+	if err := p.run(ctx, container); err != nil {
 		return err
 	}
 	host.Server = p
@@ -110,21 +122,26 @@ func (s *server) Deploy(_ context.Context, cluster *component.Cluster) error {
 	if err != nil {
 		return err
 	}
-	p := &serverProcess{apiServerURL: node.Host}
+	p := &serverProcess{apiServerURL: node.Host, deployed: cluster.Workloads}
 	cluster.Track(p)
 	cluster.Serve(p)
 	if err := p.deploy(s.from, s.build, cluster); err != nil {
 		return err
 	}
-	return p.write(append([]manifest.File{
-		{Name: "etc/mcs/bootstrap-token/token", Data: []byte(node.BearerToken)}, {Name: "etc/mcs/bootstrap-token/ca.crt", Data: node.CAData},
-	}, s.keyPair...)...)
+	token := map[string]string{"token": node.BearerToken, "ca.crt": string(node.CAData)}
+	if p.deployed {
+		p.volumes["machine-config-server-tls"], p.volumes["node-bootstrapper-token"] = s.keyPair, token
+		return nil
+	}
+	return errors.Join(p.writeVolume(tlsDir, s.keyPair), p.writeVolume(tokenDir, token))
 }
 
 // serverProcess is a running server, and the way in to it.
 type serverProcess struct {
 	program
 	apiServerURL string
+	// deployed says that the operator makes a DaemonSet for it.
+	deployed bool
 
 	pools change
 	// caughtUp is when the server's own cache will have the last change to a pool.
@@ -144,7 +161,23 @@ func (s *serverProcess) Quiesce(ctx context.Context, cache component.Watch) (boo
 	if needed, err := s.needsLaunch(objects); !needed {
 		return false, err
 	}
-	if err := s.launch(ctx, synclog.Server(), objects, "--apiserver-url", s.apiServerURL); err != nil {
+	if s.deployed && s.process == nil {
+		if mco.FindIn[*appsv1.DaemonSet](objects, mco.Namespace, binaryName(s.build.name)) == nil {
+			return false, nil
+		}
+		if err := s.followWorkload(ctx, "daemonsets", &appsv1.DaemonSet{}); err != nil {
+			return false, err
+		}
+	}
+	container, err := s.container(ctx, "--apiserver-url", s.apiServerURL)
+	if err != nil {
+		return false, err
+	}
+	// No name leads to the API server here.
+	if infra := mco.Find[*configv1.Infrastructure](objects, mco.Singleton); infra != nil && infra.Status.APIServerInternalURL != "" {
+		replaceIn(container.Args, infra.Status.APIServerInternalURL, s.apiServerURL)
+	}
+	if err := s.launch(ctx, synclog.Server(), objects, container); err != nil {
 		return false, err
 	}
 	return false, s.awaitHealth(ctx)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
+
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/component/model"
 	"github.com/mcosim/mcosim/internal/exit"
@@ -83,6 +85,11 @@ func Open(ctx context.Context, options Options) (component.Set, error) {
 	}
 	if len(wanted) == 0 {
 		return set, exit.BadInput.Errorf("%s has only a daemon, and no machine will boot", options.Path)
+	}
+	if len(from.crds.in(configv1.Default)) > 0 {
+		set.CRDs = from.crds.in
+	} else {
+		set.Notes = append(set.Notes, "the folder has no CRDs, so no schema is enforced")
 	}
 	err = from.bringValues(&set)
 	return set, err

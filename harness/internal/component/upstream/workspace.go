@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -33,7 +34,10 @@ const (
 // that its messages do not change with the temporary folder.
 type workspace struct {
 	*owner.Owner
-	env []string
+	// versionEnv tells the release to a program that has no manifest.
+	env, versionEnv []string
+	// registryPort is empty unless the program can reach a registry.
+	registryPort string
 	// isolated makes the folder the root of a sandbox, which has a network of its own.
 	isolated bool
 	stops    []func()
@@ -49,7 +53,8 @@ func newWorkspace(p *release.Profile, isolated bool) (*workspace, error) {
 		home = "/"
 	}
 	// Rendering makes much garbage and keeps little, so a lazier collector saves time.
-	w := &workspace{Owner: o, isolated: isolated, env: []string{"HOME=" + home, "TMPDIR=" + home, "GOGC=400", "RELEASE_VERSION=" + p.Payload.Version}}
+	w := &workspace{Owner: o, isolated: isolated, env: []string{"HOME=" + home, "TMPDIR=" + home, "GOGC=400"}}
+	w.versionEnv = []string{"RELEASE_VERSION=" + p.Payload.Version}
 	if err := os.MkdirAll(w.path(outboundDir), 0o700); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -102,7 +107,6 @@ func (w *workspace) reach(address string) error {
 }
 
 // reachRegistry leads the program's requests for images to r, which may be nil.
-// A program prefers the cluster's proxy, so that name and port lead there too.
 func (w *workspace) reachRegistry(r *registry.Registry, objects mco.Objects) error {
 	if r == nil {
 		return nil
@@ -110,31 +114,37 @@ func (w *workspace) reachRegistry(r *registry.Registry, objects mco.Objects) err
 	address, stop := r.Listen()
 	w.stops = append(w.stops, stop)
 	w.env = append(w.env, "HTTPS_PROXY=http://"+address, "SSL_CERT_FILE=/registry.crt")
-	if err := w.reach(address); err != nil {
-		return err
+	_, w.registryPort, _ = strings.Cut(address, ":")
+	return errors.Join(w.reach(address), w.write(manifest.File{Name: "registry.crt", Data: r.Certificate}), w.reachProxies(objects))
+}
+
+// reachProxies leads the name and the port of the cluster's proxy to the registry, since a program prefers that way.
+func (w *workspace) reachProxies(objects mco.Objects) error {
+	if w.registryPort == "" {
+		return nil
 	}
 	proxies, hosts := []string{exampleProxy}, "127.0.0.1 localhost"
 	if proxy := mco.Find[*configv1.Proxy](objects, mco.Singleton); proxy != nil {
 		proxies = append(proxies, proxy.Spec.HTTPProxy, proxy.Spec.HTTPSProxy)
 	}
-	_, socket, _ := strings.Cut(address, ":")
 	for _, proxy := range proxies {
 		parsed, err := url.Parse(proxy)
 		if err != nil || parsed.Port() == "" {
 			continue
 		}
 		hosts += " " + parsed.Hostname()
-		if err := os.Symlink(socket, w.path(outboundDir+"/"+parsed.Port())); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Symlink(w.registryPort, w.path(outboundDir+"/"+parsed.Port())); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
-	return w.write(manifest.File{Name: "registry.crt", Data: r.Certificate}, manifest.File{Name: "etc/hosts", Data: []byte(hosts + "\n")})
+	return w.write(manifest.File{Name: "etc/hosts", Data: []byte(hosts + "\n")})
 }
 
 // command returns the command that runs a build's binary here.
-func (w *workspace) command(ctx context.Context, b *build, args ...string) (*exec.Cmd, error) {
+func (w *workspace) command(ctx context.Context, b *build, c mco.Container) (*exec.Cmd, error) {
+	args, env := c.Args, slices.Concat(w.env, c.Env)
 	if !w.isolated {
-		return &exec.Cmd{Path: b.binary, Args: append([]string{b.binary}, args...), Dir: w.path(""), Env: w.env}, nil
+		return &exec.Cmd{Path: b.binary, Args: append([]string{b.binary}, args...), Dir: w.path(""), Env: env}, nil
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -153,7 +163,7 @@ func (w *workspace) command(ctx context.Context, b *build, args ...string) (*exe
 			mounts[library] = library
 		}
 	}
-	return sandbox.Command(sandbox.Spec{Root: w.path(""), Mounts: mounts, Command: append([]string{"/" + relayName, b.binary}, args...), Env: w.env})
+	return sandbox.Command(sandbox.Spec{Root: w.path(""), Mounts: mounts, Command: append([]string{"/" + relayName, b.binary}, args...), Env: env})
 }
 
 // Close ends the program and removes the folder.

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -31,8 +32,19 @@ func await(ctx context.Context, interval time.Duration, try func() error) (last 
 
 // awaitKinds waits until every kind can be listed.
 func awaitKinds(ctx context.Context, config *rest.Config, kinds []*mco.Kind) error {
+	var resources []schema.GroupVersionResource
+	for _, kind := range kinds {
+		resources = append(resources, kind.GVK.GroupVersion().WithResource(kind.Plural))
+	}
+	return awaitLists(ctx, config, resources, listed)
+}
+
+func listed(err error) error { return err }
+
+// awaitLists lists each resource until check accepts the outcome.
+func awaitLists(ctx context.Context, config *rest.Config, resources []schema.GroupVersionResource, check func(error) error) error {
 	client, err := rest.HTTPClientFor(config)
-	if err != nil {
+	if err != nil || len(resources) == 0 {
 		return err
 	}
 	defer client.CloseIdleConnections()
@@ -40,18 +52,18 @@ func awaitKinds(ctx context.Context, config *rest.Config, kinds []*mco.Kind) err
 	if err != nil {
 		return err
 	}
-	awaitKind := func(kind *mco.Kind) error {
+	awaitOne := func(resource schema.GroupVersionResource) error {
 		return await(ctx, probeInterval, func() error {
-			_, err := server.Resource(kind.GVK.GroupVersion().WithResource(kind.Plural)).List(ctx, metav1.ListOptions{})
-			return err
+			_, err := server.Resource(resource).List(ctx, metav1.ListOptions{})
+			return check(err)
 		})
 	}
-	if err := awaitKind(kinds[0]); err != nil {
+	if err := awaitOne(resources[0]); err != nil {
 		return err
 	}
 	var group errgroup.Group
-	for _, kind := range kinds[1:] {
-		group.Go(func() error { return awaitKind(kind) })
+	for _, resource := range resources[1:] {
+		group.Go(func() error { return awaitOne(resource) })
 	}
 	return group.Wait()
 }

@@ -27,6 +27,14 @@ type ControlPlane interface {
 	Close() error
 }
 
+// Strict is a ControlPlane that can refuse what a build's own cluster would. envtest is one.
+type Strict interface {
+	// Define serves a build's CRDs with their schemas.
+	Define(ctx context.Context, definitions Definitions) error
+	// Denials yields the requests of real programs that RBAC or admission has refused.
+	Denials() <-chan string
+}
+
 // Options say how to start a control plane.
 type Options struct {
 	Owner *owner.Owner
@@ -37,7 +45,8 @@ type Options struct {
 	KindImage string
 	// ExtraKinds are served beside mco.Kinds.
 	ExtraKinds []*mco.Kind
-	// Workloads has envtest also take what a real operator deploys, which slows its start.
+	// Workloads has envtest take what a real operator deploys, and enforce its roles and
+	// admission policies. That slows the start.
 	Workloads bool
 	// RealTime says that cases will spend minutes waiting for real programs.
 	RealTime bool

@@ -40,6 +40,10 @@ type envtestPlane struct {
 	config     *rest.Config
 	kubeconfig []byte
 
+	// defined is what Define last got under each name.
+	defined Definitions
+	denials chan string
+
 	lost   chan error
 	closed atomic.Bool
 }
@@ -54,7 +58,7 @@ func StartEnvtest(ctx context.Context, options Options) (ControlPlane, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		p := &envtestPlane{lost: make(chan error, 2)}
+		p := &envtestPlane{lost: make(chan error, 2), defined: Definitions{}, denials: make(chan string, 1)}
 		err := p.start(ctx, options, bin)
 		if err == nil {
 			return p, nil
@@ -101,6 +105,16 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		return err
 	}
 
+	if options.Workloads {
+		audit, log, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		p.servers.APIServer.Out = log
+		go func() { readAudit(audit, p.denials); _ = audit.Close() }()
+	}
+
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	// envtest takes no context, but gives up when its server ends.
@@ -130,6 +144,9 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		return err
 	}
 	if p.config, err = loopback.Config(p.kubeconfig); err != nil {
+		return err
+	}
+	if p.store.ownRoles, err = p.store.roles(ctx); err != nil {
 		return err
 	}
 	return awaitKinds(ctx, p.config, p.store.kinds)

@@ -14,7 +14,10 @@ import (
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,6 +33,10 @@ import (
 type store struct {
 	client *clientv3.Client
 	kinds  []*mco.Kind
+	// crds are those that the store has written, by name.
+	crds Definitions
+	// ownRoles are the keys of the roles and bindings that the API server came with.
+	ownRoles []string
 }
 
 const (
@@ -45,7 +52,7 @@ func newStore(dir string, kinds []*mco.Kind) (*store, error) {
 		return loopback.DialSocket(ctx, filepath.Join(dir, etcdSocket))
 	}
 	client, err := clientv3.New(clientv3.Config{Endpoints: []string{etcdSocket}, Logger: zap.NewNop(), DialOptions: []grpc.DialOption{grpc.WithContextDialer(dial)}})
-	return &store{client, kinds}, err
+	return &store{client: client, kinds: kinds, crds: Definitions{}}, err
 }
 
 // transact runs the operations as one, and returns the keys that they read.
@@ -65,34 +72,50 @@ func (s *store) transact(ctx context.Context, operations ...clientv3.Op) (keys [
 // keyRange is the keys from the first up to the second.
 type keyRange [2]string
 
-// seed stores the CRDs and the namespaces.
+func put(prefix string, object client.Object) clientv3.Op {
+	object.SetUID(uuid.NewUUID())
+	object.SetCreationTimestamp(metav1.NewTime(time.Now()))
+	value, err := json.Marshal(object)
+	utilruntime.Must(err)
+	return clientv3.OpPut(keyRoot+prefix+object.GetName(), string(value))
+}
+
+func (s *store) putCRD(crd *apiextv1.CustomResourceDefinition) clientv3.Op {
+	establish(crd)
+	s.crds[crd.Name] = crd
+	return put(crdPrefix, crd)
+}
+
+// seed stores the CRDs, the namespaces and the rights of kubelets.
 func (s *store) seed(ctx context.Context) error {
-	var operations []clientv3.Op
-	put := func(prefix string, object client.Object) error {
-		object.SetUID(uuid.NewUUID())
-		object.SetCreationTimestamp(metav1.NewTime(time.Now()))
-		value, err := json.Marshal(object)
-		operations = append(operations, clientv3.OpPut(keyRoot+prefix+object.GetName(), string(value)))
-		return err
-	}
-	for _, kind := range slices.DeleteFunc(slices.Clone(s.kinds), func(k *mco.Kind) bool { return !k.Custom() }) {
-		crd := definition(kind)
-		establish(crd)
-		if err := put(crdPrefix, crd); err != nil {
-			return err
+	operations := []clientv3.Op{put("clusterrolebindings/", &rbacv1.ClusterRoleBinding{
+		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRoleBinding"},
+		ObjectMeta: metav1.ObjectMeta{Name: "system:nodes"},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "system:node"},
+		Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.GroupKind, Name: "system:nodes"}},
+	})}
+	for _, kind := range s.kinds {
+		if kind.Custom() {
+			operations = append(operations, s.putCRD(definition(kind)))
 		}
 	}
 	for _, name := range append(namespaces(), metav1.NamespaceDefault) {
-		err := put("namespaces/", &corev1.Namespace{
+		operations = append(operations, put("namespaces/", &corev1.Namespace{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
 			ObjectMeta: metav1.ObjectMeta{Name: name},
-		})
-		if err != nil {
-			return err
-		}
+		}))
 	}
 	_, err := s.transact(ctx, operations...)
 	return err
+}
+
+// roles returns the keys of all roles and bindings.
+func (s *store) roles(ctx context.Context) ([]string, error) {
+	var reads []clientv3.Op
+	for _, prefix := range []string{"roles/", "rolebindings/", "clusterroles/", "clusterrolebindings/"} {
+		reads = append(reads, clientv3.OpGet(keyRoot+prefix, clientv3.WithPrefix(), clientv3.WithKeysOnly()))
+	}
+	return s.transact(ctx, reads...)
 }
 
 // empty deletes all that a case can make, and reads it back to be sure.
@@ -101,7 +124,16 @@ func (s *store) empty(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	roles, err := s.roles(ctx)
+	if err != nil {
+		return err
+	}
 	var deletes, reads []clientv3.Op
+	for _, key := range roles {
+		if !slices.Contains(s.ownRoles, key) {
+			deletes = append(deletes, clientv3.OpDelete(key))
+		}
+	}
 	for _, keys := range s.caseKeys(groups) {
 		deletes = append(deletes, clientv3.OpDelete(keys[0], clientv3.WithRange(keys[1])))
 		reads = append(reads, clientv3.OpGet(keys[0], clientv3.WithRange(keys[1])))
@@ -130,7 +162,7 @@ func (s *store) caseKeys(groups []string) []keyRange {
 	// Real programs leave events, leases and what the operator deploys.
 	for _, prefix := range []string{
 		"events", "leases/" + mco.Namespace, "deployments", "cronjobs", "serviceaccounts", "networkpolicies",
-		"roles", "rolebindings", "clusterroles", "clusterrolebindings", "validatingadmissionpolicies", "validatingadmissionpolicybindings",
+		"validatingadmissionpolicies", "validatingadmissionpolicybindings",
 	} {
 		ranges = append(ranges, under(prefix+"/")...)
 	}

@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -15,8 +16,8 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 )
 
-// healthPolicy lets envtest ask for /healthz without credentials. Every real
-// user is in system:masters, which needs no rule.
+// healthPolicy lets envtest ask for /healthz without credentials. The
+// harness is in system:masters, which needs no rule.
 const healthPolicy = `{"apiVersion": "abac.authorization.kubernetes.io/v1beta1", "kind": "Policy", ` +
 	`"spec": {"group": "system:unauthenticated", "nonResourcePath": "/healthz", "readonly": true}}`
 
@@ -65,6 +66,7 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 		Set("initial-cluster", "default=unix://"+etcdPeerSocket).
 		Set("logger", "zap").
 		Set("log-level", "error").
+		Set("max-txn-ops", "1024").
 		Enable("unsafe-no-fsync").
 		// A lone member still waits for an election before it serves.
 		Set("heartbeat-interval", "10").
@@ -81,7 +83,8 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 		"networking.k8s.io/v1", "discovery.k8s.io/v1",
 	}
 	if options.Workloads {
-		groups = append(groups, "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1", "batch/v1")
+		groups = append(groups, "rbac.authorization.k8s.io/v1", "admissionregistration.k8s.io/v1", "batch/v1",
+			"authentication.k8s.io/v1", "authorization.k8s.io/v1", "storage.k8s.io/v1")
 	}
 	if options.RealTime {
 		// Over minutes, the quick heartbeat costs more than it saves.
@@ -94,8 +97,7 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 		Set("endpoint-reconciler-type", "none").
 		Set("authorization-mode", "ABAC").
 		Set("authorization-policy-file", "policy.json").
-		// The rest saves time. No admission plug-in bears on the operator, and
-		// some need controllers that do not run here.
+		// The rest saves time. Some admission plug-ins need controllers that do not run here.
 		Disable("disable-admission-plugins").
 		Set("admission-control", "AlwaysAdmit").
 		Set("runtime-config", "api/all=false,"+strings.Join(groups, "=true,")+"=true").
@@ -107,5 +109,14 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 		Set("profiling", "false").
 		Set("etcd-count-metric-poll-period", "0").
 		Set("etcd-db-metric-poll-interval", "0")
-	return envtest.ControlPlane{Etcd: etcd, APIServer: apiServer}, os.WriteFile(filepath.Join(dir, "policy.json"), []byte(healthPolicy), 0o600)
+	if options.Workloads {
+		apiServer.Configure().
+			Set("authorization-mode", "ABAC,RBAC").
+			Set("admission-control", "NodeRestriction,ValidatingAdmissionPolicy").
+			Set("audit-policy-file", "audit.json").
+			Set("audit-log-path", "-")
+	}
+	return envtest.ControlPlane{Etcd: etcd, APIServer: apiServer}, errors.Join(
+		os.WriteFile(filepath.Join(dir, "policy.json"), []byte(healthPolicy), 0o600),
+		os.WriteFile(filepath.Join(dir, "audit.json"), []byte(auditPolicy), 0o600))
 }

@@ -2,9 +2,7 @@ package controlplane
 
 import (
 	"context"
-	"slices"
 
-	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiext "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,12 +28,9 @@ func Serve(ctx context.Context, config *rest.Config, kind *mco.Kind) error {
 	if _, err = crds.Create(ctx, wanted, metav1.CreateOptions{}); apierrors.IsAlreadyExists(err) {
 		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 			crd, err := crds.Get(ctx, wanted.Name, metav1.GetOptions{})
-			version := wanted.Spec.Versions[0]
-			if err != nil || slices.ContainsFunc(crd.Spec.Versions, func(v apiextv1.CustomResourceDefinitionVersion) bool { return v.Name == version.Name }) {
+			if err != nil || !AddVersion(crd, wanted.Spec.Versions[0]) {
 				return err
 			}
-			version.Storage = false
-			crd.Spec.Versions = append(crd.Spec.Versions, version)
 			_, err = crds.Update(ctx, crd, metav1.UpdateOptions{})
 			return err
 		})

@@ -55,10 +55,11 @@ func confine(ctx context.Context, daemon string, node image, withProgram bool) (
 // apply takes a container's network away, and leaves it a way to these loopback addresses alone.
 func (c *confinement) apply(spec *engine.Spec, relayDir string, addresses []string) (relays []io.Closer, err error) {
 	spec.Env[machine.MountsVariable] = strings.Join(slices.Sorted(maps.Keys(c.onDisk)), ":")
+	spec.Command[len(spec.Command)-1] = diskDir + machine.RootMount // the volume is the daemon's container
 	spec.Mounts = maps.Clone(c.beside)
 	spec.Mounts[machine.RelayDir] = relayDir
 	for target, source := range c.onDisk {
-		spec.Mounts[path.Join(diskDir, target)] = source
+		spec.Mounts[path.Join(diskDir, machine.RootMount, target)] = source
 	}
 	if err := os.Mkdir(relayDir, 0o700); err != nil {
 		return nil, err

@@ -200,6 +200,9 @@ func (m *containerMachine) Location() string {
 	if m.container == nil {
 		return "nowhere: its container could not be made"
 	}
+	if m.runtime.confinement != nil {
+		return m.container.VolumeDir() + machine.RootMount
+	}
 	return m.container.VolumeDir()
 }
 

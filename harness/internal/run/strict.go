@@ -1,0 +1,72 @@
+package run
+
+import (
+	"context"
+
+	configv1 "github.com/openshift/api/config/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/internal/mco"
+)
+
+// strictServer is an APIServer that can refuse what a build's own cluster would.
+type strictServer interface {
+	Define(ctx context.Context, crds map[string]*apiextv1.CustomResourceDefinition) error
+	Denials() <-chan string
+}
+
+// serveSchemas serves the build's CRDs for the feature set among objects.
+func (c *Cluster) serveSchemas(ctx context.Context, objects mco.Objects) error {
+	server, strict := c.env.APIServer.(strictServer)
+	if !strict || c.env.Components.CRDs == nil {
+		return nil
+	}
+	var set configv1.FeatureSet
+	if gate := mco.Find[*configv1.FeatureGate](objects, mco.Singleton); gate != nil {
+		set = gate.Spec.FeatureSet
+	}
+	return server.Define(ctx, c.env.Components.CRDs(set))
+}
+
+// deployVersionOperator deploys what changes the CRDs with the feature set.
+func (c *Cluster) deployVersionOperator(_ context.Context, cluster *component.Cluster) error {
+	if c.env.Components.CRDs == nil {
+		return nil
+	}
+	watch := func(_ context.Context, _, after client.Object) []reconcile.Request {
+		if _, isGate := after.(*configv1.FeatureGate); isGate {
+			return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(after)}}
+		}
+		return nil
+	}
+	sync := func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+		return reconcile.Result{}, c.serveSchemas(ctx, c.cache.Objects())
+	}
+	return cluster.Schedule(func() ([]mco.Controller, error) {
+		return []mco.Controller{{Name: "cluster-version", Watch: watch, Reconciler: reconcile.Func(sync)}}, nil
+	})
+}
+
+// untilDenied returns a context that ends when the API server denies a request of a real program.
+func (c *Cluster) untilDenied(ctx context.Context) (context.Context, func()) {
+	server, strict := c.env.APIServer.(strictServer)
+	if !strict {
+		return ctx, func() {}
+	}
+	select {
+	case <-server.Denials(): // of an earlier case
+	default:
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case denial := <-server.Denials():
+			cancel(component.Denied(denial))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
