@@ -69,6 +69,8 @@ type Bootstrap struct {
 type Entry struct {
 	// At is the virtual time since the install began.
 	At time.Duration
+	// Real is the real time since then. It is zero in a run of the model, which is the same each time.
+	Real time.Duration
 	// Actor is a machine, a controller, or one of the constants below.
 	Actor string
 	Type  EntryType

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -24,6 +25,8 @@ import (
 type recorder struct {
 	record.Record
 	clock *schedule.Scheduler
+	// began is zero unless real programs run.
+	began time.Time
 
 	mu sync.Mutex
 	// actor is who is running, and so whose changes and log lines come next.
@@ -36,6 +39,9 @@ func (r *recorder) add(entry record.Entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	entry.At = r.clock.Elapsed()
+	if !r.began.IsZero() {
+		entry.Real = time.Since(r.began)
+	}
 	r.Timeline = append(r.Timeline, entry)
 }
 

@@ -117,6 +117,9 @@ func New(plan Plan, env Environment) *Cluster {
 		rand:        rand.New(rand.NewPCG(plan.Seed, modelStream)),
 		bootImage:   plan.BootImage,
 	}
+	if env.Components.Describe().Real != nil {
+		c.recorder.began = time.Now()
+	}
 	c.triggers.perform, c.pacer.fleet = c.perform, &c.fleet
 	return c
 }
@@ -190,6 +193,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("connecting to the API server: %w", err)
 	}
+	remote.Schemas = c.env.Components.CRDs != nil
 	c.cleanups = append(c.cleanups, remote.Close)
 	c.cache = api.NewCache(remote, c.scheduler, c.changed)
 	if c.fleet.loadBalancer, err = listeningLoadBalancer(); err != nil {

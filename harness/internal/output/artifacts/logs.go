@@ -57,7 +57,11 @@ func (t tree) addTimeline(r *record.Record) {
 	}
 	for _, entry := range r.Timeline {
 		at := clock(entry.At)
-		t.printf(timelineFile, "%s  %-18s %-6s  %s\n", at, entry.Actor, entry.Type, entry.Message)
+		times := at
+		if entry.Real > 0 {
+			times += fmt.Sprintf(" %6.1fs", entry.Real.Seconds())
+		}
+		t.printf(timelineFile, "%s  %-18s %-6s  %s\n", times, entry.Actor, entry.Type, entry.Message)
 		log, known := logs[entry.Actor]
 		if !known {
 			log = podLog("machine-config-controller", "machine-config-controller")

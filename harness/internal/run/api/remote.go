@@ -5,12 +5,11 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/go-logr/logr"
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -25,6 +24,8 @@ import (
 type Remote struct {
 	// Writes come one at a time, for which HTTP/1.1 is cheaper. Lists and watches come all at once.
 	writer, reader connection
+	// Schemas says that it validates custom kinds.
+	Schemas bool
 }
 
 type connection struct {
@@ -36,7 +37,7 @@ type connection struct {
 func Dial(config *rest.Config) (Remote, error) {
 	writer, writerErr := connect(config, "http/1.1")
 	reader, readerErr := connect(config)
-	return Remote{writer, reader}, cmp.Or(writerErr, readerErr)
+	return Remote{writer: writer, reader: reader}, cmp.Or(writerErr, readerErr)
 }
 
 func connect(config *rest.Config, protocols ...string) (c connection, err error) {
@@ -75,7 +76,7 @@ func belongsToCase(object client.Object) bool {
 // Create implements Server.
 func (r Remote) Create(ctx context.Context, object client.Object) error {
 	markAsOurs(object)
-	err := r.writer.Create(ctx, object)
+	err := r.whole(object, func(object client.Object) error { return r.writer.Create(ctx, object) })
 	switch object.(type) {
 	case *corev1.Node, *mcfgv1.MachineConfigPool, *configv1.ClusterOperator:
 		if err == nil {
@@ -92,10 +93,12 @@ const dropFieldManagers = `{"metadata": {"managedFields": [{}]}}`
 // Update implements Server.
 func (r Remote) Update(ctx context.Context, object client.Object, part Part) error {
 	markAsOurs(object)
-	if part == Status {
-		return r.writer.Status().Update(ctx, object)
-	}
-	return r.writer.Update(ctx, object)
+	return r.whole(object, func(object client.Object) error {
+		if part == Status {
+			return r.writer.Status().Update(ctx, object)
+		}
+		return r.writer.Update(ctx, object)
+	})
 }
 
 // Patch implements Server.
