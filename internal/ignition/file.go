@@ -3,6 +3,8 @@ package ignition
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
+	"crypto/sha512"
 	"errors"
 	"fmt"
 	"io"
@@ -90,4 +92,20 @@ func gunzip(data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("it is %w of %d MiB", ErrTooLarge, maxFileSize>>20)
 	}
 	return data, err
+}
+
+// Verify checks decompressed contents against the hash that their resource gives, if any.
+func Verify(resource types.Resource, contents []byte) error {
+	function, want, given := strings.Cut(ptr.Deref(resource.Verification.Hash, ""), "-")
+	if !given {
+		return nil
+	}
+	got := fmt.Sprintf("%x", sha512.Sum512(contents))
+	if function == "sha256" {
+		got = fmt.Sprintf("%x", sha256.Sum256(contents))
+	}
+	if !strings.EqualFold(got, want) {
+		return errors.New("hash verification failed")
+	}
+	return nil
 }

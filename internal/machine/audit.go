@@ -26,12 +26,15 @@ type Part string
 
 // The parts of a machine that are audited.
 const (
-	PartFile    Part = "file"
-	PartUnit    Part = "unit"
-	PartSSHKey  Part = "SSH key"
-	PartArg     Part = "kernel argument"
-	PartOSImage Part = "OS image"
-	PartConfig  Part = "config"
+	PartFile      Part = "file"
+	PartUnit      Part = "unit"
+	PartSSHKey    Part = "SSH key"
+	PartPassword  Part = "password"
+	PartExtension Part = "extension"
+	PartKernel    Part = "kernel type"
+	PartArg       Part = "kernel argument"
+	PartOSImage   Part = "OS image"
+	PartConfig    Part = "config"
 )
 
 // Fault is what is wrong with a Part.
@@ -45,6 +48,9 @@ const (
 	Reordered     Fault = "is reordered"
 	OtherContents Fault = "has other contents"
 	OtherMode     Fault = "has another mode"
+	OtherOwner    Fault = "has another owner"
+	OtherState    Fault = "is in another state"
+	Unread        Fault = "has not been read"
 	Unreadable    Fault = "cannot be read"
 )
 
@@ -60,8 +66,8 @@ func Texts(disagreements []Disagreement) (texts []string) {
 	return texts
 }
 
-// Audit lists every way in which a machine's files, units, SSH keys, OS image and
-// command line differ from a config, whatever the daemon believes or exempts.
+// Audit lists every way in which a machine's files, units, services, core user, packages,
+// OS image and command line differ from a config, whatever the daemon believes or exempts.
 //
 // The command line should be the base arguments, the config's and the tuning
 // file's. If several of these have an argument, the highest count is expected.
@@ -70,13 +76,14 @@ func Audit(s Snapshot, config *mcfgv1.MachineConfig) []Disagreement {
 	if err != nil {
 		return []Disagreement{{PartConfig, Unreadable, config.Name, fmt.Sprintf("config %s cannot be read: %v", config.Name, err)}}
 	}
-	found := append(s.auditFiles(wanted), s.auditSSHKeys(wanted)...)
+	found := slices.Concat(s.auditFiles(wanted), s.auditUnits(wanted), s.auditServices(wanted), s.auditSSHKeys(wanted),
+		s.auditPassword(wanted), s.auditExtensions(config.Spec.Extensions), s.auditKernel(config.Spec))
 	if image := config.Spec.OSImageURL; image != "" && image != s.OSImage {
 		found = append(found, Disagreement{PartOSImage, OtherContents, "", fmt.Sprintf("OS image is %s, not %s", s.OSImage, image)})
 	}
 	tuning, _ := wanted.At(TuningPath)
 	args := slices.DeleteFunc(ostree.SplitArgs(config.Spec.KernelArguments...), func(arg string) bool { return arg == "" })
-	return append(found, s.auditCmdline(args, ostree.ParseTuning(tuning.Contents))...)
+	return append(found, s.auditCmdline(wanted.IgnitionArgs(s.BaseCmdline), args, ostree.ParseTuning(tuning.Contents))...)
 }
 
 func (s Snapshot) auditFiles(wanted *Layout) []Disagreement {
@@ -86,15 +93,18 @@ func (s Snapshot) auditFiles(wanted *Layout) []Disagreement {
 		if entry.Unit {
 			part = PartUnit
 		}
+		owner, unknownOwner := entry.OwnerOn(s.File)
 		switch file, ok := s.Files[entry.Path]; {
 		case !ok, InOSImage(entry.Path): // a real daemon's root lets it write there, which a real node would not
 			found = append(found, disagreement(part, entry.Path, Missing))
-		case slices.Contains(s.Delivered, entry.Path): // it need only exist
+		case slices.Contains(s.Delivered, entry.Path): // the ControllerConfig decides
 		case entry.Appends && !bytes.HasSuffix(file.Contents, entry.Contents), !entry.Appends && !bytes.Equal(file.Contents, entry.Contents):
 			found = append(found, disagreement(part, entry.Path, OtherContents))
 		case file.Mode != entry.Mode:
 			text := fmt.Sprintf("%s %s has mode %04o, not %04o", part, entry.Path, uint32(file.Mode), uint32(entry.Mode))
 			found = append(found, Disagreement{part, OtherMode, entry.Path, text})
+		case unknownOwner == nil && file.Owner != owner:
+			found = append(found, Disagreement{part, OtherOwner, entry.Path, fmt.Sprintf("%s %s has owner %s, not %s", part, entry.Path, file.Owner, owner)})
 		}
 	}
 	return found
@@ -120,6 +130,11 @@ func (s Snapshot) auditSSHKeys(wanted *Layout) []Disagreement {
 	}
 	note(Missing, want, got)
 	note(Extra, got, want)
+	// sshd reads the keys as the user who logs in.
+	_, managed := wanted.At(place)
+	if file, _ := s.File(place); len(found) == 0 && len(got) > 0 && !managed && file.Owner.UID != CoreOwner.UID && file.Mode&0o004 == 0 {
+		found = append(found, Disagreement{PartSSHKey, OtherOwner, place, "core cannot read the SSH keys in " + place})
+	}
 	return found
 }
 
@@ -132,8 +147,7 @@ func keysIn(file []byte) (keys []string) {
 	return keys
 }
 
-func (s Snapshot) auditCmdline(config []string, tunings []ostree.Tuning) []Disagreement {
-	base := slices.Clone(s.BaseCmdline)
+func (s Snapshot) auditCmdline(base, config []string, tunings []ostree.Tuning) []Disagreement {
 	var tuned []string
 	for _, line := range tunings {
 		deleted := func(arg string) bool { return arg == line.Arg }

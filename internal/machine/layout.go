@@ -2,6 +2,7 @@ package machine
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -13,28 +14,32 @@ import (
 
 	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/memo"
+	"github.com/mcosim/mcosim/internal/ostree"
 )
 
 const (
-	// UnitDir holds a machine's units.
-	UnitDir                 = "/etc/systemd/system"
 	defaultMode fs.FileMode = 0o644
 	// maxSize bounds what all the files of a config unpack to.
 	maxSize = 128 << 20
 )
 
-// LayoutEntry is a file, a unit, a drop-in or a link, whose contents are its target.
+// LayoutEntry is a file, a unit, a drop-in, a folder or a link, whose contents are its target.
 type LayoutEntry struct {
 	Path     string
 	Contents []byte
 	// Stored is the contents before they are decompressed.
 	Stored []byte
 	// Mode is 0644 if ModeUnset.
-	Mode      fs.FileMode
-	ModeUnset bool
-	Overwrite *bool
-	Appends   bool
-	Unit      bool
+	Mode             fs.FileMode
+	ModeUnset        bool
+	Overwrite        *bool
+	Appends          bool
+	Unit             bool
+	Folder, HardLink bool
+	User             types.NodeUser
+	Group            types.NodeGroup
+	// BadHash is how the contents fail their verification, which only Ignition makes.
+	BadHash error
 }
 
 // Layout is all that one config puts on a disk. It is shared, and must not be changed.
@@ -43,12 +48,15 @@ type Layout struct {
 	Version string
 	// Entries are the files and then the units, which both Ignition and the daemon write.
 	Entries []LayoutEntry
-	// Links are written by Ignition alone.
-	Links []LayoutEntry
-	// Enabled names the units that the config enables.
-	Enabled []string
-	// SSHKeys is the core user's authorized keys file.
-	SSHKeys []byte
+	// Folders come before the entries, and Extras after: links and empty drop-ins. Only Ignition writes either.
+	Folders, Extras []LayoutEntry
+	Units           []types.Unit
+	// SSHKeys is the core user's authorized keys file, and PasswordHash is "" if that user has no password.
+	SSHKeys      []byte
+	PasswordHash string
+	// Passwd and KernelArguments are for Ignition.
+	Passwd          types.Passwd
+	KernelArguments types.KernelArguments
 
 	byPath map[string]int
 }
@@ -62,7 +70,7 @@ func LayoutOf(raw []byte) (*Layout, error) {
 		if err != nil {
 			return nil, err
 		}
-		l := &Layout{byPath: map[string]int{}}
+		l := &Layout{Units: config.Systemd.Units, Passwd: config.Passwd, KernelArguments: config.KernelArguments, byPath: map[string]int{}}
 		if len(raw) > 0 {
 			if l.Version, err = ignition.Version(raw); err != nil {
 				return nil, err
@@ -72,7 +80,8 @@ func LayoutOf(raw []byte) (*Layout, error) {
 			return nil, err
 		}
 		l.addUnits(config)
-		l.addLinksAndKeys(config)
+		l.addFoldersAndLinks(config)
+		l.addCoreUser(config)
 		return l, nil
 	})
 }
@@ -133,6 +142,7 @@ func (l *Layout) addFiles(config ignition.Config) error {
 			Path: file.Path, Contents: contents, Stored: contents,
 			Mode: fs.FileMode(ptr.Deref(file.Mode, int(defaultMode)) & 0o7777), ModeUnset: file.Mode == nil,
 			Overwrite: file.Overwrite, Appends: len(file.Append) > 0,
+			User: file.User, Group: file.Group, BadHash: ignition.Verify(file.Contents, contents),
 		}
 		if ptr.Deref(file.Contents.Compression, "") != "" {
 			file.Contents.Compression = nil
@@ -146,7 +156,7 @@ func (l *Layout) addFiles(config ignition.Config) error {
 			if err != nil {
 				return err
 			}
-			entry.Contents = slices.Concat(entry.Contents, more)
+			entry.Contents, entry.BadHash = slices.Concat(entry.Contents, more), cmp.Or(entry.BadHash, ignition.Verify(appended, more))
 		}
 		l.add(entry)
 	}
@@ -160,11 +170,12 @@ func (l *Layout) addUnits(config ignition.Config) {
 		}
 	}
 	for _, unit := range config.Systemd.Units {
-		if ptr.Deref(unit.Enabled, false) {
-			l.Enabled = append(l.Enabled, unit.Name)
-		}
 		for _, dropin := range unit.Dropins {
-			add(path.Join(unit.Name+".d", dropin.Name), ptr.Deref(dropin.Contents, ""), defaultMode)
+			name := path.Join(unit.Name+".d", dropin.Name)
+			add(name, ptr.Deref(dropin.Contents, ""), defaultMode)
+			if dropin.Contents != nil && *dropin.Contents == "" {
+				l.Extras = append(l.Extras, LayoutEntry{Path: path.Join(UnitDir, name), Mode: defaultMode, Overwrite: new(true)})
+			}
 		}
 		if ptr.Deref(unit.Mask, false) {
 			add(unit.Name, "/dev/null", fs.ModeSymlink)
@@ -174,17 +185,48 @@ func (l *Layout) addUnits(config ignition.Config) {
 	}
 }
 
-func (l *Layout) addLinksAndKeys(config ignition.Config) {
-	for _, link := range config.Storage.Links {
-		l.Links = append(l.Links, LayoutEntry{
-			Path: link.Path, Contents: []byte(ptr.Deref(link.Target, "")), Mode: fs.ModeSymlink, Overwrite: link.Overwrite,
-		})
+func (l *Layout) addFoldersAndLinks(config ignition.Config) {
+	for _, dir := range config.Storage.Directories {
+		mode := fs.FileMode(ptr.Deref(dir.Mode, 0o755) & 0o7777)
+		l.Folders = append(l.Folders, LayoutEntry{Path: dir.Path, Mode: mode, Folder: true, User: dir.User, Group: dir.Group})
 	}
+	var hardLinks []LayoutEntry
+	for _, link := range config.Storage.Links {
+		entry := LayoutEntry{
+			Path: link.Path, Contents: []byte(ptr.Deref(link.Target, "")), Mode: fs.ModeSymlink,
+			Overwrite: link.Overwrite, HardLink: ptr.Deref(link.Hard, false), User: link.User, Group: link.Group,
+		}
+		if entry.HardLink {
+			hardLinks = append(hardLinks, entry)
+		} else {
+			l.Extras = append(l.Extras, entry)
+		}
+	}
+	l.Extras = append(l.Extras, hardLinks...)
+}
+
+func (l *Layout) addCoreUser(config ignition.Config) {
 	for _, user := range config.Passwd.Users {
-		for _, key := range user.SSHAuthorizedKeys {
-			if user.Name == "core" {
+		if user.Name == CoreUser {
+			l.PasswordHash = usableHash(ptr.Deref(user.PasswordHash, l.PasswordHash))
+			for _, key := range user.SSHAuthorizedKeys {
 				l.SSHKeys = append(l.SSHKeys, key+"\n"...)
 			}
 		}
 	}
+}
+
+// IgnitionArgs returns a command line as the config's own kernelArguments change it.
+func (l *Layout) IgnitionArgs(args []string) []string {
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		return slices.Contains(l.KernelArguments.ShouldNotExist, types.KernelArgument(arg))
+	})
+	for _, wanted := range l.KernelArguments.ShouldExist {
+		for _, arg := range ostree.SplitArgs(string(wanted)) {
+			if !slices.Contains(args, arg) {
+				args = append(args, arg)
+			}
+		}
+	}
+	return args
 }

@@ -120,8 +120,6 @@ func checkFiles(rules release.Reconcilable, files []types.File) error {
 	return nil
 }
 
-const coreUser = "core"
-
 func checkPasswd(rules release.Reconcilable, before, after types.Passwd) error {
 	switch {
 	case differ(before.Groups, after.Groups):
@@ -132,14 +130,14 @@ func checkPasswd(rules release.Reconcilable, before, after types.Passwd) error {
 		return usersChanged("user core may not be deleted")
 	case len(after.Users) == 0:
 		return nil
-	case slices.ContainsFunc(after.Users, func(u types.PasswdUser) bool { return u.Name != coreUser }):
+	case slices.ContainsFunc(after.Users, func(u types.PasswdUser) bool { return u.Name != CoreUser }):
 		return usersChanged("non-core user")
 	}
 	return checkCoreUser(rules, after.Users[len(after.Users)-1])
 }
 
 func checkCoreUser(rules release.Reconcilable, user types.PasswdUser) error {
-	allowed := types.PasswdUser{Name: coreUser, SSHAuthorizedKeys: user.SSHAuthorizedKeys}
+	allowed := types.PasswdUser{Name: CoreUser, SSHAuthorizedKeys: user.SSHAuthorizedKeys}
 	if rules.AllowsPassword {
 		allowed.PasswordHash = user.PasswordHash
 	}

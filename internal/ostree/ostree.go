@@ -12,9 +12,10 @@ import (
 
 // Deployment is a bootable OS. Nothing records who added which argument.
 type Deployment struct {
-	Image string     `json:"image"`
-	OS    release.OS `json:"os"`
-	Args  []string   `json:"args"`
+	Image    string     `json:"image"`
+	OS       release.OS `json:"os"`
+	Args     []string   `json:"args"`
+	Packages Packages   `json:"packages,omitzero"`
 }
 
 // Finalized returns the deployment as it boots. Its arguments pass through the

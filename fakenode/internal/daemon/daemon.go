@@ -36,6 +36,15 @@ type Host interface {
 	Delivered() []string
 	Deliver(path string)
 
+	// Units returns systemd's files. The next four are systemctl.
+	Units() machine.Units
+	EnableUnits(names ...string) error
+	DisableUnits(names ...string) error
+	PresetUnits(names ...string) error
+	ControlService(verb, unit string) error
+	UpdateCATrust()
+	SetPassword(user, hash string) error
+
 	// Booted, Staged and Next are deployments; Next is what a clean reboot would boot.
 	Booted() ostree.Deployment
 	Staged() *ostree.Deployment
@@ -43,7 +52,9 @@ type Host interface {
 	// Stage replaces the staged deployment, or with nil drops it.
 	Stage(deployment *ostree.Deployment)
 	// Rebase is rpm-ostree rebase: it stages an image, which holds os.
-	Rebase(image string, os release.OS)
+	Rebase(image string, os release.OS) error
+	// ChangePackages is rpm-ostree update and override.
+	ChangePackages(change ostree.PackageChange) error
 	// Kargs is rpm-ostree kargs: it stages a change, and returns the next boot's arguments.
 	Kargs(change ostree.ArgsChange) ([]string, error)
 

@@ -42,6 +42,9 @@ func (*bareHost) FIPS() bool                      { return false }
 func (*bareHost) Logf(string, ...any)             {}
 func (*bareHost) TakeEdited() []string            { return nil }
 func (*bareHost) Delivered() []string             { return nil }
+func (*bareHost) Units() machine.Units            { return nil }
+func (*bareHost) EnableUnits(...string) error     { return nil }
+func (*bareHost) DisableUnits(...string) error    { return nil }
 func (*bareHost) Fault() error                    { return nil }
 func (h *bareHost) RemoveFile(path string)        { delete(h.files, path) }
 func (h *bareHost) Booted() ostree.Deployment     { return h.booted }

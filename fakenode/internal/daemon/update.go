@@ -149,15 +149,12 @@ func (d *Daemon) reload(ctx context.Context) (machine.StepResult, error) {
 	if err != nil {
 		return machine.StepResult{}, fmt.Errorf("could not apply update: error processing state and configs. Error: %w", err)
 	}
-	d.eventf("SkipReboot", "Config changes do not require reboot.")
-	switch {
-	case slices.Contains(u.actions, release.ActionRestartCrio):
-		d.host.Logf("crio restarted successfully! Desired config %s has been applied, skipping reboot", u.to.Name)
-	case slices.Contains(u.actions, release.ActionReloadCrio), slices.Contains(u.actions, release.ActionDrainAndReloadCrio):
-		d.host.Logf("crio config reloaded successfully! Desired config %s has been applied, skipping reboot", u.to.Name)
-	default:
-		d.host.Logf("Node has Desired Config %s, skipping reboot", u.to.Name)
+	outcome, err := d.tellServices(u)
+	if err != nil {
+		return machine.StepResult{}, fmt.Errorf("could not apply update: %w", err)
 	}
+	d.eventf("SkipReboot", "Config changes do not require reboot.")
+	d.host.Logf("%s", outcome)
 	if u.from.Name != u.to.Name {
 		d.progressed, d.failures = true, 0
 	}

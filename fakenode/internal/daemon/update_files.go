@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/mcosim/mcosim/internal/machine"
@@ -28,7 +30,11 @@ func (d *Daemon) replaceFiles(before, after *machine.Layout, allUnits bool) erro
 		if entry.Unit && !allUnits && bytes.Equal(old.Contents, entry.Contents) || slices.Contains(d.host.Delivered(), entry.Path) {
 			continue
 		}
-		if err := d.host.WriteFile(entry.Path, machine.File{Contents: entry.Contents, Mode: entry.Mode}); err != nil {
+		owner, err := entry.OwnerOn(d.host.ReadFile)
+		if err != nil {
+			return fmt.Errorf("failed to retrieve file ownership for file %q: %w", entry.Path, err)
+		}
+		if err := d.host.WriteFile(entry.Path, machine.File{Contents: entry.Contents, Mode: entry.Mode, Owner: owner}); err != nil {
 			return err
 		}
 	}
@@ -44,7 +50,7 @@ func (d *Daemon) replaceFiles(before, after *machine.Layout, allUnits bool) erro
 			return err
 		}
 	}
-	return nil
+	return d.enableUnits(before, after, allUnits)
 }
 
 func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
@@ -52,7 +58,16 @@ func (d *Daemon) writeSSHKeys(u *update) (undoFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func() error { return d.replaceSSHKeys(after, before) }, d.replaceSSHKeys(before, after)
+	return func() error { return d.updateCoreUser(after, before) }, d.updateCoreUser(before, after)
+}
+
+func (d *Daemon) updateCoreUser(before, after *machine.Layout) error {
+	if d.release.Reconcilable.AllowsPassword && before.PasswordHash != after.PasswordHash {
+		if err := d.host.SetPassword(machine.CoreUser, cmp.Or(after.PasswordHash, "*")); err != nil {
+			return err
+		}
+	}
+	return d.replaceSSHKeys(before, after)
 }
 
 // replaceSSHKeys also removes the keys that an older OS kept elsewhere.
@@ -68,7 +83,7 @@ func (d *Daemon) replaceSSHKeys(before, after *machine.Layout) error {
 	if path != machine.SSHKeysPath {
 		d.host.RemoveFile(machine.SSHKeysPath)
 	}
-	return d.host.WriteFile(path, machine.File{Contents: after.SSHKeys, Mode: 0o600})
+	return d.host.WriteFile(path, machine.File{Contents: after.SSHKeys, Mode: 0o600, Owner: machine.CoreOwner})
 }
 
 func (d *Daemon) storeConfig(u *update) (undoFunc, error) {

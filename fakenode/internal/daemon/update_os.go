@@ -26,14 +26,23 @@ func (d *Daemon) stageOSImage(u *update) (undoFunc, error) {
 	if err := release.CheckExtensions(d.release.Extensions, u.to.Spec.Extensions); err != nil {
 		return nil, err
 	}
-	changesOS := u.to.Spec.OSImageURL != u.from.Spec.OSImageURL || !slices.Equal(u.from.Spec.KernelArguments, u.to.Spec.KernelArguments)
+	packages := ostree.PackagesFor(u.to.Spec.Extensions, u.to.Spec.KernelType)
+	changesPackages := !ostree.PackagesFor(u.from.Spec.Extensions, u.from.Spec.KernelType).ChangeTo(packages).Empty()
+	changesOS := changesPackages || u.to.Spec.OSImageURL != u.from.Spec.OSImageURL || !slices.Equal(u.from.Spec.KernelArguments, u.to.Spec.KernelArguments)
 	if changesOS && d.release.Node.Update.DiscardsStaged {
 		d.host.Stage(nil)
 	}
 	undo, next, image := d.restoreStaged(), d.host.Next(), u.to.Spec.OSImageURL
 	if image != "" && image != u.from.Spec.OSImageURL && image != next.Image {
 		d.host.Logf("Updating OS to %s", image)
-		d.host.Rebase(image, d.release.Node.OS)
+		if err := d.host.Rebase(image, d.release.Node.OS); err != nil {
+			return nil, err
+		}
+	}
+	if changesPackages {
+		if err := d.host.ChangePackages(next.Packages.ChangeTo(packages)); err != nil {
+			return nil, errors.Join(err, undo())
+		}
 	}
 	return undo, nil
 }

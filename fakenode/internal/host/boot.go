@@ -68,7 +68,7 @@ type Boot struct {
 
 // PowerOn starts one boot.
 func PowerOn(spec machine.Spec, hardware Hardware, launcher Launcher) *Boot {
-	h := &Host{spec: spec, disk: guardedDisk{Disk: hardware.Disk}}
+	h := &Host{spec: spec, disk: guardedDisk{Disk: hardware.Disk}, loaded: map[string]map[string]machine.File{}}
 	return &Boot{host: h, hardware: hardware, launcher: launcher, last: machine.Then(machine.StepBoot)}
 }
 

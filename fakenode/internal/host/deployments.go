@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -25,10 +26,24 @@ func (h *Host) Next() ostree.Deployment { return ptr.Deref(h.staged, h.state.Boo
 func (h *Host) Stage(deployment *ostree.Deployment) { h.staged = deployment }
 
 // Rebase is rpm-ostree rebase: it stages an image, which holds os.
-func (h *Host) Rebase(image string, os release.OS) {
+func (h *Host) Rebase(image string, os release.OS) error {
 	next := h.Next()
+	// An OS that boots no containers rebases to a commit, and takes the same commit again.
+	if image == next.Image && h.Booted().OS.BootsContainers {
+		return ostree.Refusal("Old and new refs are equal: " + image)
+	}
 	next.Image, next.OS = image, os
 	h.staged = &next
+	return nil
+}
+
+// ChangePackages is rpm-ostree update or override: it stages a change, if there is one.
+func (h *Host) ChangePackages(change ostree.PackageChange) (err error) {
+	next := h.Next()
+	if next.Packages, err = next.Packages.Apply(change); err == nil && !change.Empty() {
+		h.staged = &next
+	}
+	return err
 }
 
 // ShuttingDown reports whether a reboot has been asked for.
@@ -49,7 +64,7 @@ func (h *Host) editArgs(change ostree.ArgsChange) (err error) {
 		return nil
 	}
 	next := h.Next()
-	if next.Args, err = ostree.Edit(h.state.Booted.OS, next.Args, change); err == nil {
+	if next.Args, err = ostree.Edit(h.state.Booted.OS, next.Args, change); err == nil && !slices.Equal(next.Args, h.Next().Args) {
 		h.staged = &next
 	}
 	return err

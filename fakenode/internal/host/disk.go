@@ -21,6 +21,8 @@ type Disk interface {
 	Write(path string, file machine.File) error
 	// Append adds to the end of a file, which it makes if need be.
 	Append(path string, data []byte) error
+	// MakeFolder makes a folder, and those that lead to it. Only a real daemon can see its mode.
+	MakeFolder(path string, mode fs.FileMode) error
 	// Remove succeeds if there is no such file.
 	Remove(path string) error
 	// List returns the paths of all files under a folder, sorted.
@@ -123,6 +125,10 @@ func (d *memoryDisk) Append(name string, data []byte) error {
 	file.Contents = append(file.Contents, data...)
 	d.files[name] = file
 	return nil
+}
+
+func (d *memoryDisk) MakeFolder(name string, _ fs.FileMode) error {
+	return d.makeRoom(clean(name) + "/.")
 }
 
 func (d *memoryDisk) Remove(name string) error {

@@ -13,14 +13,20 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 )
 
-// modesPath is the journal in which a folder disk keeps modes other than the
+// modesPath is the journal in which a folder disk keeps modes and owners other than the
 // default. On the host every file is private and plain, so a mode of 0000 locks
 // nobody out, a setuid bit grants nothing, and a link leads nowhere.
 const modesPath = "/.modes"
 
 type folderDisk struct {
 	root  *os.Root
-	modes map[string]fs.FileMode
+	modes map[string]access
+}
+
+// access is a file's mode and owner.
+type access struct {
+	mode  fs.FileMode
+	owner machine.Owner
 }
 
 // OpenDisk returns the disk that is kept in a folder, which it makes if need be.
@@ -33,7 +39,7 @@ func OpenDisk(dir string) (Disk, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening a node's disk: %w", err)
 	}
-	d := &folderDisk{root: root, modes: map[string]fs.FileMode{}}
+	d := &folderDisk{root: root, modes: map[string]access{}}
 	if err := d.loadModes(); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the disk in %s: %w", dir, err), root.Close())
 	}
@@ -47,28 +53,28 @@ func (d *folderDisk) loadModes() error {
 	}
 	for line := range bytes.Lines(journal) {
 		var name string
-		var mode uint32
-		if _, err := fmt.Sscanf(string(line), "%o %q", &mode, &name); err != nil {
+		var a access
+		if _, err := fmt.Sscanf(string(line), "%o %d:%d %q", &a.mode, &a.owner.UID, &a.owner.GID, &name); err != nil {
 			return fmt.Errorf("%s: %w", modesPath, err)
 		}
-		d.modes[name] = fs.FileMode(mode)
+		d.modes[name] = a
 	}
 	return nil
 }
 
-func (d *folderDisk) mode(name string) fs.FileMode {
-	if mode, ok := d.modes[name]; ok {
-		return mode
+func (d *folderDisk) access(name string) access {
+	if a, ok := d.modes[name]; ok {
+		return a
 	}
-	return defaultMode
+	return access{mode: defaultMode}
 }
 
-func (d *folderDisk) setMode(name string, mode fs.FileMode) error {
-	if d.mode(name) == mode {
+func (d *folderDisk) setAccess(name string, a access) error {
+	if d.access(name) == a {
 		return nil
 	}
-	d.modes[name] = mode
-	return d.put(modesPath, os.O_APPEND, fmt.Appendf(nil, "%o %q\n", uint32(mode), name))
+	d.modes[name] = a
+	return d.put(modesPath, os.O_APPEND, fmt.Appendf(nil, "%o %s %q\n", uint32(a.mode), a.owner, name))
 }
 
 func (d *folderDisk) Read(name string) (machine.File, error) {
@@ -80,7 +86,7 @@ func (d *folderDisk) Read(name string) (machine.File, error) {
 	if isNoFile(err) {
 		return machine.File{}, refuse(name, syscall.ENOENT)
 	}
-	return machine.File{Contents: contents, Mode: d.mode(name)}, err
+	return machine.File{Contents: contents, Mode: d.access(name).mode, Owner: d.access(name).owner}, err
 }
 
 func isNoFile(err error) bool {
@@ -97,7 +103,7 @@ func (d *folderDisk) Write(name string, file machine.File) error {
 			return err
 		}
 	}
-	return d.setMode(name, file.Mode)
+	return d.setAccess(name, access{file.Mode, file.Owner})
 }
 
 func (d *folderDisk) Append(name string, data []byte) error {
@@ -128,6 +134,10 @@ func (d *folderDisk) put(name string, flag int, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
+func (d *folderDisk) MakeFolder(name string, _ fs.FileMode) error {
+	return d.root.MkdirAll("."+clean(name), 0o700)
+}
+
 func (d *folderDisk) Remove(name string) error {
 	name = clean(name)
 	if _, err := d.Read(name); errors.Is(err, fs.ErrNotExist) {
@@ -136,7 +146,7 @@ func (d *folderDisk) Remove(name string) error {
 	if err := d.root.Remove("." + name); err != nil {
 		return err
 	}
-	return d.setMode(name, defaultMode)
+	return d.setAccess(name, access{mode: defaultMode})
 }
 
 func (d *folderDisk) List(dir string) ([]string, error) {

@@ -2,11 +2,15 @@ package host
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/mcosim/mcosim/internal/machine"
 )
@@ -32,9 +36,42 @@ func (d *rootDisk) Read(name string) (machine.File, error) {
 	case err != nil || !info.Mode().IsRegular():
 		return machine.File{}, refuse(name, syscall.ENOENT)
 	}
-	contents, err := d.root.ReadFile("." + name)
+	in, err := d.root.Open("." + name)
+	if err != nil {
+		return machine.File{}, err
+	}
+	defer in.Close()
+	contents, err := io.ReadAll(in)
 	stat, _ := info.Sys().(*syscall.Stat_t)
-	return machine.File{Contents: contents, Mode: fs.FileMode(stat.Mode & 0o7777)}, err
+	return machine.File{Contents: contents, Mode: fs.FileMode(stat.Mode & 0o7777), Owner: OwnerOf(in)}, err
+}
+
+// ownerAttribute holds a file's owner, since a confined machine may have only one real user.
+const ownerAttribute = "user.mcosim.owner"
+
+// OwnerOf returns the owner of an open file of a root disk.
+func OwnerOf(file *os.File) (owner machine.Owner) {
+	text := make([]byte, 32)
+	if n, err := unix.Fgetxattr(int(file.Fd()), ownerAttribute, text); err == nil {
+		owner, _ = machine.ParseOwner(string(text[:n]))
+	}
+	return owner
+}
+
+// SetOwner changes the owner of an open file of a root disk.
+func SetOwner(file *os.File, owner machine.Owner) error {
+	if owner == OwnerOf(file) {
+		return nil
+	}
+	if err := unix.Fsetxattr(int(file.Fd()), ownerAttribute, []byte(owner.String()), 0); err != nil {
+		return fmt.Errorf("keeping a file's owner in an extended attribute: %w", err)
+	}
+	return nil
+}
+
+func (d *rootDisk) MakeFolder(name string, mode fs.FileMode) error {
+	name = "." + clean(name)
+	return errors.Join(d.root.MkdirAll(name, 0o755), d.root.Chmod(name, mode.Perm()))
 }
 
 func (d *rootDisk) Write(name string, file machine.File) error {
@@ -77,7 +114,7 @@ func (d *rootDisk) put(name string, flag int, file machine.File) error {
 		return err
 	}
 	_, err = out.Write(file.Contents)
-	return errors.Join(err, syscall.Fchmod(int(out.Fd()), uint32(file.Mode)), out.Close())
+	return errors.Join(err, SetOwner(out, file.Owner), syscall.Fchmod(int(out.Fd()), uint32(file.Mode)), out.Close())
 }
 
 func (d *rootDisk) Remove(name string) error {

@@ -29,10 +29,17 @@ func (b *Boot) Edit(_ context.Context, edit machine.Edit) error {
 
 func (b *Boot) edit(edit machine.Edit) error {
 	for _, name := range slices.Sorted(maps.Keys(edit.Write)) {
-		if err := b.host.disk.write(name, edit.Write[name]); err != nil {
+		file := edit.Write[name]
+		old, _ := b.host.ReadFile(name)
+		file.Owner = old.Owner
+		if err := b.host.disk.write(name, file); err != nil {
 			return err
 		}
 		b.host.edited = append(b.host.edited, clean(name))
+		// To tell a service of a hand edit is not the daemon's job.
+		for _, loaded := range b.host.loaded {
+			loaded[clean(name)] = file
+		}
 	}
 	for _, name := range edit.Remove {
 		b.host.disk.remove(name)

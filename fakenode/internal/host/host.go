@@ -25,6 +25,8 @@ type Host struct {
 	rand         *rand.Rand
 	staged       *ostree.Deployment
 	shuttingDown bool
+	// loaded holds, for each service, its files as it last read them.
+	loaded map[string]map[string]machine.File
 	// edited lists the paths that were written by hand, for a program that watches for them.
 	edited []string
 
@@ -54,6 +56,9 @@ func (h *Host) FIPS() bool { return h.state.FIPS }
 // ReadFile returns a file, if it exists.
 func (h *Host) ReadFile(path string) (machine.File, bool) { return h.disk.read(path) }
 
+// ReadFolder returns the files under a folder, by path.
+func (h *Host) ReadFolder(path string) map[string]machine.File { return h.disk.readAll(path) }
+
 // WriteFile creates or replaces a file.
 func (h *Host) WriteFile(path string, file machine.File) error { return h.disk.write(path, file) }
 
@@ -78,8 +83,19 @@ func (h *Host) Deliver(path string) {
 	}
 }
 
+// FinishFirstBoot keeps the first-boot unit from running again.
+func (h *Host) FinishFirstBoot() {
+	if h.state.FirstBootPending {
+		h.state.FirstBootPending = false
+		h.saveState()
+	}
+}
+
 // Reboot begins a clean shutdown.
 func (h *Host) Reboot() { h.shuttingDown = true }
 
 // Fault is a failure of the computer that runs the simulation, such as a full disk.
 func (h *Host) Fault() error { return h.disk.fault }
+
+// NoteFault records such a failure, which ends the run at the next step.
+func (h *Host) NoteFault(err error) { h.disk.noteFault(err) }

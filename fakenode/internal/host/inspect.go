@@ -15,20 +15,15 @@ func (b *Boot) Inspect(context.Context) (machine.Snapshot, error) {
 	if err := b.host.loadState(); err != nil {
 		return machine.Snapshot{}, err
 	}
-	names, err := b.host.disk.List("/")
-	b.host.disk.noteFault(err)
 	snapshot := machine.Snapshot{
 		BootID:      b.host.state.BootID,
 		OSImage:     b.host.state.Booted.Image,
 		Cmdline:     slices.Clone(b.host.state.Booted.Args),
 		BaseCmdline: ostree.SplitArgs(b.host.spec.Image.KernelArgs...),
-		Files:       make(map[string]machine.File, len(names)),
+		Files:       b.host.disk.readAll("/"),
+		Packages:    b.host.state.Booted.Packages,
+		Services:    b.host.services(),
 		Delivered:   slices.Clone(b.host.state.Delivered),
-	}
-	for _, name := range names {
-		if !isReserved(name) {
-			snapshot.Files[name], _ = b.host.disk.read(name)
-		}
 	}
 	return snapshot, b.fault()
 }

@@ -24,6 +24,7 @@ func (b *Boot) boot(context.Context) (machine.StepResult, error) {
 	id := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%d", h.spec.Seed, h.spec.Name, h.state.Boots))
 	h.state.BootID = fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 	h.rand = rand.New(rand.NewPCG(binary.BigEndian.Uint64(id[16:]), binary.BigEndian.Uint64(id[24:])))
+	h.startServices()
 	h.saveState()
 	h.Logf("Boot %s: %s %v", h.state.BootID, h.state.Booted.Image, h.state.Booted.Args)
 
@@ -43,7 +44,9 @@ func (b *Boot) boot(context.Context) (machine.StepResult, error) {
 
 func (h *Host) unpackImage() error {
 	for _, name := range slices.Sorted(maps.Keys(h.spec.Image.Files)) {
-		if err := h.WriteFile(name, machine.Text([]byte(h.spec.Image.Files[name]))); err != nil {
+		// The image may write where no program can.
+		if err := h.disk.Write(name, machine.Text([]byte(h.spec.Image.Files[name]))); err != nil {
+			h.disk.noteFault(err)
 			return err
 		}
 	}

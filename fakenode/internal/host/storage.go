@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"strings"
 	"syscall"
 
@@ -30,8 +31,8 @@ type state struct {
 	Joined           bool     `json:"joined"`
 	Delivered        []string `json:"delivered,omitempty"`
 
-	Enabled []string            `json:"enabled,omitempty"`
-	Records []map[string]string `json:"records,omitempty"`
+	Services map[string]machine.Service `json:"services,omitempty"`
+	Records  []map[string]string        `json:"records,omitempty"`
 	// FinalizeErrors is by the number of the boot.
 	FinalizeErrors map[uint64]string `json:"finalizeErrors,omitempty"`
 }
@@ -41,7 +42,7 @@ func (h *Host) loadState() error {
 		return nil
 	}
 	image := h.spec.Image
-	loaded := &state{}
+	loaded := &state{Services: map[string]machine.Service{}}
 	if file, ok := h.disk.read(statePath); !ok {
 		loaded.Booted = ostree.Deployment{Image: image.OSImage, OS: image.OS, Args: image.KernelArgs}.Finalized()
 	} else if err := json.Unmarshal(file.Contents, loaded); err != nil {
@@ -77,6 +78,22 @@ func (d *guardedDisk) read(name string) (machine.File, bool) {
 		d.noteFault(err)
 	}
 	return file, err == nil
+}
+
+// readAll returns the files at these paths and under them.
+func (d *guardedDisk) readAll(paths ...string) map[string]machine.File {
+	files := map[string]machine.File{}
+	for _, path := range paths {
+		names, err := d.List(path)
+		d.noteFault(err)
+		for _, name := range append(names, path) {
+			if file, exists := d.read(name); exists {
+				files[name] = file
+			}
+		}
+	}
+	maps.DeleteFunc(files, func(name string, _ machine.File) bool { return isReserved(name) })
+	return files
 }
 
 func (d *guardedDisk) write(name string, file machine.File) error {

@@ -1,40 +1,84 @@
 package host
 
 import (
-	"path"
-	"slices"
+	"fmt"
+	"io/fs"
 
 	"github.com/mcosim/mcosim/internal/machine"
 )
 
-// Units returns the names of the unit files in /etc. No unit is ever run.
-func (h *Host) Units() (names []string) {
-	paths, err := h.disk.List(machine.UnitDir)
-	h.disk.noteFault(err)
-	for _, file := range paths {
-		if path.Dir(file) == machine.UnitDir {
-			names = append(names, path.Base(file))
+// Units returns systemd's files: units, drop-ins, links and presets.
+func (h *Host) Units() machine.Units {
+	return h.disk.readAll(machine.UnitDir, machine.OSUnitDir, machine.PresetDir, machine.OSPresetDir)
+}
+
+// EnableUnits is systemctl enable. It makes no link if it refuses any unit.
+func (h *Host) EnableUnits(names ...string) error {
+	units := h.Units()
+	for _, name := range names {
+		switch units.State(name) {
+		case machine.UnitAbsent:
+			return fmt.Errorf("Failed to enable unit: Unit file %s does not exist", name) //nolint:staticcheck // systemd's words
+		case machine.UnitMasked:
+			return fmt.Errorf("Failed to enable unit: Unit file %s is masked", units.Path(name)) //nolint:staticcheck // systemd's words
+		default:
 		}
 	}
-	return names
+	return h.link(units, names)
 }
 
-// Enabled reports whether a unit is enabled.
-func (h *Host) Enabled(unit string) bool { return slices.Contains(h.state.Enabled, unit) }
-
-// Enable enables or disables a unit.
-func (h *Host) Enable(unit string, enabled bool) {
-	h.state.Enabled = slices.DeleteFunc(h.state.Enabled, func(name string) bool { return name == unit })
-	if enabled {
-		h.state.Enabled = append(h.state.Enabled, unit)
+func (h *Host) link(units machine.Units, names []string) error {
+	for _, name := range names {
+		for _, link := range units.InstallLinks(name) {
+			if err := h.WriteFile(link, machine.File{Contents: []byte(units.Path(name)), Mode: fs.ModeSymlink}); err != nil {
+				return err
+			}
+		}
 	}
-	h.saveState()
+	return nil
 }
 
-// FinishFirstBoot keeps the first-boot unit from running again.
-func (h *Host) FinishFirstBoot() {
-	if h.state.FirstBootPending {
-		h.state.FirstBootPending = false
-		h.saveState()
+// DisableUnits is systemctl disable.
+func (h *Host) DisableUnits(names ...string) error {
+	units := h.Units()
+	for _, name := range names {
+		if units.State(name) == machine.UnitAbsent {
+			return fmt.Errorf("Failed to disable unit: Unit file %s does not exist", name) //nolint:staticcheck // systemd's words
+		}
+		for _, link := range units.Links(name) {
+			h.RemoveFile(link)
+		}
 	}
+	return nil
+}
+
+// PresetUnits is systemctl preset.
+func (h *Host) PresetUnits(names ...string) error {
+	units := h.Units()
+	for _, name := range names {
+		apply := h.DisableUnits
+		if units.PresetEnables(name) {
+			apply = h.EnableUnits
+		}
+		if err := apply(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// presetAll is what systemd does at a machine's first boot. It passes over a unit that it cannot enable.
+func (h *Host) presetAll(served *machine.Layout) error {
+	units := h.Units()
+	names := units.Names()
+	for _, unit := range served.Units {
+		names = append(names, unit.Name) // an instance has no file of its own
+	}
+	var enabled []string
+	for _, name := range names {
+		if units.PresetEnables(name) {
+			enabled = append(enabled, name)
+		}
+	}
+	return h.link(units, enabled)
 }

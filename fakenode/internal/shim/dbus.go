@@ -5,13 +5,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 
 	"github.com/godbus/dbus/v5"
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
-	"github.com/mcosim/mcosim/internal/machine"
 )
 
 // BusSocket is where systemd takes D-Bus calls from root.
@@ -69,12 +67,9 @@ func listUnitFiles(m Machine) []unitFile {
 	defer m.Unlock()
 	m.Logf("D-Bus ListUnitFiles")
 	files := []unitFile{}
-	for _, unit := range m.Units() {
-		state := "disabled"
-		if m.Enabled(unit) {
-			state = "enabled"
-		}
-		files = append(files, unitFile{path.Join(machine.UnitDir, unit), state})
+	units := m.Units()
+	for _, unit := range units.Names() {
+		files = append(files, unitFile{units.Path(unit), string(units.State(unit))})
 	}
 	return files
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
@@ -26,6 +27,16 @@ var rpmOSTreeCommands = []command{
 	}},
 	{"rpm-ostree rebase --experimental * --custom-origin-url * --custom-origin-description *",
 		func(m Machine, args []string, _ string) (wire.Reply, error) { return rebase(m, args[1], pivotPrefix) }},
+	{"rpm-ostree update", changePackages("")},
+	{"rpm-ostree update ...", changePackages("")},
+	{"rpm-ostree override remove ...", changePackages("remove")},
+	{"rpm-ostree override reset ...", changePackages("reset")},
+	{"rpm -q *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		if m.Booted().Packages.Has(args[0]) {
+			return wire.Reply{Stdout: args[0] + "\n"}, nil
+		}
+		return wire.Reply{Stdout: "package " + args[0] + " is not installed\n", Code: 1}, nil
+	}},
 	{"rpm-ostree cleanup -p", func(m Machine, _ []string, _ string) (wire.Reply, error) {
 		m.Stage(nil)
 		return wire.Reply{}, nil
@@ -42,11 +53,16 @@ type deployment struct {
 	Checksum     string   `json:"checksum"`
 	Container    string   `json:"container-image-reference"`
 	CustomOrigin []string `json:"custom-origin"`
+	Layered      []string `json:"requested-packages"`
+	Removed      []string `json:"requested-base-removals"`
 }
 
 func status(m Machine, _ []string, _ string) (wire.Reply, error) {
 	describe := func(d ostree.Deployment, booted bool) deployment {
-		return deployment{booted, !booted, fmt.Sprintf("%x", sha256.Sum256([]byte(d.Image))), containerPrefix + d.Image, []string{pivotPrefix + d.Image}}
+		return deployment{
+			booted, !booted, fmt.Sprintf("%x", sha256.Sum256([]byte(d.Image))), containerPrefix + d.Image, []string{pivotPrefix + d.Image},
+			d.Packages.Layered, d.Packages.Removed,
+		}
 	}
 	var deployments []deployment
 	if staged := m.Staged(); staged != nil {
@@ -86,6 +102,39 @@ func rebase(m Machine, origin, prefix string) (wire.Reply, error) {
 	if !known {
 		return wire.Reply{}, errUnknown
 	}
-	m.Rebase(image, m.OS)
-	return wire.Reply{}, nil
+	return failure(m.Rebase(image, m.OS))
+}
+
+// changePackages is update or, with a verb, override. Only override takes packages without a flag.
+func changePackages(verb string) action {
+	return func(m Machine, args []string, _ string) (wire.Reply, error) {
+		var change ostree.PackageChange
+		flags := map[string]*[]string{"--install": &change.Install, "--uninstall": &change.Uninstall}
+		for ; len(args) > 0; args = args[1:] {
+			list := map[string]*[]string{"remove": &change.Remove, "reset": &change.Reset}[verb]
+			if flags[args[0]] != nil && len(args) > 1 {
+				list, args = flags[args[0]], args[1:]
+			}
+			if list == nil || strings.HasPrefix(args[0], "-") {
+				return wire.Reply{}, errUnknown
+			}
+			*list = append(*list, args[0])
+		}
+		if len(change.Install) > 0 && !hasExtensionsRepo(m) {
+			return failure(fmt.Errorf("Packages not found: %s", strings.Join(change.Install, ", "))) //nolint:staticcheck // rpm-ostree's words
+		}
+		return failure(m.ChangePackages(change))
+	}
+}
+
+// hasExtensionsRepo reports whether a repository is configured that an image was unpacked into. It has every package.
+func hasExtensionsRepo(m Machine) bool {
+	for _, repo := range m.ReadFolder("/etc/yum.repos.d") {
+		for line := range strings.Lines(string(repo.Contents)) {
+			if dir, isURL := strings.CutPrefix(strings.TrimSpace(line), "baseurl="); isURL && len(m.ReadFolder(path.Join(dir, "repodata"))) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }

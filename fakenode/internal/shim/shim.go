@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/release"
 )
 
@@ -32,11 +33,13 @@ type Machine struct {
 // no flag, and a last ... for one or more of any kind.
 type command struct {
 	pattern string
-	// run gets the arguments that the pattern leaves open, and the standard input.
-	run func(m Machine, args []string, stdin string) (wire.Reply, error)
+	run     action
 }
 
-func prints(text string) func(Machine, []string, string) (wire.Reply, error) {
+// action gets the arguments that a pattern leaves open, and the standard input.
+type action func(m Machine, args []string, stdin string) (wire.Reply, error)
+
+func prints(text string) action {
 	return func(Machine, []string, string) (wire.Reply, error) { return wire.Reply{Stdout: text}, nil }
 }
 
@@ -71,10 +74,22 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, imageCommands, 
 	{"runuser -u core -- mkdir -m 0700 -p *", func(m Machine, args []string, _ string) (wire.Reply, error) {
 		return failure(m.MkdirAll(args[0], 0o700))
 	}},
-	{"getent shadow core", prints("core:*:::::::\n")},
-	{"usermod -p * core", inert},
+	{"getent shadow *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		shadow, _ := m.ReadFile(machine.ShadowPath)
+		if account := machine.Account(shadow, args[0]); account != nil {
+			return wire.Reply{Stdout: strings.Join(account, ":") + "\n"}, nil
+		}
+		return wire.Reply{Code: 2}, nil
+	}},
+	{"usermod -p * *", func(m Machine, args []string, _ string) (wire.Reply, error) {
+		return failure(m.SetPassword(args[1], args[0]))
+	}},
+	{"update-ca-trust", func(m Machine, _ []string, _ string) (wire.Reply, error) {
+		m.UpdateCATrust()
+		return wire.Reply{}, nil
+	}},
 	{"mount --rbind * *", func(m Machine, args []string, _ string) (wire.Reply, error) { return failure(m.Bind(args[0], args[1])) }},
-	{"update-ca-trust", inert},
+	// The host has no network card whose name could be kept.
 	{"nmstatectl persist-nic-names --root * --kargs-out *", inert},
 	{"nmstatectl persist-nic-names --root * --kargs-out * --cleanup", inert},
 	{"mokutil --sb-state", prints("SecureBoot disabled\n")},

@@ -2,41 +2,46 @@ package shim
 
 import (
 	"encoding/json"
-	"slices"
+	"path"
 	"strings"
 
+	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
+	"github.com/mcosim/mcosim/internal/machine"
 )
 
-var systemdCommands = []command{
-	{"systemd-run --unit machine-config-daemon-reboot --description * ...", reboot},
+// RebootUnit is the transient unit in which a daemon asks for a reboot.
+const RebootUnit = "machine-config-daemon-reboot"
 
-	{"systemctl enable ...", enable(true)},
-	{"systemctl disable ...", enable(false)},
-	// The host has no preset files, and OpenShift's default is to disable.
-	{"systemctl preset ...", enable(false)},
+var systemdCommands = []command{
+	{"systemd-run --unit " + RebootUnit + " --description * ...", reboot},
+
+	{"systemctl enable ...", onUnits((*host.Host).EnableUnits)},
+	{"systemctl disable ...", onUnits((*host.Host).DisableUnits)},
+	{"systemctl preset ...", onUnits((*host.Host).PresetUnits)},
 	{"systemctl is-enabled *", func(m Machine, args []string, _ string) (wire.Reply, error) {
-		if m.Enabled(args[0]) {
-			return wire.Reply{Stdout: "enabled\n"}, nil
-		}
-		return wire.Reply{Stdout: "disabled\n", Code: 1}, nil
+		state := m.Units().State(unitName(args[0]))
+		code := map[machine.UnitState]int{machine.UnitDisabled: 1, machine.UnitMasked: 1, machine.UnitAbsent: 4}[state]
+		return wire.Reply{Stdout: string(state) + "\n", Code: code}, nil
 	}},
-	// No unit runs, so none can fail or needs to hear of a change.
+	{"systemctl reload *", control("reload")},
+	{"systemctl restart *", control("restart")},
+	{"systemctl try-restart *", control("restart")},
+	{"systemctl start *", control("start")},
+	{"systemctl stop *", control("stop")},
+	// The host reads unit files anew at each call, and no unit runs that could fail.
 	{"systemctl daemon-reload", inert},
-	{"systemctl reload *", inert},
-	{"systemctl restart *", inert},
-	{"systemctl try-restart *", inert},
-	{"systemctl list-units --state=failed --no-legend", inert},
+	{"systemctl list-units --state=failed --no-legend", prints("")},
 
 	// The daemon's own log has these messages already.
 	{"logger", inert},
 	{"logger --help", prints(" --journald[=<file>]  write journald entry\n")},
 	{"logger --journald", addRecord},
 	{"journalctl -o json _UID=0 *", listRecords},
-	{"journalctl --list-boots", inert},
+	{"journalctl --list-boots", prints("")},
 	// Nobody has logged in.
-	{"journalctl -b -o cat -u systemd-logind.service *", inert},
-	{"journalctl -b -f -o cat -u systemd-logind.service *", inert},
+	{"journalctl -b -o cat -u systemd-logind.service *", prints("")},
+	{"journalctl -b -f -o cat -u systemd-logind.service *", prints("")},
 	{"journalctl -b -1 -o cat _UID=0 -u ostree-finalize-staged.service", func(m Machine, _ []string, _ string) (wire.Reply, error) {
 		if cause := m.FinalizeError(); cause != "" {
 			return wire.Reply{Stdout: "error: " + cause + "\n"}, nil
@@ -53,16 +58,29 @@ func reboot(m Machine, args []string, _ string) (wire.Reply, error) {
 	return wire.Reply{}, nil
 }
 
-func enable(enabled bool) func(Machine, []string, string) (wire.Reply, error) {
-	return func(m Machine, units []string, _ string) (wire.Reply, error) {
-		if slices.ContainsFunc(units, func(unit string) bool { return strings.HasPrefix(unit, "-") }) {
-			return wire.Reply{}, errUnknown
-		}
-		for _, unit := range units {
-			m.Enable(unit, enabled)
-		}
-		return wire.Reply{}, nil
+// unitName adds the suffix that systemctl assumes.
+func unitName(name string) string {
+	if path.Ext(name) == "" {
+		return name + ".service"
 	}
+	return name
+}
+
+func onUnits(do func(*host.Host, ...string) error) action {
+	return func(m Machine, args []string, _ string) (wire.Reply, error) {
+		var units []string
+		for _, arg := range args {
+			if strings.HasPrefix(arg, "-") {
+				return wire.Reply{}, errUnknown
+			}
+			units = append(units, unitName(arg))
+		}
+		return failure(do(m.Host, units...))
+	}
+}
+
+func control(verb string) action {
+	return onUnits(func(h *host.Host, units ...string) error { return h.ControlService(verb, units[0]) })
 }
 
 func addRecord(m Machine, _ []string, stdin string) (wire.Reply, error) {

@@ -30,17 +30,12 @@ func (r *Root) furnish(h *host.Host) error {
 	for _, name := range shim.Names() {
 		files[path.Join(shimDir, name)] = script
 	}
-	// A sandbox has one user, so core is root too.
-	for name, contents := range map[string]string{
-		"/etc/os-release": "ID=rhcos\nVARIANT_ID=coreos\nVERSION_ID=9.6\n",
-		"/etc/passwd":     "core:x:0:0::/home/core:/bin/sh\nroot:x:0:0::/root:/bin/sh\n",
-		"/etc/group":      "core:x:0:\nroot:x:0:\n",
-	} {
-		if _, exists := h.ReadFile(name); !exists {
-			files[name] = text(contents)
-		}
+	// Every file seems to belong to uid 0, and a daemon removes a .ssh folder that is not core's. So core has that uid too.
+	const secondCore = "\ncore:x:0:0::/var/home/core:/bin/bash"
+	if passwd, _ := h.ReadFile(machine.PasswdPath); !strings.Contains(string(passwd.Contents), secondCore) {
+		files[machine.PasswdPath] = text(strings.Replace(string(passwd.Contents), "\nroot:", secondCore+"\nroot:", 1))
 	}
-	var err error
+	err := r.keepOwners(h)
 	for name, file := range files {
 		err = errors.Join(err, h.WriteFile(name, file))
 	}

@@ -41,11 +41,12 @@ func (p *Process) serveCall(l *launch, conn net.Conn) {
 			return
 		}
 		var injected error
-		if call.Args[0] == "systemd-run" {
+		reboots := slices.Contains(call.Args, shim.RebootUnit)
+		if reboots {
 			injected, p.rebootFailure = p.rebootFailure, nil
 		}
 		p.carryOut(b, injected)
-		if call.Args[0] == "systemd-run" {
+		if reboots {
 			b.step = machine.StepRun
 			p.reach(b)
 		} else {

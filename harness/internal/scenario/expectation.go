@@ -84,6 +84,12 @@ type NodesCheck struct {
 	Cmdline Pattern `json:"cmdline,omitempty"`
 	// File checks a file on its disk.
 	File *FileCheck `json:"file,omitempty"`
+	// Unit checks a systemd unit.
+	Unit *UnitCheck `json:"unit,omitempty"`
+	// PasswordHash is that of the user core, or the empty string for none.
+	PasswordHash *string `json:"passwordHash,omitempty"`
+	// Package is installed in the booted OS, such as `usbguard` or `kernel-rt-core`.
+	Package string `json:"package,omitempty"`
 	// Log is a line of its log.
 	Log Pattern `json:"log,omitempty"`
 	// Diverged is how a node that says Done differs from its config. Such a node
@@ -93,7 +99,8 @@ type NodesCheck struct {
 
 // ReadsMachine reports whether the check needs more than API objects.
 func (c *NodesCheck) ReadsMachine() bool {
-	return c.Reboots != nil || c.Args != nil || c.UserArgs != nil || c.File != nil || c.Cmdline != "" || c.Log != "" || c.Diverged != ""
+	return c.Reboots != nil || c.Args != nil || c.UserArgs != nil || c.File != nil || c.Cmdline != "" || c.Log != "" || c.Diverged != "" ||
+		c.Unit != nil || c.PasswordHash != nil || c.Package != ""
 }
 
 // FileCheck wants a file to exist.
@@ -108,6 +115,20 @@ type FileCheck struct {
 	Lacks Pattern `json:"lacks,omitempty"`
 	// Mode is its permissions.
 	Mode *int `json:"mode,omitempty"`
+	// Owner is its user and group, as `uid:gid`.
+	Owner string `json:"owner,omitempty"`
+}
+
+// UnitCheck wants a unit to exist, unless its state is `absent`.
+type UnitCheck struct {
+	// Name is the unit's, such as `crio.service`.
+	Name string `json:"name" jsonschema:"required"`
+	// State is its state on disk. A unit with no `[Install]` section counts as disabled.
+	State string `json:"state,omitempty" jsonschema:"enum=enabled,enum=disabled,enum=masked,enum=absent"`
+	// Reloads is how often it was reloaded in the machine's life.
+	Reloads *int `json:"reloads,omitempty"`
+	// Restarts is how often it was restarted in the machine's life. A boot does not count.
+	Restarts *int `json:"restarts,omitempty"`
 }
 
 // PoolCheck wants a pool to exist.

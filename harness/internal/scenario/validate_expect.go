@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
@@ -97,8 +98,18 @@ func (v *caseValidator) validateNodesCheck(line int, check *NodesCheck, onPath b
 	}
 	if file := check.File; file != nil && file.Path != "" {
 		v.check(line, checkFilePath(file.Path))
-		if file.Absent && (file.Matches != "" || file.Lacks != "" || file.Mode != nil) {
-			v.add(line, "an absent file has no contents or mode")
+		if file.Absent && (file.Matches != "" || file.Lacks != "" || file.Mode != nil || file.Owner != "") {
+			v.add(line, "an absent file has no contents or mode, and no owner")
+		}
+		if file.Owner != "" {
+			_, err := machine.ParseOwner(file.Owner)
+			v.check(line, err)
+		}
+	}
+	if unit := check.Unit; unit != nil && unit.Name != "" {
+		v.validateCounts(line, unit.Reloads, unit.Restarts)
+		if !strings.Contains(unit.Name, ".") || strings.Contains(unit.Name, "/") {
+			v.add(line, "write the unit %q by its full name, such as crio.service", unit.Name)
 		}
 	}
 }

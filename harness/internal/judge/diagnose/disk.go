@@ -9,7 +9,10 @@ import (
 
 // OnDisk returns a finding of a machine's audit as a cause. The config is the first side.
 func OnDisk(d machine.Disagreement) result.Cause {
-	field := map[machine.Part]string{machine.PartArg: "kernelArguments", machine.PartOSImage: "osImageURL", machine.PartConfig: "config"}
+	field := map[machine.Part]string{
+		machine.PartArg: "kernelArguments", machine.PartOSImage: "osImageURL", machine.PartConfig: "config",
+		machine.PartExtension: "extensions", machine.PartKernel: "kernelType",
+	}
 	cause := result.Cause{Path: cmp.Or(field[d.Part], d.Name), Change: result.Content, Diff: d.Text}
 	switch d.Fault {
 	case machine.Missing:

@@ -151,6 +151,16 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	if check.File != nil {
 		parts = append(parts, m.checkFile(n.machine.Snapshot, check.File))
 	}
+	if check.Unit != nil {
+		parts = append(parts, m.checkUnit(n.machine.Snapshot, check.Unit))
+	}
+	if check.PasswordHash != nil {
+		hash := n.machine.PasswordHash()
+		add(hash == *check.PasswordHash, "core has a password: %t; it is the one named: %t", hash != "", hash == *check.PasswordHash)
+	}
+	if check.Package != "" {
+		add(n.machine.Packages.Has(check.Package), "its added packages are %q", n.machine.Packages.Layered)
+	}
 	if check.Log != "" {
 		parts = append(parts, m.checkLog(&scenario.LogCheck{From: n.name, Matches: check.Log}))
 	}
