@@ -29,6 +29,7 @@ const (
 	PartFile      Part = "file"
 	PartUnit      Part = "unit"
 	PartSSHKey    Part = "SSH key"
+	PartBundle    Part = "CA bundle"
 	PartPassword  Part = "password"
 	PartExtension Part = "extension"
 	PartKernel    Part = "kernel type"

@@ -49,6 +49,8 @@ type Snapshot struct {
 	Files map[string]File `json:"files"`
 	// Delivered lists the files that come from the ControllerConfig, not from a MachineConfig.
 	Delivered []string `json:"delivered,omitempty"`
+	// Synced is the resource version of the ControllerConfig that the model's daemon last delivered from, in this boot.
+	Synced string `json:"synced,omitempty"`
 	// Services is by the name of the unit.
 	Services map[string]Service `json:"services,omitempty"`
 }

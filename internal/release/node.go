@@ -98,6 +98,8 @@ type DiskValidation struct {
 	KernelArgs bool `json:"kernelArgs"`
 	// Decompresses compares a gzip file with its decompressed contents, not with the bytes in the config.
 	Decompresses bool `json:"decompresses"`
+	// Enablement checks that each unit with contents is enabled or disabled as the config says.
+	Enablement bool `json:"enablement"`
 	// Exempt lists paths that are never compared.
 	Exempt []string `json:"exempt"`
 	// DriftMonitor validates files and units again whenever one of them is touched.

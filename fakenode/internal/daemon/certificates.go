@@ -10,6 +10,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -34,20 +35,17 @@ func (d *Daemon) deliverCertificates(ctx context.Context) error {
 			return err
 		}
 	}
-	return d.deliverRegistryCAs(slices.Concat(config.Spec.ImageRegistryBundleData, config.Spec.ImageRegistryBundleUserData))
+	if err := d.deliverRegistryCAs(machine.RegistryCAs(&config.Spec)); err != nil {
+		return err
+	}
+	d.host.NoteSynced(config.ResourceVersion)
+	return nil
 }
 
-const registryCAFolder = "/etc/docker/certs.d/"
-
-// deliverRegistryCAs gives each registry its last bundle, and removes those of registries that are no longer listed.
-func (d *Daemon) deliverRegistryCAs(bundles []mcfgv1.ImageRegistryBundle) error {
-	wanted := map[string][]byte{}
-	for _, bundle := range bundles {
-		// A ConfigMap's key cannot hold a colon, so two dots stand before a port.
-		wanted[registryCAFolder+strings.ReplaceAll(bundle.File, "..", ":")+"/ca.crt"] = bundle.Data
-	}
+// deliverRegistryCAs also removes the bundles of registries that are no longer listed.
+func (d *Daemon) deliverRegistryCAs(wanted map[string][]byte) error {
 	for _, name := range d.host.Delivered() {
-		if _, listed := wanted[name]; !listed && strings.HasPrefix(name, registryCAFolder) && d.exists(name) {
+		if _, listed := wanted[name]; !listed && strings.HasPrefix(name, machine.RegistryCAFolder) && d.exists(name) {
 			d.host.RemoveFile(name)
 			d.progressed = true
 		}

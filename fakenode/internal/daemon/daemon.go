@@ -35,6 +35,8 @@ type Host interface {
 	// Delivered lists the files that come from the ControllerConfig, and Deliver adds one.
 	Delivered() []string
 	Deliver(path string)
+	// NoteSynced records the version of the ControllerConfig whose files have all been delivered.
+	NoteSynced(version string)
 
 	// Units returns systemd's files. The next four are systemctl.
 	Units() machine.Units

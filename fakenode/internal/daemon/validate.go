@@ -11,6 +11,8 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/ostree"
@@ -71,6 +73,22 @@ func (d *Daemon) validateFiles(wanted *machine.Layout) error {
 			return fmt.Errorf("mode mismatch for file: %q; expected: %s; received: %s", entry.Path, describeMode(entry.Mode), describeMode(file.Mode))
 		case !bytes.Equal(file.Contents, entry.Contents):
 			return fmt.Errorf("content mismatch for file %q", entry.Path)
+		}
+	}
+	if policy.Enablement {
+		return d.validateEnablement(wanted)
+	}
+	return nil
+}
+
+func (d *Daemon) validateEnablement(wanted *machine.Layout) error {
+	onDisk := d.host.Units()
+	for _, unit := range wanted.Units {
+		if unit.Enabled == nil || ptr.Deref(unit.Contents, "") == "" || ptr.Deref(unit.Mask, false) {
+			continue
+		}
+		if state := onDisk.State(unit.Name); state != machine.UnitStatic && *unit.Enabled != (state == machine.UnitEnabled) {
+			return fmt.Errorf("unit %q expected enabled=%t, but systemd reports %q", unit.Name, *unit.Enabled, state)
 		}
 	}
 	return nil

@@ -79,12 +79,12 @@ func TestFolderDiskKeepsModesOffTheHost(t *testing.T) {
 	modes := map[string]fs.FileMode{"/locked": 0, "/set uid\n": 0o4755, "/link": fs.ModeSymlink, "/plain": 0o644}
 	first := openDisk(t, dir)
 	for name, mode := range modes {
-		must.Do(t, first.Write(name, machine.File{Contents: []byte("x"), Mode: mode}))
+		must.Do(t, first.Write(name, machine.File{Contents: []byte("x"), Mode: mode, Owner: machine.CoreOwner}))
 	}
 	reopened := openDisk(t, dir)
 	for name, mode := range modes {
-		if got := must.Get(reopened.Read(name)).Mode; got != mode {
-			t.Errorf("%q has mode %o, want %o", name, got, mode)
+		if got := must.Get(reopened.Read(name)); got.Mode != mode || got.Owner != machine.CoreOwner {
+			t.Errorf("%q has mode %o and owner %s, want %o and core", name, got.Mode, got.Owner, mode)
 		}
 		if got := must.Get(os.Lstat(filepath.Join(dir, name))).Mode(); got != 0o600 {
 			t.Errorf("%q has mode %v on the host", name, got)

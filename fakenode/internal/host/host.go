@@ -25,6 +25,7 @@ type Host struct {
 	rand         *rand.Rand
 	staged       *ostree.Deployment
 	shuttingDown bool
+	synced       string
 	// loaded holds, for each service, its files as it last read them.
 	loaded map[string]map[string]machine.File
 	// edited lists the paths that were written by hand, for a program that watches for them.
@@ -82,6 +83,9 @@ func (h *Host) Deliver(path string) {
 		h.saveState()
 	}
 }
+
+// NoteSynced records the version of the ControllerConfig whose files have all been delivered.
+func (h *Host) NoteSynced(version string) { h.synced = version }
 
 // FinishFirstBoot keeps the first-boot unit from running again.
 func (h *Host) FinishFirstBoot() {

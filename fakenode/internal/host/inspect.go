@@ -22,6 +22,7 @@ func (b *Boot) Inspect(context.Context) (machine.Snapshot, error) {
 		BaseCmdline: ostree.SplitArgs(b.host.spec.Image.KernelArgs...),
 		Files:       b.host.disk.readAll("/"),
 		Packages:    b.host.state.Booted.Packages,
+		Synced:      b.host.synced,
 		Services:    b.host.services(),
 		Delivered:   slices.Clone(b.host.state.Delivered),
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/host"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/release"
 )
 
@@ -31,7 +32,8 @@ func (*capture) Step(context.Context, string, error) (machine.StepResult, error)
 }
 
 func (*capture) RoundTrip(*http.Request) (*http.Response, error) {
-	const config = `{"ignition": {"version": "3.2.0"}, "systemd": {"units": [{"name": "on.service", "enabled": true, "contents": "[Unit]"}]}}`
+	const config = `{"ignition": {"version": "3.2.0"}, "systemd": {"units": [{"name": "off.service", "mask": true},
+		{"name": "on.service", "enabled": true, "contents": "[Install]\nWantedBy=a.target"}]}}`
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(config))}, nil
 }
 
@@ -52,6 +54,7 @@ func newMachine(t *testing.T) Machine {
 
 func TestCommandsActOnTheHost(t *testing.T) {
 	m := newMachine(t)
+	must.Do(t, m.WriteFile("/etc/yum.repos.d/a.repo", machine.Text([]byte("baseurl=/run/x/usr/share/rpm-ostree/extensions/\n"))))
 	for _, step := range []struct {
 		line, stdin, want string
 		code              int
@@ -64,20 +67,57 @@ func TestCommandsActOnTheHost(t *testing.T) {
 		{line: "rpm-ostree rebase --experimental ostree-unverified-registry:new"},
 		{line: "rpm-ostree status --json", want: `"booted":false,"staged":true`},
 		{line: "rpm-ostree rebase --experimental /repo:c --custom-origin-url pivot://old --custom-origin-description text"},
-		{line: "rpm-ostree status --json", want: `registry:old","custom-origin":["pivot://old"]},{"booted":true`},
+		{line: "rpm-ostree status --json", want: `registry:old","custom-origin":["pivot://old"]`},
+		{line: "rpm-ostree rebase --experimental ostree-unverified-registry:old", want: "refs are equal", code: 1},
 		{line: "rpm-ostree cleanup -p"},
 		{line: "rpm-ostree kargs", want: "rw\n"},
+		{line: "rpm-ostree kargs --delete-if-present=c"},
+		{line: "rpm-ostree update"},
+		{line: "rpm-ostree status --json", want: `{"deployments":[{"booted":true`},
 		{line: "rpm-ostree --version", want: "[container]"},
 		{line: "rpm -qf /etc/logrotate.conf", want: "boot-image"},
 		{line: "rpm -qf /etc/mine", want: "not owned", code: 1},
 
 		{line: "systemctl is-enabled on.service", want: "enabled"},
-		{line: "systemctl preset on.service"},
+		{line: "systemctl disable on.service"},
+		{line: "systemctl enable on.service a.service", want: "a.service does not exist", code: 1},
 		{line: "systemctl is-enabled on.service", want: "disabled", code: 1},
-		{line: "systemctl enable a.service on.service"},
-		{line: "systemctl disable a.service"},
+		{line: "systemctl is-enabled a.service", want: "not-found", code: 4},
+		{line: "systemctl enable crio on.service"},
+		{line: "systemctl disable on.service"},
+		{line: "systemctl is-enabled crio", want: "enabled"},
+		{line: "systemctl preset on.service crio.service"},
 		{line: "systemctl is-enabled on.service", want: "enabled"},
-		{line: "systemctl is-enabled a.service", want: "disabled", code: 1},
+		{line: "systemctl is-enabled crio", want: "disabled", code: 1},
+		{line: "systemctl is-enabled rpm-ostreed", want: "static"},
+		{line: "systemctl enable off.service", want: "is masked", code: 1},
+		{line: "systemctl reload crio"},
+		{line: "systemctl stop crio"},
+		{line: "systemctl reload crio", want: "not active", code: 1},
+		{line: "systemctl restart a.service", want: "not-found", code: 1},
+
+		{line: "getent shadow core", want: "core:*:"},
+		{line: "usermod -p hash core"},
+		{line: "getent shadow core", want: "core:hash:"},
+		{line: "usermod -p hash stranger", want: "does not exist", code: 1},
+
+		{line: "rpm-ostree update --install usbguard", want: "Packages not found", code: 1},
+		{line: "podman images --format=json --filter reference=image", want: "[]"},
+		{line: "nice -- ionice -c 3 podman pull -q image"},
+		{line: "podman images --format=json --filter reference=image", want: `["image"]`},
+		{line: "nice -- ionice -c 3 podman cp box:/ /run/x", want: "no such container", code: 1},
+		{line: "podman create --net=none --annotation=org.openshift.machineconfigoperator.pivot=true --name box image", want: "box"},
+		{line: "nice -- ionice -c 3 podman cp box:/ /run/x"},
+		{line: "rpm-ostree update --install usbguard"},
+		{line: "rpm-ostree update --install usbguard", want: "already requested", code: 1},
+		{line: "rpm-ostree update --uninstall sysstat", want: "not currently requested", code: 1},
+		{line: "rpm-ostree override remove kernel --install kernel-rt-core"},
+		{line: "rpm-ostree status --json", want: `"requested-packages":["usbguard","kernel-rt-core"],"requested-base-removals":["kernel"]`},
+		{line: "rpm -q usbguard", want: "not installed", code: 1},
+		{line: "rpm-ostree override reset kernel --uninstall kernel-rt-core"},
+		{line: "rpm-ostree override reset kernel", want: "No overrides", code: 1},
+		{line: inUnit + "podman run --env-file env --privileged --pid=host --net=host --rm -v /:/run/host self rpm-ostree ex deploy-from-self /run/host"},
+		{line: "rpm-ostree status --json", want: "registry:self"},
 
 		{line: "logger --journald", stdin: "MESSAGE_ID=other\nPENDING=0\n"},
 		{line: "logger --journald", stdin: "MESSAGE_ID=mine\nPENDING=1\n"},
@@ -108,6 +148,7 @@ func TestUnknownCommandLinesNeverSucceed(t *testing.T) {
 		"rpm-ostree rebase --experimental other:image", "rpm-ostree cleanup -p -r", "systemctl enable --now a.service", "systemctl reboot",
 		"systemd-run --unit other --description why systemctl", "systemd-run --unit machine-config-daemon-reboot --description why poweroff",
 		"journalctl -o json _UID=0 PRIORITY=1", "systemctl restart --force", "rpm -qf --all",
+		"rpm-ostree update usbguard", "rpm-ostree override remove kernel --reboot",
 	} {
 		reply, err := Run(m, wire.Call{Args: strings.Fields(line)})
 		if !errors.Is(err, host.ErrUnsupported) || !strings.HasSuffix(err.Error(), line) || reply.Code == 0 {
@@ -137,7 +178,8 @@ func TestTheBusListsUnitsAndRefusesTheRest(t *testing.T) {
 	manager := conn.Object("org.freedesktop.systemd1", "/org/freedesktop/systemd1")
 	var files []unitFile
 	err = manager.Call("org.freedesktop.systemd1.Manager.ListUnitFiles", 0).Store(&files)
-	if want := []unitFile{{"/etc/systemd/system/on.service", "enabled"}}; err != nil || !slices.Equal(files, want) {
+	own, shipped := unitFile{"/etc/systemd/system/on.service", "enabled"}, unitFile{"/usr/lib/systemd/system/crio.service", "disabled"}
+	if err != nil || !slices.Contains(files, own) || !slices.Contains(files, shipped) {
 		t.Errorf("got %v, %v", files, err)
 	}
 	if err := manager.Call("org.freedesktop.systemd1.Manager.Reboot", 0).Err; err == nil || !errors.Is(<-ended, host.ErrUnsupported) {

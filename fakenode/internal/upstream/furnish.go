@@ -30,11 +30,6 @@ func (r *Root) furnish(h *host.Host) error {
 	for _, name := range shim.Names() {
 		files[path.Join(shimDir, name)] = script
 	}
-	// Every file seems to belong to uid 0, and a daemon removes a .ssh folder that is not core's. So core has that uid too.
-	const secondCore = "\ncore:x:0:0::/var/home/core:/bin/bash"
-	if passwd, _ := h.ReadFile(machine.PasswdPath); !strings.Contains(string(passwd.Contents), secondCore) {
-		files[machine.PasswdPath] = text(strings.Replace(string(passwd.Contents), "\nroot:", secondCore+"\nroot:", 1))
-	}
 	err := r.keepOwners(h)
 	for name, file := range files {
 		err = errors.Join(err, h.WriteFile(name, file))

@@ -140,6 +140,7 @@ node:
   validation:
     kernelArgs: false
     decompresses: true
+    enablement: false
     exempt: []
     driftMonitor: false
     preflight: none

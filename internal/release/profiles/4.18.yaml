@@ -13,6 +13,7 @@ render:
 
 node:
   os: {kubelet: v1.31.0}
+  validation: {enablement: true}
   update: {withoutReboot: {/etc/crio/policies/: reload-crio}}
   kernelArgs: {deleteIfPresent: true}
   messages: {osCommit: false}

@@ -84,11 +84,14 @@ func (d *daemon) Deploy(ctx context.Context, cluster *component.Cluster) error {
 }
 
 func disruptionPolicies(withoutReboot map[string]release.ChangeAction) (policies operatorv1.NodeDisruptionPolicyClusterStatus) {
-	const crio = "crio.service"
+	const crio = machine.CrioUnit
+	restart := func(unit operatorv1.NodeDisruptionPolicyServiceName) operatorv1.NodeDisruptionPolicyStatusAction {
+		return operatorv1.NodeDisruptionPolicyStatusAction{Type: operatorv1.RestartStatusAction, Restart: &operatorv1.RestartService{ServiceName: unit}}
+	}
 	actions := map[release.ChangeAction][]operatorv1.NodeDisruptionPolicyStatusAction{
 		release.ActionNone:               {{Type: operatorv1.NoneStatusAction}},
 		release.ActionReloadCrio:         {{Type: operatorv1.ReloadStatusAction, Reload: &operatorv1.ReloadService{ServiceName: crio}}},
-		release.ActionRestartCrio:        {{Type: operatorv1.RestartStatusAction, Restart: &operatorv1.RestartService{ServiceName: crio}}},
+		release.ActionRestartCrio:        {restart(machine.CATrustUnit), restart(crio)},
 		release.ActionDrainAndReloadCrio: {{Type: operatorv1.SpecialStatusAction}},
 	}
 	for _, path := range slices.Sorted(maps.Keys(withoutReboot)) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -143,6 +144,14 @@ func change(previous, value json.RawMessage) (string, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(value, &document); err != nil {
 		return "", err
+	}
+	// The files of a boot image would fill a page, so a long map shows only its keys.
+	if top := document.Content[0]; top.Kind == yaml.MappingNode && len(value) > 2000 {
+		var keys []*yaml.Node
+		for pair := range slices.Chunk(top.Content, 2) {
+			keys = append(keys, pair[0])
+		}
+		top.Kind, top.Tag, top.Content = yaml.SequenceNode, "", keys
 	}
 	unquote(&document)
 	text, err := yaml.Marshal(&document)

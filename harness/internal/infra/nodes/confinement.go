@@ -41,7 +41,7 @@ func confine(ctx context.Context, daemon string, node image, withProgram bool) (
 		c.beside[entryPoint] = program
 	}
 	for _, binary := range []string{daemon, program} {
-		libraries, err := sandbox.Libraries(ctx, binary)
+		libraries, err := sandbox.LibrariesAtRunTime(ctx, binary)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", binary, err)
 		}

@@ -53,6 +53,9 @@ func obey(verb string, args []string) (string, error) {
 		return fmt.Sprint(os.Getuid()), nil
 	case "write":
 		return "", os.WriteFile(args[0], []byte("written"), 0o600)
+	case "chown": // as a daemon writes a file
+		file, err := os.Create(args[0] + ".new")
+		return "", errors.Join(err, file.Chown(1234, 5678), file.Chown(-1, 9), file.Close(), os.Rename(file.Name(), args[0]))
 	case "link":
 		return "", os.Symlink(args[0], args[1])
 	case "lock":
@@ -165,14 +168,14 @@ func TestADaemonChangesNothingOutsideItsNode(t *testing.T) {
 func TestEachShimAnswersInTheRoot(t *testing.T) {
 	answers := map[string]string{
 		"rpm-ostree status":                        "true State: idle",
-		"systemctl is-enabled a.service":           "false disabled",
+		"systemctl is-enabled a.service":           "false not-found",
 		"journalctl --list-boots":                  "true ",
 		"logger --help":                            "true --journald",
 		"rpm -qf /etc/orders":                      "false file /etc/orders is not owned",
 		"cp -a --reflink=auto /etc/orders /copy":   "true ",
 		"runuser -u core -- mkdir -m 0700 -p /new": "true ",
 		"getent shadow core":                       "true core:*",
-		"usermod -p hash core":                     "true ",
+		"usermod -p hash root":                     "true ",
 		"mount --rbind /a /b":                      "true ",
 		"update-ca-trust":                          "true ",
 		"mokutil --sb-state":                       "true SecureBoot disabled",
@@ -203,6 +206,32 @@ func TestEachShimAnswersInTheRoot(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFileKeepsItsOwner(t *testing.T) {
+	forEachConfinement(t, func(t *testing.T, runtime Runtime) {
+		m, err := firstBoot(t, runtime, []string{"chown", "/etc/owned"})
+		must.Do(t, err)
+		must.Do(t, m.PowerCycle(t.Context()))
+		if files := inspect(t, m).Files; files["/etc/owned"].Owner.String() != "1234:9" {
+			t.Errorf("the owner is %s, and the stand-in reports: %s", files["/etc/owned"].Owner, files[reportFile].Contents)
+		}
+	})
+}
+
+func TestADaemonFindsALibraryAtRunTime(t *testing.T) {
+	testhost.RequireSandbox(t)
+	if _, err := exec.LookPath("cc"); err != nil {
+		t.Skip("the stand-in needs a C compiler")
+	}
+	daemon := filepath.Join(t.TempDir(), "daemon")
+	compile := exec.Command("cc", "-x", "c", "-o", daemon, "-", "-ldl")
+	compile.Stdin = strings.NewReader(`#include <dlfcn.h>
+		int main() { return !dlopen("libresolv.so.2", RTLD_NOW); }`)
+	must.Get(compile.Output())
+	runtime := must.Get(Open(t.Context(), Process, daemon, testhost.Owner(t), t.Output()))
+	t.Cleanup(func() { must.Do(t, runtime.Close()) })
+	must.Get(firstBoot(t, runtime))
 }
 
 func TestAnUnconfinedMachineRefusesARealDaemon(t *testing.T) {

@@ -95,15 +95,15 @@ func inspect(t testing.TB, m Machine) machine.Snapshot {
 }
 
 func ignites(t *testing.T, runtime Runtime) {
-	m := create(t, runtime, files("/etc/motd"))
+	m := create(t, runtime, files("/etc/greeting"))
 	result := ignite(t, m)
-	if got := inspect(t, m).Files["/etc/motd"]; string(got.Contents) != "served" {
-		t.Errorf("/etc/motd = %q after %q", got.Contents, result.Log)
+	if got := inspect(t, m).Files["/etc/greeting"]; string(got.Contents) != "served" {
+		t.Errorf("/etc/greeting = %q after %q", got.Contents, result.Log)
 	}
 }
 
 func onlyDiskSurvives(t *testing.T, runtime Runtime) {
-	m := create(t, runtime, files("/etc/motd"))
+	m := create(t, runtime, files("/etc/greeting"))
 	ignite(t, m)
 	// A staged deployment is in memory until a clean shutdown.
 	must.Do(t, m.Edit(t.Context(), machine.Edit{AppendArgs: []string{"lost=1"}}))
@@ -125,8 +125,8 @@ func onlyDiskSurvives(t *testing.T, runtime Runtime) {
 	if after.BootID == before.BootID {
 		t.Errorf("the boot ID stayed %s", after.BootID)
 	}
-	if _, ok := after.Files["/etc/motd"]; !ok {
-		t.Error("the disk lost /etc/motd")
+	if _, ok := after.Files["/etc/greeting"]; !ok {
+		t.Error("the disk lost /etc/greeting")
 	}
 }
 
@@ -188,7 +188,7 @@ func installSix(b *testing.B, runtime Runtime) {
 	// The masters come first, and then the workers.
 	for range 2 {
 		for range 3 {
-			machines = append(machines, create(b, runtime, files("/etc/motd")))
+			machines = append(machines, create(b, runtime, files("/etc/greeting")))
 		}
 		wave := machines[len(machines)-3:]
 		for _, m := range wave {

@@ -45,13 +45,18 @@ func Libraries(ctx context.Context, binary string) ([]string, error) {
 	if err != nil || loader == "" {
 		return nil, err
 	}
+	files, err := loadedWith(ctx, loader, binary)
+	return append([]string{loader}, files...), err
+}
+
+// loadedWith returns the libraries that a loader finds for a binary or a library.
+func loadedWith(ctx context.Context, loader, binary string) (files []string, err error) {
 	var list strings.Builder
 	cmd := exec.Command(loader, "--list", binary)
 	cmd.Stdout = &list
 	if err := owner.Run(ctx, cmd); err != nil {
 		return nil, fmt.Errorf("its libraries cannot be loaded: %w", err)
 	}
-	files := []string{loader}
 	for _, found := range listedLibrary.FindAllStringSubmatch(list.String(), -1) {
 		files = append(files, filepath.Clean(found[1]))
 	}

@@ -189,7 +189,7 @@ func (m *moment) audit(n node) []machine.Disagreement {
 	if config == nil {
 		return []machine.Disagreement{{Part: machine.PartConfig, Fault: machine.Missing, Name: name, Text: "config " + name + " never existed"}}
 	}
-	return machine.Audit(n.machine.Snapshot, config)
+	return machine.AuditInCluster(n.machine.Snapshot, config, n.Node, m.Objects)
 }
 
 // divergence is the audit as the text that a scenario's pattern is matched against.

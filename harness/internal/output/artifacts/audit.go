@@ -41,7 +41,7 @@ func (t tree) addAudit(r *record.Record) (err error) {
 	for _, m := range state.Machines {
 		entry := MachineAudit{Name: m.Name}
 		if config := claimedConfig(state.Objects, m.Name); config != nil {
-			for _, d := range machine.Audit(m.Snapshot, config) {
+			for _, d := range machine.AuditInCluster(m.Snapshot, config, mco.Find[*corev1.Node](state.Objects, m.Name), state.Objects) {
 				entry.Disagreements = append(entry.Disagreements, d.Text)
 				entry.Causes = append(entry.Causes, diagnose.OnDisk(d))
 			}
