@@ -95,6 +95,8 @@ func firstBoot(t *testing.T, runtime Runtime, orders ...[]string) (Machine, erro
 		var config ignition.Config
 		config.Storage.Files = append(config.Storage.Files,
 			ignition.NewFile(ordersFile, bytes.ReplaceAll(data, []byte("SERVER"), []byte(r.Host))), ignition.NewFile(mco.EncapsulatedPath, []byte("{}")))
+		config.Storage.Files = append(config.Storage.Files, ignition.NewFile(machine.UnitDir+"/machine-config-daemon-firstboot.service",
+			[]byte("[Service]\nExecStart=/run/bin/machine-config-daemon firstboot-complete-machineconfig\n")))
 		body, _ := ignition.Encode(config, "3.2.0")
 		_, _ = w.Write(body)
 	}))
@@ -176,7 +178,7 @@ func TestEachShimAnswersInTheRoot(t *testing.T) {
 		"runuser -u core -- mkdir -m 0700 -p /new": "true ",
 		"getent shadow core":                       "true core:*",
 		"usermod -p hash root":                     "true ",
-		"mount --rbind /a /b":                      "true ",
+		"mount --rbind /a /b":                      "false error: /b is not on",
 		"update-ca-trust":                          "true ",
 		"mokutil --sb-state":                       "true SecureBoot disabled",
 		"skopeo --version":                         "true skopeo version",
@@ -227,11 +229,14 @@ func TestADaemonFindsALibraryAtRunTime(t *testing.T) {
 	daemon := filepath.Join(t.TempDir(), "daemon")
 	compile := exec.Command("cc", "-x", "c", "-o", daemon, "-", "-ldl")
 	compile.Stdin = strings.NewReader(`#include <dlfcn.h>
-		int main() { return !dlopen("libresolv.so.2", RTLD_NOW); }`)
+		#include <stdio.h>
+		int main() { return !dlopen("libresolv.so.2", RTLD_NOW) || !fopen("/etc/loaded", "w"); }`)
 	must.Get(compile.Output())
 	runtime := must.Get(Open(t.Context(), Process, daemon, testhost.Owner(t), t.Output()))
 	t.Cleanup(func() { must.Do(t, runtime.Close()) })
-	must.Get(firstBoot(t, runtime))
+	if _, ran := inspect(t, must.Get(firstBoot(t, runtime))).Files["/etc/loaded"]; !ran {
+		t.Error("the stand-in did not load its library")
+	}
 }
 
 func TestAnUnconfinedMachineRefusesARealDaemon(t *testing.T) {
