@@ -8,6 +8,7 @@ os:
   sshKeyFragments: false
 kernelArgs: [console=tty0, "console=ttyS0,115200n8", rootflags=prjquota, rw, root=LABEL=root]
 files:
+  /etc/hosts: "127.0.0.1 localhost\n"
   /etc/logrotate.conf: "weekly\n"
   /etc/motd: "Red Hat Enterprise Linux CoreOS\n"
   /etc/os-release: &release "NAME=\"Red Hat Enterprise Linux CoreOS\"\nID=rhcos\nVARIANT_ID=coreos\nVERSION_ID=9.6\n"
