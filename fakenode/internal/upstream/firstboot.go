@@ -22,7 +22,7 @@ func unitInvocations(contents []byte) (all []invocation, err error) {
 		return nil, err
 	}
 	for _, option := range options {
-		words := strings.Fields(option.Value)
+		words := strings.Fields(strings.ReplaceAll(option.Value, "\\\n", " "))
 		i := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == mco.DaemonName })
 		switch {
 		case option.Name != "ExecStart" || i < 0:

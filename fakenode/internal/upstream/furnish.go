@@ -9,13 +9,11 @@ import (
 	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/shim/wire"
 	"github.com/mcosim/mcosim/internal/machine"
-	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// furnish writes what the daemon expects of an OS, a kernel and a kubelet.
+// furnish writes what the daemon expects of an OS and a kernel.
 func (r *Root) furnish(h *host.Host) error {
 	script := machine.File{Contents: []byte("#!" + machine.ShimBinary + "\n"), Mode: 0o755}
-	kubeconfig, _ := h.ReadFile(mco.KubeconfigPath)
 	text := func(text string) machine.File { return machine.Text([]byte(text)) }
 	files := map[string]machine.File{
 		wire.Proof: text(r.proof),
@@ -25,7 +23,6 @@ func (r *Root) furnish(h *host.Host) error {
 		"/proc/self/exe":                  {},
 		"/proc/sys/kernel/random/boot_id": text(h.BootID() + "\n"),
 		"/proc/sys/crypto/fips_enabled":   text(map[bool]string{false: "0\n", true: "1\n"}[h.FIPS()]),
-		"/var/lib/kubelet/kubeconfig":     kubeconfig,
 	}
 	for _, name := range shim.Names() {
 		files[path.Join(shimDir, name)] = script

@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -33,23 +34,32 @@ import (
 // This test binary stands in for a daemon that knows only how to add kernel
 // arguments. It tests the points and the evidence of rest, and says nothing of upstream's code.
 func init() {
-	reexec.Handle("machine-config-daemon", func(args []string) int {
-		if slices.Contains(args, "--kubelet-healthz-enabled=false") {
-			fmt.Println("Error: unknown flag: --kubelet-healthz-enabled")
-			return 1
+	reexec.Handle("machine-config-daemon", func([]string) int {
+		err := enterHost()
+		if err == nil {
+			err = standInDaemon(context.Background())
 		}
-		fmt.Println(standInDaemon(context.Background()))
+		fmt.Println(err)
 		return 1
 	})
 }
 
+// enterHost takes the pod's service account along to the node's disk.
+func enterHost() error {
+	if _, err := os.Stat(mco.KubeconfigPath); err == nil {
+		return errors.New("it has started on the disk, and not in a container")
+	}
+	return cmp.Or(exec.Command("mount", "--rbind", "/run/secrets", "/rootfs/run/secrets").Run(), syscall.Chroot("/rootfs"), os.Chdir("/"))
+}
+
 func standInDaemon(ctx context.Context) error {
-	const name = "master-0"
+	name := os.Getenv("NODE_NAME")
 	kubeconfig, _ := os.ReadFile(mco.KubeconfigPath)
 	config, err := loopback.Config(kubeconfig)
 	if err != nil {
 		return err
 	}
+	config.BearerToken, config.BearerTokenFile = "", "/var/run/secrets/kubernetes.io/serviceaccount/token"
 	api, err := client.NewWithWatch(config, client.Options{Scheme: mco.Scheme(), Mapper: mco.RESTMapper()})
 	if err != nil {
 		return err

@@ -1,15 +1,39 @@
 package upstream
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/internal/synclog"
 )
+
+func TestTheInstallFinishesOnceTheOperatorIsAvailable(t *testing.T) {
+	cache := api.NewCache(api.NewMemory(rand.New(rand.NewPCG(0, 0))), clock.RealClock{}, func(_, _ client.Object) {})
+	finisher, status := installFinisher(cache.Client()), &configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: mco.ClusterOperatorName}}
+	if early := finisher.Watch(t.Context(), nil, status); early != nil {
+		t.Fatal("the install finishes before the operator is available")
+	}
+	available := status.DeepCopy()
+	available.Status.Conditions = []configv1.ClusterOperatorStatusCondition{
+		{Type: configv1.OperatorAvailable, Status: configv1.ConditionTrue}, {Type: configv1.OperatorDegraded, Status: configv1.ConditionFalse},
+	}
+	for _, request := range slices.Repeat(finisher.Watch(t.Context(), status, available), 2) {
+		must.Get(finisher.Reconcile(t.Context(), request))
+	}
+	if mco.BootstrapDone.In(cache.Objects()) == nil {
+		t.Error("bootstrap is not marked as complete")
+	}
+}
 
 func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
 	o, now := &operatorProcess{program: program{log: newProgramLog(synclog.Operator())}}, time.Unix(1e9, 0)

@@ -114,8 +114,8 @@ func TestBrokenStandInGivesNoVerdict(t *testing.T) {
 	}{
 		"crash in bootstrap": {standIn{before: `[ "$1 $2" = "bootstrap --manifest-dir" ] && ` + crash}, []string{"died in bootstrap (exit status 2)", "panic: assignment"}},
 		"no output":          {standIn{before: `[ "$1 $2" = "bootstrap --manifest-dir" ] && exit 0`}, []string{"succeeded, but its output cannot be read"}},
-		"crash in start":     {standIn{before: `[ "$1 $2" = "start -v" ] && ` + crash}, []string{"died (exit status 2)", "panic: assignment"}},
-		"quiet exit":         {standIn{before: `[ "$1 $2" = "start -v" ] && exit 0`}, []string{"died (exit status 0)"}},
+		"crash in start":     {standIn{before: `[ "$1 $2" = "start --resourcelock-namespace" ] && ` + crash}, []string{"died (exit status 2)", "panic: assignment"}},
+		"quiet exit":         {standIn{before: `[ "$1 $2" = "start --resourcelock-namespace" ] && exit 0`}, []string{"died (exit status 0)"}},
 		"a stall":            {standIn{Idle: true}, []string{"has stalled", "are not rendered"}},
 	} {
 		test.Release = "4.12"
