@@ -61,11 +61,11 @@ func (r *Record) RenderedInPassing() string {
 // WithoutPlaceholders returns text with the placeholders of Expand removed.
 func WithoutPlaceholders(text string) string { return placeholder.ReplaceAllString(text, "") }
 
-var placeholder = regexp.MustCompile(`\$\((?:pool\.([\w.-]+)\.(target|previous)|node\.([\w.-]+)\.(current|desired))\)`)
+var placeholder = regexp.MustCompile(`\$\((?:pool\.([\w.-]+)\.(target|previous|bootstrap)|node\.([\w.-]+)\.(current|desired))\)`)
 
 // Expand fills in the names of rendered configs, which a scenario cannot know:
-// $(pool.NAME.target), $(pool.NAME.previous), $(node.NAME.current) and
-// $(node.NAME.desired). All other text stays as it is.
+// $(pool.NAME.target), $(pool.NAME.previous), $(pool.NAME.bootstrap),
+// $(node.NAME.current) and $(node.NAME.desired). All other text stays as it is.
 func (r *Record) Expand(text string, state State) (expanded string, err error) {
 	expanded = placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		parts := placeholder.FindStringSubmatch(match)
@@ -79,6 +79,9 @@ func (r *Record) Expand(text string, state State) (expanded string, err error) {
 }
 
 func (r *Record) configName(owner, which string, state State) string {
+	if rendered := r.Bootstrap.Rendered[owner]; rendered != nil && which == "bootstrap" {
+		return rendered.Name
+	}
 	if fromEnd, ofPool := map[string]int{"target": 1, "previous": 2}[which]; ofPool {
 		if targets := r.Targets(owner, state); len(targets) >= fromEnd {
 			return targets[len(targets)-fromEnd]

@@ -163,4 +163,4 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 
 var placeholderStart = regexp.MustCompile(`\$\((?:pool|node)s?\.`)
 
-const placeholderForms = "only $(pool.NAME.target), $(pool.NAME.previous), $(node.NAME.current) and $(node.NAME.desired) are filled in"
+const placeholderForms = "only $(pool.NAME.target), $(pool.NAME.previous), $(pool.NAME.bootstrap), $(node.NAME.current) and $(node.NAME.desired) are filled in"
