@@ -120,8 +120,11 @@ variants:
                   - {path: &byID /etc/site/by-id, mode: 0600, overwrite: true, user: {id: 1001}, group: {id: 1002}, contents: {source: "data:,lab"}}
                   - {path: &byName /etc/site/by-name, mode: 0750, user: {name: core}, group: {name: core}, contents: {source: "data:;base64,bGFi"}}
                   - {path: &zipped /etc/site/zipped, contents: {compression: gzip, source: "data:;base64,H4sIAAAAAAAAA6vKLChITeECAKwAOscHAAAA"}}
+                  - {path: /etc/motd, overwrite: true, contents: {source: "data:,lab"}} # the OS has this file, and the next two units
               systemd:
                 units:
+                  - {name: kdump.service, enabled: true}
+                  - {name: chronyd.service, enabled: false}
                   - {name: on.service, enabled: true, contents: &unit "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"}
                   - {name: off.service, enabled: false, contents: *unit}
                   - {name: masked.service, mask: true}
@@ -155,6 +158,8 @@ variants:
           - nodes: {unit: {name: on.service, state: enabled}}
           - nodes: {unit: {name: off.service, state: disabled}}
           - nodes: {unit: {name: masked.service, state: masked}}
+          - nodes: {unit: {name: kdump.service, state: enabled}}
+          - nodes: {unit: {name: chronyd.service, state: disabled}}
           - nodes: {file: {path: &dropin /etc/systemd/system/crio.service.d/50-site.conf, matches: Nice=1}}
       - expect:
           - nodes: {pool: worker, cmdline: mitigations=off}
@@ -166,7 +171,7 @@ variants:
             spec:
               <<: *site
               osImageURL: &nextOS registry.example.com/site/os@sha256:2222222222222222222222222222222222222222222222222222222222222222
-              extensions: [usbguard, sandboxed-containers]
+              extensions: [usbguard, sandboxed-containers, ipsec]
               kernelArguments: [audit=0, nosmt]
               config:
                 ignition: {version: 3.2.0}
@@ -200,6 +205,7 @@ variants:
       - nodes: {pool: worker, package: kernel-rt-core}
       - nodes: {pool: worker, package: usbguard}
       - nodes: {pool: worker, package: kata-containers}
+      - nodes: {pool: worker, package: libreswan}
       - not: {nodes: {pool: worker, package: libkadm5}}
       - nodes: {pool: worker, cmdline: audit=0 nosmt, passwordHash: $6$site$second, file: {path: *keys, matches: NEXT, lacks: SITE}}
       - nodes: {pool: worker, file: {path: *byID, owner: "1003:0"}, unit: {name: on.service, state: disabled}}
@@ -215,10 +221,10 @@ variants:
       - *installed
       # In a larger change, another field would set off the OS update or the reboot.
       - apply:
-          - {<<: *masterSite, spec: {extensions: [usbguard]}}
+          - {<<: *masterSite, spec: {extensions: [kernel-devel]}}
           - {<<: *workerSite, spec: {kernelType: realtime}}
       - expect:
-          - nodes: {pool: master, reboots: 1, package: usbguard}
+          - nodes: {pool: master, reboots: 1, package: kernel-headers}
           - nodes: {pool: worker, reboots: 1, package: kernel-rt-core}
       - apply:
           - <<: *machineConfig
@@ -241,7 +247,9 @@ variants:
       - *masterLacksSite
     expect:
       - healthy
-      - nodes: {pool: master, reboots: 3}
+      - nodes: {pool: master, reboots: 3, file: {path: /etc/motd, matches: CoreOS}}
+      - nodes: {pool: master, unit: {name: kdump.service, state: disabled}}
+      - nodes: {pool: master, unit: {name: chronyd.service, state: enabled}}
       - nodes: {pool: worker, reboots: 2, file: {path: *keys, matches: SECOND, lacks: FIRST}}
 
   registries:
@@ -596,68 +604,50 @@ variants:
       - apply:
           - {<<: *masterSite, spec: {fips: true}}
           - {<<: *workerSite, spec: {config: {ignition: {version: 3.4.0}, passwd: {users: [name: lab]}}}}
-    expect:
-      - nodes: {state: Done, updated: true}
-      - pool: {name: master, conditions: {RenderDegraded: {status: "True", message: FIPS}}}
-      - pool: {name: worker, conditions: {RenderDegraded: {status: "True", message: non-core user}}}
+      - expect:
+          - pool: {name: master, conditions: {RenderDegraded: {status: "True", message: FIPS}}}
+          - pool: {name: worker, conditions: {RenderDegraded: {status: "True", message: non-core user}}}
+      - {delete: MachineConfig/50-master-site, wait: 0s}
+      - delete: MachineConfig/50-worker-site
+    expect: [healthy, pool: {name: master, renders: 1}]
 
   hand-edits:
-    summary: The drift monitor notices each kind of edit on worker-0, and the daemon of worker-1 notices them as it starts. The master misses an OS update.
+    summary: The drift monitor notices each kind of edit, and so does a daemon that starts. Then a kernel argument is deleted, and an OS update is lost.
     platform: none
     install:
-      config: {<<: *small, compute: [{name: worker, replicas: 2}]}
+      config: {<<: *small, compute: [{name: worker, replicas: 5}]} # validation reports only a node's first fault
       manifests:
         - <<: *workerSite
           spec:
             kernelArguments: [nosmt]
             config:
               ignition: {version: 3.2.0}
-              storage:
-                files:
-                  - {path: /etc/site/a, mode: 0644, contents: &lab {source: "data:,lab"}}
-                  - {path: /etc/site/b, mode: 0644, contents: *lab}
-                  - {path: /etc/site/c, mode: 0644, contents: *lab}
-              systemd:
-                units: [{name: on.service, enabled: true, contents: *unit, dropins: [{name: site.conf, contents: "[Service]\nNice=1\n"}]}]
-    # Validation reports only the first fault, so each edit is of something that it looks at sooner.
+              storage: {files: [{path: /etc/site.conf, mode: 0644, contents: &lab {source: "data:,lab"}}]}
+              systemd: {units: [{name: on.service, enabled: true, contents: *unit, dropins: [{name: nice.conf, contents: "[Service]\nNice=1\n"}]}]}
     steps:
       - *installed
-      - {hold: worker-1, wait: 0s}
-      - {edit: {node: worker-*, write: {/etc/systemd/system/on.service: {contents: edited}}}, wait: 0s}
-      - {restart: worker-1, wait: 0s}
-      - resume: worker-1
-      - expect:
-          - nodes: {pool: worker, state: Degraded, reason: 'content mismatch for file .*/on\.service"'}
-          - nodes: {name: worker-0, log: 'ConfigDriftDetected.*/on\.service\W*"'}
-      - {edit: {node: worker-*, write: {/etc/systemd/system/on.service.d/site.conf: {contents: edited}}}, wait: 0s}
-      - restart: worker-1
-      - expect:
-          - nodes: {pool: worker, state: Degraded, reason: content mismatch for file .*/site\.conf}
-          - nodes: {name: worker-0, log: ConfigDriftDetected.*/site\.conf}
-      - {edit: {node: worker-*, remove: [/etc/site/c]}, wait: 0s}
-      - restart: worker-1
-      - expect:
-          - nodes: {pool: worker, state: Degraded, reason: could not stat file .*/etc/site/c}
-          - nodes: {name: worker-0, log: ConfigDriftDetected.*/etc/site/c}
-      - {edit: {node: worker-*, write: {/etc/site/b: {contents: lab, mode: 0600}}}, wait: 0s}
-      - restart: worker-1
-      - expect:
-          - nodes: {pool: worker, state: Degraded, reason: mode mismatch for file.*/etc/site/b}
-          - nodes: {name: worker-0, log: ConfigDriftDetected.*/etc/site/b}
-      - {edit: {node: worker-*, write: {/etc/site/a: {contents: lap}}}, wait: 0s}
-      - restart: worker-1
-      - expect:
-          - nodes: {pool: worker, state: Degraded, reason: content mismatch for file .*/etc/site/a}
-          - nodes: {name: worker-0, log: ConfigDriftDetected.*/etc/site/a}
-          - not: {nodes: {name: worker-1, log: ConfigDriftDetected}}
-      - {edit: {node: worker-0, write: {/run/machine-config-daemon-force: {}}}, wait: 0s}
-      - {edit: {node: worker-1, deleteArgs: [nosmt]}, wait: 0s}
-      - {reboot: worker-1, wait: 0s}
+      - {edit: {node: worker-0, write: {/etc/site.conf: {contents: lap}}}, wait: 0s}
+      - {edit: {node: worker-1, write: {/etc/site.conf: {contents: lab, mode: 0600}}}, wait: 0s}
+      - {edit: {node: worker-2, remove: [/etc/site.conf]}, wait: 0s}
+      - {edit: {node: worker-3, write: {/etc/systemd/system/on.service: {contents: edited}}}, wait: 0s}
+      - edit: {node: worker-4, write: {/etc/systemd/system/on.service.d/nice.conf: {contents: edited}}}
+      - &noticed
+        expect:
+          - nodes: {pool: worker, state: Degraded, log: ConfigDriftDetected}
+          - nodes: {name: worker-0, reason: content mismatch for file .*/site\.conf}
+          - nodes: {name: worker-1, reason: mode mismatch for file.*/site\.conf}
+          - nodes: {name: worker-2, reason: could not stat file .*/site\.conf}
+          - nodes: {name: worker-3, reason: content mismatch for file .*/on\.service}
+          - nodes: {name: worker-4, reason: content mismatch for file .*/nice\.conf}
+          - pool: {name: worker, degraded: 5, conditions: {NodeDegraded: True, Degraded: True}}
+      - restart: worker-* # a daemon that found no fault would say Done
+      - *noticed
+      - {edit: {node: worker-0, deleteArgs: [nosmt]}, wait: 0s}
+      - {reboot: worker-0, wait: 0s}
       - {fail: {node: master-0, step: finalize}, wait: 0s}
       - apply: [{<<: *masterSite, spec: {osImageURL: *siteOS}}]
     expect:
-      - nodes: {name: worker-0, state: Done, reboots: 1} # and so matches its config again
-      - nodes: {name: worker-1, state: Degraded, reason: '(?i)missing expected kernel arguments: \[nosmt\]'}
+      - nodes: {name: worker-0, state: Degraded, reason: '(?i)missing expected kernel arguments: \[nosmt\]'}
       - nodes: {name: master-0, state: Degraded, reason: expected target osImageURL}
 
   disruption:

@@ -67,8 +67,8 @@ func settings(object string, document any) (lines []string) {
 	return lines
 }
 
-// inputsOf returns what bootstrap is given, and what the steps then add or change.
-func inputsOf(c scenario.Case) (day0, day2 []string) {
+// settingsByDay returns what bootstrap is given, and what the steps then add or change.
+func settingsByDay(c scenario.Case) (day0, day2 []string) {
 	for _, manifest := range must.Get(run.PlanOf(c)).Assets.Bootstrap {
 		day0 = append(day0, settings(mco.RefOf(manifest.Object).String(), scenario.Object{Object: manifest.Object})...)
 	}
@@ -86,7 +86,7 @@ func inputsOf(c scenario.Case) (day0, day2 []string) {
 func TestParitySetsEachListedFieldOnBothDays(t *testing.T) {
 	var day0, day2 []string
 	for _, c := range parityCases() {
-		installed, changed := inputsOf(c)
+		installed, changed := settingsByDay(c)
 		day0, day2 = append(day0, installed...), append(day2, changed...)
 	}
 	for owner, fields := range listedFields(t) {

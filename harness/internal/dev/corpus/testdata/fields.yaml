@@ -72,6 +72,7 @@ KubeletConfig:
   spec.tlsSecurityProfile.type:
   spec.tlsSecurityProfile.custom.ciphers:
   spec.tlsSecurityProfile.custom.minTLSVersion:
+  spec.tlsSecurityProfile.custom.groups: {day0: &unread "No program reads it yet.", day2: *unread}
   spec.kubeletConfig.maxPods: # stands for the settings that are merged as they are
   spec.kubeletConfig.protectKernelDefaults=false:
   spec.kubeletConfig.reservedSystemCPUs:
