@@ -358,11 +358,13 @@ variants:
             tlsSecurityProfile: &customTLS {type: Custom, custom: {minTLSVersion: VersionTLS11, ciphers: [ECDHE-RSA-AES128-GCM-SHA256]}}
         - {<<: *runtimeConfig, metadata: {name: workers}, spec: {machineConfigPoolSelector: *workers, containerRuntimeConfig: {logLevel: warn}}}
         - {<<: *image, spec: {registrySources: {allowedRegistries: [allowed.example.com], containerRuntimeSearchRegistries: [search.example.com]}}}
+        - {apiVersion: config.openshift.io/v1, kind: Node, metadata: {name: cluster}, spec: {workerLatencyProfile: MediumUpdateAverageReaction}}
     steps:
       - *installed
       - expect:
           - nodes: {pool: master, file: {path: *sizing, matches: NODE_SIZING_ENABLED=false}}
           - nodes: {pool: worker, file: {path: *sizing, matches: NODE_SIZING_ENABLED=true}}
+          - nodes: {pool: worker, file: {path: *kubelet, matches: 'nodeStatusUpdateFrequency\W+20s'}} # a KubeletConfig keeps the latency profile
           - nodes: {pool: master, file: &isTuned {path: *kubelet, matches: 'reservedSystemCPUs\W+0-1', lacks: 'protectKernelDefaults\W+true|system-reserved'}}
           - nodes: {pool: worker, file: &hasCustomTLS {path: *kubelet, matches: 'tlsCipherSuites\W+TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256\W+tlsMinVersion\W+VersionTLS11'}}
           - nodes: {pool: worker, file: {path: &crioLog /etc/crio/crio.conf.d/01-ctrcfg-logLevel, matches: warn}}
@@ -441,6 +443,7 @@ variants:
       manifests:
         - {apiVersion: config.openshift.io/v1, kind: APIServer, metadata: {name: cluster}, spec: {tlsSecurityProfile: *customTLS}}
         - {apiVersion: config.openshift.io/v1, kind: Node, metadata: {name: cluster}, spec: {workerLatencyProfile: MediumUpdateAverageReaction, cgroupMode: v2}}
+        - {<<: *kubeletConfig, spec: {machineConfigPoolSelector: *masters, kubeletConfig: {maxPods: 500}}} # must keep the TLS profile
       # The daemon later writes the bundles too, so they are looked for before it starts.
       steps: [{at: {after: ignition, node: master-0}, hold: master-0}, {at: {after: ignition, node: worker-0}, hold: worker-0}]
     steps:
@@ -462,8 +465,6 @@ variants:
           - nodes: {file: {path: /etc/systemd/system/nodeip-configuration.service, matches: --prefer-ipv6}}
           - nodes: {file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: "fd00::5"}}
           - nodes: {file: {path: /usr/local/bin/resolv-prepender.sh, matches: search demo\.example\.com}}
-      - patch: {object: Node.config/cluster, merge: {spec: {workerLatencyProfile: LowUpdateSlowReaction}}}
-        wait: 0s
       - patch:
           object: ConfigMap/openshift-config/cloud-provider-config
           merge:
@@ -476,13 +477,14 @@ variants:
                 DwYDVR0TAQH/BAUwAwEB/zAFBgMrZXADQQBPLMZ+6fiUXC9rVkrfyaLKU01jWrTc
                 y5JuxbxZChudPLV/CTu12jcwsPFLTqZIPTY6YkhHraiEx9MBRhYstcQC
                 -----END CERTIFICATE-----
+      - expect: [nodes: {reboots: 0, file: {path: *cloudCA, matches: &inNextCA KjAFBgMrZXADIQAbD73l}}]
+      - patch: {object: Node.config/cluster, merge: {spec: {workerLatencyProfile: LowUpdateSlowReaction}}}
         wait: 0s
       - patch: {object: APIServer/cluster, merge: {spec: {tlsSecurityProfile: {custom: {minTLSVersion: VersionTLS10, ciphers: [ECDHE-RSA-AES256-GCM-SHA384]}}}}}
     expect:
       - healthy
       - nodes: {file: {path: *kubelet, matches: 'tlsCipherSuites\W+TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384\W+tlsMinVersion\W+VersionTLS10'}}
       - nodes: {pool: worker, file: {path: *kubelet, matches: 'nodeStatusUpdateFrequency\W+1m0s'}}
-      - nodes: {file: {path: *cloudCA, matches: &inNextCA KjAFBgMrZXADIQAbD73l}}
 
   single-node:
     summary: One machine with IPv6 alone gets a proxy, CAs, feature gates and another cloud config. Pools without machines take what no node here can boot.
