@@ -656,7 +656,7 @@ variants:
     summary: Node disruption policies replace the reboot with each of their actions. Then a unit is disabled by hand.
     since: "4.18" # for policies on folders, and for the validation of enablement
     requires: mco
-    platform: ibmcloud
+    platforms: [gcp]
     install: {config: *small, bootstrap: *drains, cluster: *drains}
     steps:
       - *installed

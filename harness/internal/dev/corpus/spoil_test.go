@@ -87,6 +87,7 @@ func wrongValue(v reflect.Value, name string, e *scenario.Expectation) (reflect.
 	switch {
 	case v.IsZero() && name[0] != '*', name == "Expectation.Healthy":
 	case absence && (name == "ObjectCheck.Name" || name == "FileCheck.Path"): // what is misspelt is absent too
+	case name == "UnitCheck.Name" && e.Nodes != nil && e.Nodes.Unit.State == "absent":
 	case name == "ObjectCheck.Field": // lint checks it, against the object's type
 	case name == "FileCheck.Lacks":
 		return reflect.ValueOf("^"), true
