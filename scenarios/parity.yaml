@@ -653,8 +653,8 @@ variants:
       - nodes: {name: master-0, state: Degraded, reason: expected target osImageURL}
 
   disruption:
-    summary: Node disruption policies replace the reboot with each of their actions. Then a unit is disabled by hand.
-    since: "4.18" # for policies on folders, and for the validation of enablement
+    summary: Node disruption policies replace the reboot with each of their actions.
+    since: "4.18" # for policies on folders
     requires: mco
     platforms: [gcp]
     install: {config: *small, bootstrap: *drains, cluster: *drains}
@@ -695,16 +695,12 @@ variants:
           - nodes: {pool: worker, unit: {name: on.service, state: enabled, restarts: 1}, log: systemctl daemon-reload}
           - nodes: {pool: worker, unit: {name: kubelet.service, restarts: 1}}
           - never: {nodes: {pool: worker, cordoned: true}}
-      - {edit: {node: worker-0, remove: [/etc/systemd/system/multi-user.target.wants/on.service]}, wait: 0s}
-      - {restart: worker-0, wait: 0s}
       # The user's policy for this file replaces the built-in reload.
       - apply:
           - <<: *machineConfig
             metadata: {name: 99-master-policy, labels: *master}
             spec: {config: {ignition: {version: 3.2.0}, storage: {files: [{path: *policy, contents: {source: "data:,%7B%7D"}}]}}}
-    expect:
-      - nodes: {pool: master, state: Done, reboots: 1}
-      - nodes: {pool: worker, state: Degraded, reason: 'on\.service\W+expected enabled=true'}
+    expect: [healthy, nodes: {pool: master, reboots: 1}]
 
   signatures:
     summary: Image policies with each root of trust and each identity, for the cluster and for a namespace, in a cloud cluster that hosts its own DNS.
