@@ -572,11 +572,14 @@ variants:
       - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: true, maxUnavailable: 2}}}
         wait: 0s
       - apply: [{<<: *kubeletConfig, metadata: {name: second}, spec: {machineConfigPoolSelector: *workers, kubeletConfig: {maxPods: 400, enforceNodeAllocatable: [pods]}}}]
-      - expect: [nodes: {pool: worker, updated: false, reboots: 0, file: {path: *kubelet, matches: 'maxPods\W+300(?s:.*)enforceNodeAllocatable\W+none'}}]
+      - expect:
+          - nodes: {pool: worker, updated: false, reboots: 0, file: {path: *kubelet, matches: 'maxPods\W+300'}}
+          - nodes: {pool: worker, file: {path: *kubelet, matches: 'enforceNodeAllocatable\W+none'}}
       - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: false}}}
       - expect:
           - healthy
-          - nodes: {pool: worker, reboots: 1, file: {path: *kubelet, matches: 'maxPods\W+400(?s:.*)enforceNodeAllocatable\W+pods', lacks: system-reserved}}
+          - nodes: {pool: worker, reboots: 1, file: {path: *kubelet, matches: 'maxPods\W+400'}}
+          - nodes: {pool: worker, file: {path: *kubelet, matches: 'enforceNodeAllocatable\W+pods', lacks: system-reserved}}
           - once: {nodes: {pool: worker, cordoned: true}}
           - never: {nodes: {pool: worker, cordoned: true, atLeast: 3}}
       - apply:
