@@ -11,7 +11,7 @@ platform: aws
 variants:
   # Named so that `--all --variant fixed` includes it.
   fixed:
-    summary: A proxy, mirrors, TechPreview and configs for masters; then a kernel argument and a scale-up.
+    summary: A proxy, mirrors and configs for masters; then a kernel argument and a scale-up.
     install:
       config:
         proxy: {httpProxy: "http://proxy.example.com:3128", httpsProxy: "http://secure.example.com:3128", noProxy: .internal.example.com}
@@ -26,10 +26,6 @@ variants:
         imageContentSources:
           - {source: registry.example.com/ocp, mirrors: [mirror.example.com/ocp]}
       manifests:
-        - apiVersion: config.openshift.io/v1
-          kind: FeatureGate
-          metadata: {name: cluster}
-          spec: {featureSet: TechPreviewNoUpgrade}
         - &kubeletConfig
           apiVersion: machineconfiguration.openshift.io/v1
           kind: KubeletConfig
@@ -478,6 +474,7 @@ variants:
                 y5JuxbxZChudPLV/CTu12jcwsPFLTqZIPTY6YkhHraiEx9MBRhYstcQC
                 -----END CERTIFICATE-----
       - expect: [nodes: {reboots: 0, file: {path: *cloudCA, matches: &inNextCA KjAFBgMrZXADIQAbD73l}}]
+      - {delete: KubeletConfig/masters, wait: 0s} # upstream does not render a KubeletConfig again when a profile changes
       - patch: {object: Node.config/cluster, merge: {spec: {workerLatencyProfile: LowUpdateSlowReaction}}}
         wait: 0s
       - patch: {object: APIServer/cluster, merge: {spec: {tlsSecurityProfile: {custom: {minTLSVersion: VersionTLS10, ciphers: [ECDHE-RSA-AES256-GCM-SHA384]}}}}}
