@@ -43,6 +43,7 @@ variants:
 
   gate:
     summary: The marker is there from the start. Today the bundle is no part of the rendered config.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     platform: azure
     values: {inputs: {kubeCA: {switch: afterBringUp}}}
@@ -50,6 +51,6 @@ variants:
     expect:
       - healthy
       - never: {nodes: {state: Degraded}}
-      - nodes: {count: 6, reboots: 0}
+      - nodes: {reboots: 0}
       # The server gives workers the live bundle. A real daemon may bring it to the masters only a minute later.
       - nodes: {pool: worker, file: {path: /etc/kubernetes/kubelet-ca.crt, matches: '(?s)(BEGIN CERTIFICATE.*){3}'}}

@@ -34,6 +34,7 @@ variants:
       - nodes: {name: worker-0, reboots: 0}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     release: "4.14"
     expect:
       - healthy

@@ -28,6 +28,7 @@ variants:
       - pool: {name: worker, updated: 0}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect:
       - healthy
       - nodes: {name: worker-0, log: Setting initial node config based on current configuration on disk, reboots: 0}

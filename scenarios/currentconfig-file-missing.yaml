@@ -37,5 +37,6 @@ variants:
       - nodes: {pool: worker, cmdline: nosmt, reboots: 1, file: {path: /etc/machine-config-daemon/currentconfig}}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values: {node: {validation: {preflight: disk-or-annotation}}}
     expect: *updated

@@ -46,5 +46,6 @@ variants:
     expect: *silentlyWrong
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values: *fileLast
     expect: *startsOver

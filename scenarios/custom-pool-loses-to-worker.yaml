@@ -42,6 +42,7 @@ variants:
       - nodes: {name: worker-0, file: &workers {path: /etc/kubernetes/kubelet.conf, matches: 'maxPods\W+500'}}
 
   fixed:
+    smallest: {masters: 1, workers: 2}
     release: "4.15"
     expect:
       - healthy

@@ -28,6 +28,7 @@ variants:
       - drift: {path: &dropin /etc/crio/crio.conf.d/01-ctrcfg-pidsLimit, change: added, input: ContainerRuntimeConfig/pids-limit}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     release: "4.10"
     expect:
       - healthy

@@ -24,6 +24,7 @@ variants:
       - drift: {path: /etc/containers/registries.conf, diff: '\+.*mirror\.example\.com'}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0, file: {path: /etc/containers/registries.conf, matches: mirror\.example\.com}}
+      - nodes: {reboots: 0, file: {path: /etc/containers/registries.conf, matches: mirror\.example\.com}}

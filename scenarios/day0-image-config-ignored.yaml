@@ -36,7 +36,8 @@ variants:
       - nodes: {count: 6, reboots: 1, file: &listed {path: /etc/containers/registries.conf, matches: lab\.example\.com}}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     release: "4.6"
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0, file: *listed}
+      - nodes: {reboots: 0, file: *listed}

@@ -41,6 +41,7 @@ install:
 
 variants:
   bug:
+    smallest: {masters: 3, workers: 0}
     expect:
       - nodes: {pool: master, count: 3, state: Degraded, reason: 'rendered-master-[0-9a-f]{32}'}
       - drift: {path: /etc/containers/policy.json}

@@ -120,6 +120,7 @@ variants:
       - nodes: {pool: master, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: "maxPods: 250"}}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     release: "4.10"
     expect:
       - healthy

@@ -27,5 +27,6 @@ variants:
       - drift: {path: kernelArguments, diff: '-systemd\.unified_cgroup_hierarchy=1', input: MachineConfigPool/master}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     release: "4.22"
     expect: [healthy]

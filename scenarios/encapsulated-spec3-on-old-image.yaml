@@ -38,10 +38,11 @@ variants:
       - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: false}}}
     expect:
       - healthy
-      - pool: {name: worker, updated: 4}
+      - nodes: {name: worker-new, updated: true}
 
   gate:
     summary: What a machine with a spec 2 Ignition is served, seen before first boot removes it.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     steps:
       - bootImage: {values: {ignition: {versions: [2.2.0], overwrites: true}}}
@@ -52,4 +53,4 @@ variants:
       - resume: worker-new
     expect:
       - healthy
-      - pool: {name: worker, updated: 4}
+      - nodes: {name: worker-new, updated: true}

@@ -46,6 +46,7 @@ variants:
       - nodes: {pool: worker, state: Degraded, reason: ^unexpected on-disk state, log: content mismatch for file "/etc/motd"}
 
   fixed:
+    smallest: {masters: 3, workers: 1}
     expect:
       - healthy
       - nodes: {pool: worker, reboots: 2, file: {path: /etc/motd, matches: monday}}

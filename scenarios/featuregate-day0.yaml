@@ -96,6 +96,7 @@ variants:
 
   gate:
     summary: LatencySensitive is gone, so a gate of the user's own takes its place.
+    smallest: {masters: 1, workers: 0}
     release: "4.20"
     install:
       manifests: []
@@ -103,4 +104,4 @@ variants:
     expect:
       - healthy
       - never: {nodes: {state: Degraded}}
-      - nodes: {count: 6, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: 'MemoryQoS\W+true'}}
+      - nodes: {reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: 'MemoryQoS\W+true'}}

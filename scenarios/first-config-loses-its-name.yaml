@@ -75,6 +75,7 @@ variants:
       - nodes: {pool: worker, file: {path: *level, matches: error}}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     release: "4.11"
     expect:
       - healthy

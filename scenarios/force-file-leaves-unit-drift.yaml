@@ -33,6 +33,7 @@ variants:
     expect: [*drifted, nodes: {name: worker-0, reboots: 1}]
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect:
       - healthy
       - nodes: {name: worker-0, file: {path: /etc/systemd/system/hello.service, matches: /bin/true}, reboots: 1}

@@ -62,4 +62,5 @@ variants:
       - nodes: {name: worker-0, file: *intact, reboots: 2}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect: *intactEverywhere

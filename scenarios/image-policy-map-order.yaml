@@ -79,6 +79,7 @@ variants:
 
   gate:
     summary: The policies themselves. Go walks a map of up to eight keys in only a few orders, so there are ten.
+    smallest: {masters: 1, workers: 0}
     release: "4.20"
     since: "4.20" # before that, the kind is not of version v1
     producers: []
@@ -103,4 +104,4 @@ variants:
         - {<<: *policy, metadata: {name: signed, namespace: j}}
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0, file: {path: /etc/crio/policies/j.json, matches: sigstoreSigned}}
+      - nodes: {reboots: 0, file: {path: /etc/crio/policies/j.json, matches: sigstoreSigned}}

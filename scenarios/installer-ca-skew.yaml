@@ -51,9 +51,11 @@ variants:
     expect: [healthy]
 
   gate:
-    summary: Today the bundle is no part of the rendered config, so a skew would show only on the nodes.
+    summary: Today the bundle is no part of the rendered config, so a skew would show only in what the nodes are given.
+    smallest: {masters: 1, workers: 0}
     release: "4.20"
     values: {server: {bootstrapMastersOnly: true}}
     expect:
       - healthy
-      - nodes: {count: 6, file: {path: /etc/kubernetes/kubelet-ca.crt, matches: 'cGF0Y2hlZC1rdWJl'}}
+      # A part of the patched bundle, in base64. The live bundle replaces it when the install finishes.
+      - once: {object: {name: ControllerConfig/machine-config-controller, field: .spec.kubeAPIServerServingCAData, matches: R0YwWTJobFpDMXJk}}

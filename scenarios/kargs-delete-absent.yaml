@@ -34,6 +34,7 @@ variants:
       - nodes: {name: worker-0, state: Degraded, log: "No key 'rcutree.nohz_full_patience_delay' found"}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     release: "4.18"
     expect:
       - healthy

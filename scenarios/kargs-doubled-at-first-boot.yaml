@@ -29,6 +29,7 @@ variants:
           diverged: ^kernel argument console=tty0 is doubled$
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values: {node: {firstBoot: {countsRunningArgs: true}}}
     expect:
       - healthy

@@ -41,6 +41,7 @@ variants:
       - drift: {path: kernelArguments, diff: '-systemd\.unified_cgroup_hierarchy=0'}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values:
       render:
         merge: {dedupesKernelArguments: false}

@@ -48,6 +48,7 @@ variants:
 
   fixed:
     summary: The check, and then the repair. Converges, at one more reboot.
+    smallest: {masters: 1, workers: 1}
     values: *checked
     then:
       - expect: [*noticed]

@@ -38,6 +38,7 @@ variants:
       - nodes: {pool: worker, atLeast: 1, state: Done, diverged: ^kernel arguments are reordered}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect:
       - healthy
       - nodes: {pool: worker, userArgs: *inOrder}

@@ -24,6 +24,7 @@ install:
 
 variants:
   bug:
+    smallest: {masters: 1, workers: 1}
     steps:
       - {at: {after: store-config, node: worker-0}, powerOff: worker-0}
       - &remove {delete: MachineConfig/99-worker-nosmt}

@@ -97,6 +97,7 @@ variants:
 
   gate:
     summary: The same with one worker and no upgrade, since each real update takes half a minute.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     install: {config: {compute: [{name: worker, replicas: 1}]}}
     steps: [*addDemo, *scaleUp, expect: [healthy, nodes: {name: worker-new, cmdline: " demo", reboots: 0}], *removeDemo]

@@ -32,6 +32,7 @@ variants:
       - nodes: {pool: worker, state: Done, diverged: ^kernel argument hugepages=4 is missing$}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect:
       - healthy
       - nodes: {pool: worker, cmdline: hugepagesz=1G hugepages=4 hugepagesz=2M hugepages=4}

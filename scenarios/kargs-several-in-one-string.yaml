@@ -31,6 +31,7 @@ variants:
       - nodes: {pool: worker, userArgs: [a=1, b=2]}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values: {node: {kernelArgs: {split: true}}}
     expect:
       - healthy

@@ -35,6 +35,7 @@ variants:
       - nodes: {pool: worker, diverged: "^kernel argument mitigations=auto,nosmt is extra$"}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     expect:
       - healthy
       - nodes: {pool: worker, cmdline: ^rw root=LABEL=root, reboots: 0}

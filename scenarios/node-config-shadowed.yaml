@@ -38,5 +38,6 @@ variants:
     expect: *applied
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     release: "4.14"
     expect: *applied

@@ -53,9 +53,10 @@ variants:
 
   gate:
     summary: The static pods that the build has, each with an image that the two sides look up apart.
+    smallest: {masters: 3, workers: 1}
     platforms: *onPremises
     templates: []
     install: {bootstrap: {}}
     expect:
       - healthy
-      - nodes: {count: 6, file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: ocp/keepalived-ipfailover}}
+      - nodes: {file: {path: /etc/kubernetes/manifests/keepalived.yaml, matches: ocp/keepalived-ipfailover}}

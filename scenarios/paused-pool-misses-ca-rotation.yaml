@@ -14,10 +14,10 @@ sources:
 release: "4.12"
 steps:
   - patch: {object: MachineConfigPool/worker, merge: {spec: {paused: true}}}
-  # The rotation. A real operator merges the new signer into this bundle from another ConfigMap.
+  # The rotation. A real operator reads the second bundle once the install has finished.
   - patch:
       object: ConfigMap/openshift-config/initial-kube-apiserver-server-ca
-      merge:
+      merge: &rotation
         data:
           ca-bundle.crt: |
             -----BEGIN CERTIFICATE-----
@@ -28,6 +28,8 @@ steps:
             LaMia1GGMaosePcLnORxxQw3fHRZow7qGsqKiqSS3oTl0p7ZGmKFnrFlEOqgjgab
             wSxepLaL/AI=
             -----END CERTIFICATE-----
+    wait: 0s
+  - patch: {object: ConfigMap/openshift-config-managed/kube-apiserver-client-ca, merge: *rotation}
 
 variants:
   bug:
@@ -58,5 +60,6 @@ variants:
 
   gate:
     summary: Today the bundle is no part of the rendered config, so the pool need never be unpaused.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
-    expect: [nodes: {count: 6, state: Done, file: *rotated, reboots: 0}]
+    expect: [nodes: {state: Done, file: *rotated, reboots: 0}]

@@ -43,5 +43,6 @@ variants:
     expect: [healthy]
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     release: "4.6"
     expect: [healthy]

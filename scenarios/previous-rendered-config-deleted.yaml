@@ -30,6 +30,7 @@ variants:
 
   fixed:
     summary: The recovery. Converges, with no extra reboot.
+    smallest: {masters: 1, workers: 1}
     then:
       - expect: *stuck
       - applyFile: {node: worker-0, path: /etc/machine-config-daemon/currentconfig}

@@ -48,4 +48,5 @@ variants:
       - drift: {path: &pullSecret /var/lib/kubelet/config.json}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     expect: [healthy, nodes: {reboots: 0, file: {path: *pullSecret, matches: "localhost:22625"}}]

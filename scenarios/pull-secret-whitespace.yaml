@@ -26,6 +26,7 @@ variants:
       - nodes: {count: 6, file: {path: &secret /var/lib/kubelet/config.json, matches: '^\{ "auths": '}}
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0, file: {path: *secret, matches: '^\{"auths":'}}
+      - nodes: {reboots: 0, file: {path: *secret, matches: '^\{"auths":'}}

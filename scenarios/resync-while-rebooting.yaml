@@ -29,6 +29,7 @@ variants:
 
   fixed:
     summary: No sync comes. Before the fix this is what happens when the shutdown wins the race.
+    smallest: {masters: 3, workers: 1}
     expect:
       - never: {nodes: {state: Degraded}}
       - never: *poolDegraded

@@ -57,6 +57,7 @@ variants:
 
   gate:
     summary: An image of today, but for its Ignition.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     values: {render: {producers: {setsFileMode: true}}}
     install: {config: {compute: [{name: worker, replicas: 1}]}}

@@ -42,9 +42,10 @@ variants:
       - powerOff: worker-new
     expect: &joins
       - healthy
-      - nodes: {pool: worker, count: 4, file: {path: /etc/logrotate.conf, matches: ^daily$}}
-      - nodes: {pool: worker, count: 3, reboots: 1}
+      - nodes: {pool: worker, atLeast: 2, file: {path: /etc/logrotate.conf, matches: ^daily$}}
+      - nodes: {name: worker-0, reboots: 1}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     values: {render: {merge: {defaultsOverwrite: true}}}
     expect: *joins

@@ -58,6 +58,7 @@ variants:
 
   gate:
     summary: A real producer cannot be held, so a config with another controller's version stands for its old product.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     steps:
       - apply:
@@ -74,4 +75,4 @@ variants:
           # The operator's conditions follow only after ten minutes for each master.
           - object: {name: ClusterOperator/machine-config, field: .status.extension.lastSyncError, matches: worker}
       - delete: MachineConfig/99-worker-generated-old
-    expect: [healthy, nodes: {count: 6, reboots: 0}]
+    expect: [healthy, nodes: {reboots: 0}]

@@ -74,4 +74,5 @@ variants:
     expect: [healthy]
 
   fixed:
+    smallest: {masters: 1, workers: 0}
     expect: [healthy]

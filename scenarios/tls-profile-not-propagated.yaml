@@ -27,11 +27,12 @@ variants:
       - nodes: {count: 6, reboots: 0, file: {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS12'}}
 
   fixed:
+    smallest: {masters: 1, workers: 1}
     release: "4.17"
     expect:
       - healthy
       # Three producers rewrite their configs, and a render may fall between them. So a node may reboot twice.
-      - nodes: {count: 6, file: &follows {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
+      - nodes: {file: &follows {path: /etc/kubernetes/kubelet.conf, matches: 'tlsMinVersion\W+VersionTLS10'}}
 
   fixed-at-install:
     summary: Bootstrap reads the profile too, so the fix brings no install drift.

@@ -53,5 +53,6 @@ variants:
 
   gate:
     summary: Whether the change takes a reboot depends on the release.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
-    expect: [healthy, nodes: {count: 6, file: *trusted}]
+    expect: [healthy, nodes: {file: *trusted}]

@@ -38,6 +38,7 @@ variants:
 
   fixed:
     summary: The change is still refused, but no node hears of it.
+    smallest: {masters: 1, workers: 1}
     values: {operator: {render: {checkReconcilable: true}}}
     then:
       - expect:
@@ -47,5 +48,5 @@ variants:
       - *takeBack
     expect:
       - healthy
-      - nodes: {count: 6, reboots: 0}
+      - nodes: {reboots: 0}
       - never: {nodes: {state: Unreconcilable}}

@@ -45,6 +45,7 @@ variants:
 
   gate:
     summary: The build's own templates.
+    smallest: {masters: 1, workers: 0}
     release: "4.20"
     templates: []
     expect: [healthy]

@@ -50,6 +50,7 @@ variants:
 
   gate:
     summary: Today bootstrap reads a KubeletConfig too, so the config that it lacks is one that comes later.
+    smallest: {masters: 1, workers: 1}
     release: "4.20"
     values: {server: {bootstrapMastersOnly: true}}
     install:
@@ -62,4 +63,4 @@ variants:
             spec: {kernelArguments: [nosmt]}
     expect:
       - healthy
-      - nodes: {pool: worker, count: 3, reboots: 0, cmdline: nosmt}
+      - nodes: {pool: worker, reboots: 0, cmdline: nosmt}

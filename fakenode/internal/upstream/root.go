@@ -104,7 +104,7 @@ func (r *Root) command(i invocation) *exec.Cmd {
 		Path: machine.ShimBinary, Dir: "/",
 		// At this verbosity the daemon marks each event and each sync.
 		Args:        slices.Concat([]string{wire.Enter, r.proof, program}, i.Args, []string{"-v=4"}),
-		Env:         append([]string{"PATH=" + shimDir, "LD_LIBRARY_PATH=" + strings.Join(libraries, ":")}, i.Env...),
+		Env:         append([]string{"PATH=" + shimDir, "GOGC=400", "GOMAXPROCS=1", "LD_LIBRARY_PATH=" + strings.Join(libraries, ":")}, i.Env...),
 		Stdin:       strings.NewReader(""), // there is no /dev/null outside the root
 		SysProcAttr: &syscall.SysProcAttr{Chroot: root.Name(), Setpgid: true},
 	}

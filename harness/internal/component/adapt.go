@@ -9,6 +9,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // adapt moves the case to the build's release, with the build's values in place of those that it owns.
@@ -20,6 +21,10 @@ func (r *Resolution) adapt(build Description, values scenario.Raw) {
 	}
 	if c.Release != build.Release {
 		r.Moved = append(r.Moved, "the release is "+build.Release+", not "+c.Release)
+	}
+	if size := c.Smallest; size != nil {
+		c.Shrunk = true
+		r.Moved = append(r.Moved, "the cluster has "+prose.Count(size.Masters, "master")+" and "+prose.Count(size.Workers, "worker"))
 	}
 	reached := c.Release
 	c.Release, c.Values, c.Steps = build.Release, slices.Clone(c.Values), slices.Clone(c.Steps)

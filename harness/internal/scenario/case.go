@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -27,12 +28,15 @@ type Case struct {
 	Values, Config []Raw
 	Platforms      []string
 	Requires       string
+	Smallest       *Size
 	BootImage      BootImage
 	Extras         render.Extras
 	// Install is whole but for its Config.
 	Install Install
-	Steps   []Step
-	Expect  []Expectation
+	// Shrunk says that the cluster is the Smallest, whatever Config has.
+	Shrunk bool
+	Steps  []Step
+	Expect []Expectation
 	// Signature is what the variant that shows the bug expects.
 	Signature []Expectation
 }
@@ -59,6 +63,7 @@ func (s *Scenario) Case(variant, platform string) Case {
 		Config:    []Raw{s.Install.Config, v.Install.Config},
 		Platforms: given(v.Platforms, s.Platforms),
 		Requires:  cmp.Or(v.Requires, s.Requires),
+		Smallest:  cmp.Or(v.Smallest, s.Smallest),
 		BootImage: *cmp.Or(v.BootImage, s.BootImage, &BootImage{}),
 		Extras:    render.Extras{Templates: given(v.Templates, s.Templates), Producers: given(v.Producers, s.Producers)},
 		Install: Install{
@@ -101,7 +106,12 @@ func (c Case) Profile() (*release.Profile, error) { return release.Load(c.Releas
 // InstallConfig returns the sample install-config with the case's changes.
 func (c Case) InstallConfig() (*installer.Config, error) {
 	document := installer.SampleConfig(c.Platform)
-	for _, patch := range c.Config {
+	patches := c.Config
+	if c.Shrunk {
+		const size = `{"controlPlane": {"replicas": %d}, "compute": [{"name": "worker", "replicas": %d}]}`
+		patches = append(slices.Clip(patches), fmt.Appendf(nil, size, c.Smallest.Masters, c.Smallest.Workers))
+	}
+	for _, patch := range patches {
 		if len(patch) == 0 {
 			continue
 		}

@@ -70,6 +70,14 @@ type Variant struct {
 	Expect []Expectation `json:"expect,omitempty"`
 }
 
+// Size is how many machines an install has.
+type Size struct {
+	// Masters is the size of the control plane. With one master, no node is drained.
+	Masters int `json:"masters" jsonschema:"required,minimum=1"`
+	// Workers may be 0.
+	Workers int `json:"workers" jsonschema:"required,minimum=0"`
+}
+
 // Setup is the inputs of a run.
 type Setup struct {
 	// Release is the OpenShift minor version whose profile applies.
@@ -88,6 +96,9 @@ type Setup struct {
 	Platforms []string `json:"platforms,omitzero"`
 	// Requires names what the case is skipped without: the `kind` backend, or `mco` for a real build.
 	Requires string `json:"requires,omitempty" jsonschema:"enum=kind,enum=mco"`
+	// Smallest is the smallest cluster in which the case still tests the same. A real build plays that
+	// cluster, since each node costs it time. The model plays the one of `install.config`.
+	Smallest *Size `json:"smallest,omitempty"`
 	// BootImage is what machines first boot from. The default is the release's
 	// own; an upgrade does not change it.
 	BootImage *BootImage `json:"bootImage,omitempty"`

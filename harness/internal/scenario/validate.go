@@ -115,6 +115,7 @@ func (v *caseValidator) validateSetup() {
 	}
 	v.validateConfigFields()
 	if slices.Contains(mco.Platforms(), v.Platform) {
+		v.Shrunk = v.Smallest != nil // a step may name only the machines that both clusters have
 		config, err := v.InstallConfig()
 		v.check(v.lineOf("install"), err)
 		if err == nil {

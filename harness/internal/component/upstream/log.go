@@ -13,7 +13,7 @@ import (
 
 // programLog takes a program's output as it comes.
 type programLog struct {
-	// arrived is signalled after each write.
+	// arrived is signalled after each line that bears on rest.
 	arrived chan struct{}
 	tail    owner.Tail
 
@@ -34,12 +34,14 @@ func (l *programLog) Write(data []byte) (int, error) {
 	l.Lock()
 	defer l.Unlock()
 	l.partial = append(l.partial, data...)
+	news := false
 	for {
 		text, rest, whole := bytes.Cut(l.partial, []byte("\n"))
 		if !whole {
 			break
 		}
 		line := l.tracker.Read(string(text), time.Now())
+		news = news || line.Event > synclog.Routine
 		if l.partial = rest; !line.Noise() {
 			l.unread = append(l.unread, line.Message)
 		}
@@ -47,9 +49,11 @@ func (l *programLog) Write(data []byte) (int, error) {
 			l.missing = append(l.missing, kind)
 		}
 	}
-	select {
-	case l.arrived <- struct{}{}:
-	default:
+	if news {
+		select {
+		case l.arrived <- struct{}{}:
+		default:
+		}
 	}
 	return l.tail.Write(data)
 }

@@ -53,7 +53,8 @@ func newWorkspace(p *release.Profile, isolated bool) (*workspace, error) {
 		home = "/"
 	}
 	// Rendering makes much garbage and keeps little, so a lazier collector saves time.
-	w := &workspace{Owner: o, isolated: isolated, env: []string{"HOME=" + home, "TMPDIR=" + home, "GOGC=400"}}
+	// A program mostly waits, and a second thread would only spin.
+	w := &workspace{Owner: o, isolated: isolated, env: []string{"HOME=" + home, "TMPDIR=" + home, "GOGC=400", "GOMAXPROCS=1"}}
 	w.versionEnv = []string{"RELEASE_VERSION=" + p.Payload.Version}
 	if err := os.MkdirAll(w.path(outboundDir), 0o700); err != nil {
 		return nil, errors.Join(err, w.Close())

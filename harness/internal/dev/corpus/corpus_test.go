@@ -138,6 +138,25 @@ func TestBugsAreToldFromTheirFixes(t *testing.T) {
 	}
 }
 
+func TestTheSmallestClusterStillShowsTheBug(t *testing.T) {
+	for _, c := range shipped(t) {
+		if c.Smallest == nil || c.Requires != "" {
+			continue
+		}
+		c.Shrunk = true
+		if failures := expect.Failures(c, inMemory(t, c, 0)); len(failures) > 0 {
+			t.Errorf("%s fails in its smallest cluster: %+v", c.ID, failures)
+		}
+		if bug, _ := c.Source.Bug(); c.Role.ShowsFix() {
+			bug.Smallest, bug.Shrunk = c.Smallest, true
+			rec := inMemory(t, bug, 0)
+			if bug.Expect = c.Expect; len(expect.Judge(bug, rec)) == 0 {
+				t.Errorf("%s: its expectations hold on the run of bug in the smallest cluster", c.ID)
+			}
+		}
+	}
+}
+
 func TestHostsBehaveAsRealOnes(t *testing.T) {
 	s, err := suite.ReadFile("testdata/hosts.yaml")
 	must.Do(t, err)

@@ -62,6 +62,7 @@ func Record(ctx context.Context, folder string, cases []scenario.Case, options s
 }
 
 func recordOne(ctx context.Context, h *suite.Harness, options suite.Options, c scenario.Case) (Recording, error) {
+	c.Smallest = nil // the model plays the whole cluster
 	resolved := options.Resolve(c)
 	rec, err := h.Record(ctx, resolved.Case)
 	if err != nil {

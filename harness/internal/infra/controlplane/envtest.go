@@ -91,7 +91,7 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 	}
 	for _, name := range []string{binaries.Etcd, binaries.APIServer} {
 		env := append(binaries.Environ(), "GOGC=400")
-		if name == binaries.Etcd {
+		if name == binaries.Etcd || options.RealTime {
 			// A request passes through many goroutines, and waking a second thread for each costs more than their work.
 			env = append(env, "GOMAXPROCS=1")
 		}

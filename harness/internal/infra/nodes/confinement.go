@@ -54,6 +54,7 @@ func confine(ctx context.Context, daemon string, node image, withProgram bool) (
 
 // apply takes a container's network away, and leaves it a way to these loopback addresses alone.
 func (c *confinement) apply(spec *engine.Spec, relayDir string, addresses []string) (relays []io.Closer, err error) {
+	spec.Env["GOMAXPROCS"] = "1" // the node only passes messages on, and a second thread would only spin
 	spec.Env[machine.MountsVariable] = strings.Join(slices.Sorted(maps.Keys(c.onDisk)), ":")
 	spec.Command[len(spec.Command)-1] = diskDir + machine.RootMount // the volume is the daemon's container
 	spec.Mounts = maps.Clone(c.beside)
