@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -218,9 +219,24 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 
 // changed is the watch: every change of an API object passes through here.
 func (c *Cluster) changed(before, after client.Object) {
-	c.scheduler.Changed(c.recorder.change(before, after))
+	if subject := c.recorder.change(before, after); !onlyExtensionChanged(before, after) {
+		c.scheduler.Changed(subject)
+	}
 	c.controllers.notify(before, after)
 	c.fleet.notify(before, after)
+}
+
+// onlyExtensionChanged recognises the writes of a real operator that waits for a pool. It sets and
+// clears the extension of its status each second, so a slow update would seem never to settle.
+func onlyExtensionChanged(before, after client.Object) bool {
+	was, existed := before.(*configv1.ClusterOperator)
+	is, exists := after.(*configv1.ClusterOperator)
+	if !existed || !exists {
+		return false
+	}
+	status := was.Status
+	status.Extension = is.Status.Extension
+	return mco.Equal(status, is.Status)
 }
 
 // apiState is the present state without the machines.
