@@ -804,8 +804,8 @@ variants:
 
   newest:
     summary: Additional stores, OS image streams, external DNS records and a credential provider. A plain file replaces a compressed one.
-    since: "4.22"
-    release: "4.22"
+    since: "5.0" # for OS image streams, which the bootstrap of 4.22 reads from a manifest that mcosim does not give it
+    release: "5.0"
     requires: mco
     platform: baremetal
     platforms: [baremetal]
