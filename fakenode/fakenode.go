@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcosim/mcosim/fakenode/internal/daemon"
 	"github.com/mcosim/mcosim/fakenode/internal/host"
+	"github.com/mcosim/mcosim/fakenode/internal/shim"
 	"github.com/mcosim/mcosim/fakenode/internal/upstream"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/release"
@@ -31,7 +32,15 @@ type Hardware = host.Hardware
 // PowerOn starts one boot of a machine that runs the model's daemon. After WaitReboot
 // or a power cut, drop the Control and call PowerOn again with the same disk.
 func PowerOn(spec machine.Spec, hardware Hardware) machine.Control {
-	return unconfined{host.PowerOn(spec, hardware, launcher{})}
+	return unconfined{control{host.PowerOn(spec, hardware, launcher{})}}
+}
+
+// control is a boot that also takes a user's commands.
+type control struct{ *host.Boot }
+
+func (c control) Exec(ctx context.Context, command machine.Command) (output machine.Output, err error) {
+	err = c.ByHand(func(h *host.Host) { output = shim.Exec(ctx, h, command) })
+	return output, err
 }
 
 // unconfined is a boot in the harness's own process.

@@ -103,9 +103,9 @@ func serveControl(ctx context.Context, conn io.ReadWriter, hardware Hardware, ro
 		defer sending.Unlock()
 		return out.Encode(reply)
 	}
-	control := PowerOn(spec, hardware)
+	boot := PowerOn(spec, hardware)
 	if root != nil {
-		control = host.PowerOn(spec, hardware, launcher{root})
+		boot = control{host.PowerOn(spec, hardware, launcher{root})}
 		root.Signal = func() { _ = send(remoteReply{Signal: true}) } // a lost connection ends the boot anyway
 	}
 	// Calls are read ahead, so that the end of the connection also ends a step
@@ -128,7 +128,7 @@ func serveControl(ctx context.Context, conn io.ReadWriter, hardware Hardware, ro
 		if call.Reset != nil {
 			return call.Reset
 		}
-		if err := send(call.answer(ctx, control)); err != nil {
+		if err := send(call.answer(ctx, boot)); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,7 @@ import (
 type remoteCall struct {
 	Step  *machine.StepRequest `json:"step,omitempty"`
 	Edit  *machine.Edit        `json:"edit,omitempty"`
+	Exec  *machine.Command     `json:"exec,omitempty"`
 	Reset *reset               `json:"reset,omitempty"`
 }
 
@@ -33,6 +34,7 @@ type remoteReply struct {
 	Signal   bool               `json:"signal,omitempty"`
 	Result   machine.StepResult `json:"result,omitzero"`
 	Snapshot machine.Snapshot   `json:"snapshot,omitzero"`
+	Output   machine.Output     `json:"output,omitzero"`
 	Error    string             `json:"error,omitempty"`
 	Code     exit.Code          `json:"code,omitempty"`
 }
@@ -44,6 +46,8 @@ func (c remoteCall) answer(ctx context.Context, control machine.Control) (reply 
 		reply.Result, err = control.Step(ctx, *c.Step)
 	case c.Edit != nil:
 		err = control.Edit(ctx, *c.Edit)
+	case c.Exec != nil:
+		reply.Output, err = control.Exec(ctx, *c.Exec)
 	default:
 		reply.Snapshot, err = control.Inspect(ctx)
 	}
@@ -109,6 +113,12 @@ func (r *RemoteControl) Step(ctx context.Context, request machine.StepRequest) (
 func (r *RemoteControl) Edit(ctx context.Context, edit machine.Edit) error {
 	_, err := r.call(ctx, remoteCall{Edit: &edit})
 	return err
+}
+
+// Exec implements machine.Control.
+func (r *RemoteControl) Exec(ctx context.Context, command machine.Command) (machine.Output, error) {
+	reply, err := r.call(ctx, remoteCall{Exec: &command})
+	return reply.Output, err
 }
 
 // Inspect implements machine.Control.

@@ -18,6 +18,7 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 	}
 	root.AddCommand(
 		a.runCommand(),
+		a.upCommand(),
 		a.gateCommand(),
 		a.listCommand(),
 		a.exploreCommand(),

@@ -127,7 +127,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	if err := r.conclude(outcome, r.reports); err != nil || !r.options.Keep {
 		return err
 	}
-	return harness.Serve(ctx, lines)
+	return hold(ctx, harness, "", lines)
 }
 
 // play prints each result as it comes, and returns them in the order of the cases.

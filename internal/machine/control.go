@@ -32,7 +32,36 @@ type Control interface {
 	Edit(ctx context.Context, edit Edit) error
 	// Inspect reads the machine's state from its disk.
 	Inspect(ctx context.Context) (Snapshot, error)
+	// Exec interprets one command of a user's. No program is started.
+	Exec(ctx context.Context, command Command) (Output, error)
 }
+
+// Command is one simple command in the daemon's container.
+type Command struct {
+	Args []string `json:"args"`
+	Dir  string   `json:"dir"`
+	// OnHost says that the root is the disk, as after chroot /rootfs.
+	OnHost bool `json:"onHost,omitempty"`
+	// Stdin is nil until the command has asked for it.
+	Stdin []byte `json:"stdin"`
+}
+
+// Output is how a Command ended.
+type Output struct {
+	Stdout []byte `json:"stdout,omitempty"`
+	Stderr string `json:"stderr,omitempty"`
+	Code   int    `json:"code,omitempty"`
+	// WantsStdin says that nothing was done, and that the command has to be sent again with its input.
+	WantsStdin bool `json:"wantsStdin,omitempty"`
+	// Reboot asks for the Edit of that name.
+	Reboot bool `json:"reboot,omitempty"`
+}
+
+// UnknownCommand is the Code of a command that is refused.
+const UnknownCommand = 127
+
+// DaemonStarts begins the line of a machine's log that precedes each start of its daemon.
+const DaemonStarts = "Starting machine-config-daemon "
 
 // StepRequest tells a machine to run its next step.
 type StepRequest struct {
@@ -41,6 +70,8 @@ type StepRequest struct {
 	Fail string `json:"fail,omitempty"`
 	// Event says that something which the daemon watches has changed since the last call.
 	Event bool `json:"event,omitempty"`
+	// Standing says that the cluster serves users, so a command that the host does not know must not end it.
+	Standing bool `json:"standing,omitempty"`
 	// Programs are what the machine would pull now, if it had to start one.
 	Programs Programs `json:"programs,omitzero"`
 }
@@ -75,6 +106,8 @@ type StepResult struct {
 	Wait  Wait          `json:"wait"`
 	After time.Duration `json:"after,omitempty"`
 	Log   []string      `json:"log,omitempty"`
+	// Refused has what the host could not do for the daemon of a standing cluster.
+	Refused []string `json:"refused,omitempty"`
 	// Progressed says that the step left a lasting change on the disk. A step
 	// that a failing update will undo has not progressed.
 	Progressed bool `json:"progressed,omitempty"`

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // TokenSeconds is the life of a pod's token. It is a year, since nothing here renews one.
@@ -18,6 +20,15 @@ type Container struct {
 	Args, Env []string
 	// Mounts has the volumes by their paths in the container.
 	Mounts map[string]corev1.VolumeSource
+}
+
+// PodOf returns a DaemonSet's pod for a node.
+func PodOf(set *appsv1.DaemonSet, node string) *corev1.Pod {
+	template := set.Spec.Template.DeepCopy()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace, pod.Name, pod.Spec.NodeName = set.Namespace, set.Name+"-"+node, node
+	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))}
+	return pod
 }
 
 // ContainerIn returns the container of this name, which may be an init container.

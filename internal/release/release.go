@@ -52,6 +52,8 @@ type Payload struct {
 	OSImage string `json:"osImage"`
 	// ExtensionsImage is the image of the operating system's extensions.
 	ExtensionsImage string `json:"extensionsImage"`
+	// Images replaces made-up images, by their names in the payload, such as `pod`.
+	Images map[string]string `json:"images,omitempty"`
 }
 
 //go:embed profiles/*.yaml

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -110,24 +111,29 @@ func desired(payload release.Payload) configv1.Release {
 	return configv1.Release{Version: payload.Version, Image: cmp.Or(payload.ReleaseImage, image(payload, "release"))}
 }
 
-// images has the keys of every release, since templates read only their own.
+// imageKeys has the keys of every release, since templates read only their own.
+var imageKeys = map[string]string{
+	"apiServerWatcherKey":      "machine-config-operator",
+	"baremetalRuntimeCfgImage": "baremetal-runtimecfg",
+	"corednsImage":             "coredns",
+	"etcdKey":                  "etcd",
+	"gcpRoutesControllerKey":   "machine-config-operator",
+	"haproxyImage":             "haproxy-router",
+	"infraImageKey":            "pod",
+	"keepalivedImage":          "keepalived-ipfailover",
+	"kubeClientAgentImageKey":  "kube-client-agent",
+	"kubeRbacProxyImage":       "kube-rbac-proxy",
+	"machineConfigOperator":    "machine-config-operator",
+	"mdnsPublisherImage":       "mdns-publisher",
+	"setupEtcdEnvKey":          "machine-config-operator",
+}
+
+// ImageNames returns the names of the payload's images, other than the release and the OS.
+func ImageNames() []string { return slices.Compact(slices.Sorted(maps.Values(imageKeys))) }
+
 func images(payload release.Payload) *corev1.ConfigMap {
-	table := map[string]string{
-		"apiServerWatcherKey":      "machine-config-operator",
-		"baremetalRuntimeCfgImage": "baremetal-runtimecfg",
-		"corednsImage":             "coredns",
-		"etcdKey":                  "etcd",
-		"gcpRoutesControllerKey":   "machine-config-operator",
-		"haproxyImage":             "haproxy-router",
-		"infraImageKey":            "pod",
-		"keepalivedImage":          "keepalived-ipfailover",
-		"kubeClientAgentImageKey":  "kube-client-agent",
-		"kubeRbacProxyImage":       "kube-rbac-proxy",
-		"machineConfigOperator":    "machine-config-operator",
-		"mdnsPublisherImage":       "mdns-publisher",
-		"setupEtcdEnvKey":          "machine-config-operator",
-	}
-	for key, name := range table {
+	table := map[string]string{}
+	for key, name := range imageKeys {
 		table[key] = image(payload, name)
 	}
 	return mco.Images.With(table)
@@ -144,5 +150,5 @@ func osImages(payload release.Payload) *corev1.ConfigMap {
 }
 
 func image(payload release.Payload, name string) string {
-	return fmt.Sprintf("registry.example.com/ocp/%s@sha256:%x", name, sha256.Sum256([]byte(name+" "+payload.Version)))
+	return cmp.Or(payload.Images[name], fmt.Sprintf("registry.example.com/ocp/%s@sha256:%x", name, sha256.Sum256([]byte(name+" "+payload.Version))))
 }

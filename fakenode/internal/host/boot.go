@@ -44,7 +44,7 @@ type RealTime interface {
 	Kill()
 }
 
-// Boot is a host from power on to power off. It implements machine.Control.
+// Boot is a host from power on to power off.
 type Boot struct {
 	host     *Host
 	hardware Hardware
@@ -94,6 +94,7 @@ func (b *Boot) Step(ctx context.Context, request machine.StepRequest) (machine.S
 	defer b.host.Unlock()
 	h := b.host
 	h.now, h.progressed, b.programs, b.fatal = request.Now, false, request.Programs, nil
+	h.standing = request.Standing
 	if err := h.loadState(); err != nil {
 		return machine.StepResult{}, err
 	}
@@ -115,6 +116,7 @@ func (b *Boot) Step(ctx context.Context, request machine.StepRequest) (machine.S
 	}
 	b.last = machine.StepResult{Next: result.Next, Wait: result.Wait, After: result.After}
 	result.Log, result.Progressed, result.FirstBoot = log, result.Progressed || h.progressed, !h.state.Joined
+	result.Refused, h.refused = h.refused, nil
 	return result, nil
 }
 

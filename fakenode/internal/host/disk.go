@@ -1,7 +1,9 @@
 package host
 
 import (
+	"cmp"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -21,8 +23,12 @@ type Disk interface {
 	Write(path string, file machine.File) error
 	// Append adds to the end of a file, which it makes if need be.
 	Append(path string, data []byte) error
-	// MakeFolder makes a folder, and those that lead to it. Only a real daemon can see its mode.
-	MakeFolder(path string, mode fs.FileMode) error
+	// MakeFolder makes a folder, and those that lead to it. A disk in memory keeps no mode or owner for it.
+	MakeFolder(path string, mode fs.FileMode, owner machine.Owner) error
+	// Folder fails if there is no such folder.
+	Folder(path string) (Entry, error)
+	// RemoveFolder removes an empty folder.
+	RemoveFolder(path string) error
 	// Remove succeeds if there is no such file.
 	Remove(path string) error
 	// List returns the paths of all files under a folder, sorted.
@@ -30,7 +36,17 @@ type Disk interface {
 	Close() error
 }
 
-const defaultMode fs.FileMode = 0o644
+// Entry is a file, or a folder with the names in it.
+type Entry struct {
+	machine.File
+	IsFolder bool
+	Names    []string
+}
+
+const (
+	defaultMode       fs.FileMode = 0o644
+	defaultFolderMode fs.FileMode = 0o755
+)
 
 const (
 	maxNameLength = 255
@@ -127,8 +143,30 @@ func (d *memoryDisk) Append(name string, data []byte) error {
 	return nil
 }
 
-func (d *memoryDisk) MakeFolder(name string, _ fs.FileMode) error {
+func (d *memoryDisk) MakeFolder(name string, _ fs.FileMode, _ machine.Owner) error {
 	return d.makeRoom(clean(name) + "/.")
+}
+
+func (d *memoryDisk) Folder(name string) (Entry, error) {
+	if name = clean(name); !d.dirs[name] {
+		return Entry{}, refuse(name, syscall.ENOENT)
+	}
+	folder := Entry{File: machine.File{Mode: defaultFolderMode}, IsFolder: true}
+	for _, inner := range slices.Concat(slices.Collect(maps.Keys(d.files)), slices.Collect(maps.Keys(d.dirs))) {
+		if path.Dir(inner) == name && inner != name {
+			folder.Names = append(folder.Names, path.Base(inner))
+		}
+	}
+	slices.Sort(folder.Names)
+	return folder, nil
+}
+
+func (d *memoryDisk) RemoveFolder(name string) error {
+	if folder, err := d.Folder(name); err != nil || len(folder.Names) > 0 {
+		return cmp.Or(err, refuse(name, syscall.ENOTEMPTY))
+	}
+	delete(d.dirs, clean(name))
+	return nil
 }
 
 func (d *memoryDisk) Remove(name string) error {

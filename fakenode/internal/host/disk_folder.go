@@ -134,8 +134,38 @@ func (d *folderDisk) put(name string, flag int, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (d *folderDisk) MakeFolder(name string, _ fs.FileMode) error {
-	return d.root.MkdirAll("."+clean(name), 0o700)
+// A folder's line in the journal of modes ends in a slash.
+func (d *folderDisk) MakeFolder(name string, mode fs.FileMode, owner machine.Owner) error {
+	if err := d.root.MkdirAll("."+clean(name), 0o700); err != nil {
+		return err
+	}
+	return d.setAccess(clean(name)+"/", access{mode | fs.ModeDir, owner})
+}
+
+func (d *folderDisk) Folder(name string) (Entry, error) {
+	name = clean(name)
+	folder, err := folderIn(d.root, name)
+	if a := d.access(name + "/"); a.mode.IsDir() {
+		folder.Mode, folder.Owner = a.mode.Perm(), a.owner
+	}
+	folder.Names = slices.DeleteFunc(folder.Names, func(inner string) bool { return path.Join(name, inner) == modesPath })
+	return folder, err
+}
+
+func folderIn(root *os.Root, name string) (Entry, error) {
+	entries, err := fs.ReadDir(root.FS(), path.Join(".", name))
+	folder := Entry{File: machine.File{Mode: defaultFolderMode}, IsFolder: true}
+	for _, entry := range entries {
+		folder.Names = append(folder.Names, entry.Name())
+	}
+	return folder, err
+}
+
+func (d *folderDisk) RemoveFolder(name string) error {
+	if err := d.root.Remove("." + clean(name)); err != nil {
+		return err
+	}
+	return d.setAccess(clean(name)+"/", access{mode: defaultMode})
 }
 
 func (d *folderDisk) Remove(name string) error {

@@ -69,10 +69,34 @@ func SetOwner(file *os.File, owner machine.Owner) error {
 	return nil
 }
 
-func (d *rootDisk) MakeFolder(name string, mode fs.FileMode) error {
+func (d *rootDisk) MakeFolder(name string, mode fs.FileMode, owner machine.Owner) error {
 	name = "." + clean(name)
-	return errors.Join(d.root.MkdirAll(name, 0o755), d.root.Chmod(name, mode.Perm()))
+	if err := d.root.MkdirAll(name, defaultFolderMode); err != nil {
+		return err
+	}
+	dir, err := d.root.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(SetOwner(dir, owner), dir.Chmod(mode.Perm()), dir.Close())
 }
+
+func (d *rootDisk) Folder(name string) (Entry, error) {
+	info, err := d.root.Stat("." + clean(name))
+	if err != nil || !info.IsDir() {
+		return Entry{}, refuse(name, syscall.ENOENT)
+	}
+	dir, err := d.root.Open("." + clean(name))
+	if err != nil {
+		return Entry{}, err
+	}
+	defer dir.Close()
+	folder, err := folderIn(d.root, clean(name))
+	folder.Mode, folder.Owner = info.Mode().Perm(), OwnerOf(dir)
+	return folder, err
+}
+
+func (d *rootDisk) RemoveFolder(name string) error { return d.root.Remove("." + clean(name)) }
 
 func (d *rootDisk) Write(name string, file machine.File) error {
 	name = clean(name)

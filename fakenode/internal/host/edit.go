@@ -35,11 +35,7 @@ func (b *Boot) edit(edit machine.Edit) error {
 		if err := b.host.disk.write(name, file); err != nil {
 			return err
 		}
-		b.host.edited = append(b.host.edited, clean(name))
-		// To tell a service of a hand edit is not the daemon's job.
-		for _, loaded := range b.host.loaded {
-			loaded[clean(name)] = file
-		}
+		b.host.noteWritten(name, file)
 	}
 	for _, name := range edit.Remove {
 		b.host.disk.remove(name)

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -21,7 +22,10 @@ type Host struct {
 	disk  guardedDisk
 	state *state
 
-	now          time.Time
+	now time.Time
+	// bootedAt is in real time.
+	bootedAt     time.Time
+	standing     bool
 	rand         *rand.Rand
 	staged       *ostree.Deployment
 	shuttingDown bool
@@ -31,9 +35,9 @@ type Host struct {
 	// edited lists the paths that were written by hand, for a program that watches for them.
 	edited []string
 
-	// journal and progressed belong to the running step.
-	journal    []string
-	progressed bool
+	// journal, refused and progressed belong to the running step.
+	journal, refused []string
+	progressed       bool
 }
 
 // Name is that of the machine and its Node.
@@ -62,6 +66,14 @@ func (h *Host) ReadFolder(path string) map[string]machine.File { return h.disk.r
 
 // WriteFile creates or replaces a file.
 func (h *Host) WriteFile(path string, file machine.File) error { return h.disk.write(path, file) }
+
+// MakeFolder makes a folder, or changes its mode and owner.
+func (h *Host) MakeFolder(path string, mode fs.FileMode, owner machine.Owner) error {
+	if err := checkChangeable(path); err != nil {
+		return err
+	}
+	return h.disk.MakeFolder(path, mode, owner)
+}
 
 // RemoveFile removes a file, if it exists.
 func (h *Host) RemoveFile(path string) { h.disk.remove(path) }
@@ -103,3 +115,9 @@ func (h *Host) Fault() error { return h.disk.fault }
 
 // NoteFault records such a failure, which ends the run at the next step.
 func (h *Host) NoteFault(err error) { h.disk.noteFault(err) }
+
+// Standing reports whether the cluster serves users.
+func (h *Host) Standing() bool { return h.standing }
+
+// NoteRefused has the harness report what the host could not do in a standing cluster.
+func (h *Host) NoteRefused(err error) { h.refused = append(h.refused, err.Error()) }

@@ -87,10 +87,11 @@ func (b *Boot) runIgnition(context.Context) (machine.StepResult, error) {
 // keysAndPreset returns the files that Ignition makes of the core user's keys and of the units' states.
 func keysAndPreset(served *machine.Layout, os release.OS) (entries []machine.LayoutEntry) {
 	if keys := machine.SSHKeysPathOn(os); len(served.SSHKeys) > 0 {
+		user, group := types.NodeUser{ID: &machine.CoreOwner.UID}, types.NodeGroup{ID: &machine.CoreOwner.GID}
 		entries = []machine.LayoutEntry{
-			{Path: path.Dir(machine.SSHKeysPath), Mode: 0o700, Folder: true},
-			{Path: path.Dir(keys), Mode: 0o700, Folder: true},
-			{Path: keys, Contents: served.SSHKeys, Mode: 0o600, User: types.NodeUser{ID: &machine.CoreOwner.UID}, Group: types.NodeGroup{ID: &machine.CoreOwner.GID}},
+			{Path: path.Dir(machine.SSHKeysPath), Mode: 0o700, Folder: true, User: user, Group: group},
+			{Path: path.Dir(keys), Mode: 0o700, Folder: true, User: user, Group: group},
+			{Path: keys, Contents: served.SSHKeys, Mode: 0o600, User: user, Group: group},
 		}
 	}
 	var preset []byte
@@ -111,7 +112,7 @@ func (b *Boot) ignite(entry machine.LayoutEntry) error {
 		return refuse(entry.Path, syscall.EROFS)
 	}
 	if entry.Folder {
-		return b.host.disk.MakeFolder(entry.Path, entry.Mode)
+		return b.host.disk.MakeFolder(entry.Path, entry.Mode, owner)
 	}
 	program := b.host.spec.Image.Ignition
 	file := machine.File{Contents: entry.Contents, Mode: entry.Mode, Owner: owner}

@@ -26,6 +26,12 @@ func (h *Host) flushJournal() []string {
 	return lines
 }
 
+// Journal returns the log of all boots.
+func (h *Host) Journal() string {
+	file, _ := h.ReadFile(journalPath)
+	return string(file.Contents)
+}
+
 // AddRecord writes an entry with fields to the journal, where later boots find it.
 func (h *Host) AddRecord(fields map[string]string) {
 	h.state.Records = append(h.state.Records, fields)

@@ -21,6 +21,7 @@ const (
 func (b *Boot) boot(context.Context) (machine.StepResult, error) {
 	h := b.host
 	h.state.Boots++
+	h.bootedAt = time.Now()
 	id := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%d", h.spec.Seed, h.spec.Name, h.state.Boots))
 	h.state.BootID = fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 	h.rand = rand.New(rand.NewPCG(binary.BigEndian.Uint64(id[16:]), binary.BigEndian.Uint64(id[24:])))

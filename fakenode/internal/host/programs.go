@@ -56,7 +56,7 @@ func (b *Boot) startDaemon(ctx context.Context) (machine.StepResult, error) {
 		return machine.Idle(machine.StepAwaitDaemon), err
 	}
 	b.host.TakeEdited()
-	b.host.Logf("Starting machine-config-daemon %s", b.programs.Daemon.Release.Payload.Version)
+	b.host.Logf(machine.DaemonStarts+"%s", b.programs.Daemon.Release.Payload.Version)
 	b.process, b.pod = b.launcher.Daemon(b.host, b.programs.Daemon, b.api), pod
 	return machine.StepResult{Next: machine.StepStartupCheck, Wait: machine.WaitBusy, After: daemonStartTime}, nil
 }

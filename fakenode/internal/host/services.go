@@ -75,3 +75,9 @@ func (h *Host) services() map[string]machine.Service {
 	}
 	return services
 }
+
+// Active reports whether a unit would be running: it is enabled, has been started, or is needed by every node.
+func (h *Host) Active(unit string) bool {
+	service, needed := h.state.Services[unit], unit == machine.CrioUnit || unit == "kubelet.service"
+	return !service.Stopped && (needed || service.Restarts > 0 || h.Units().State(unit) == machine.UnitEnabled)
+}

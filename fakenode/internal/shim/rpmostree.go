@@ -31,11 +31,18 @@ var rpmOSTreeCommands = []command{
 	{"rpm-ostree update ...", changePackages("")},
 	{"rpm-ostree override remove ...", changePackages("remove")},
 	{"rpm-ostree override reset ...", changePackages("reset")},
-	{"rpm -q *", func(m Machine, args []string, _ string) (wire.Reply, error) {
-		if m.Booted().Packages.Has(args[0]) {
-			return wire.Reply{Stdout: args[0] + "\n"}, nil
+	{"rpm -q ...", func(m Machine, args []string, _ string) (reply wire.Reply, err error) {
+		for _, name := range args {
+			switch {
+			case strings.HasPrefix(name, "-"):
+				return reply, errUnknown
+			case m.Booted().Packages.Has(name):
+				reply.Stdout += name + "\n"
+			default:
+				reply.Stdout, reply.Code = reply.Stdout+"package "+name+" is not installed\n", reply.Code+1
+			}
 		}
-		return wire.Reply{Stdout: "package " + args[0] + " is not installed\n", Code: 1}, nil
+		return reply, nil
 	}},
 	{"rpm-ostree cleanup -p", func(m Machine, _ []string, _ string) (wire.Reply, error) {
 		m.Stage(nil)

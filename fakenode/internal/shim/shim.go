@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,8 +24,6 @@ type Machine struct {
 	*host.Host
 	// OS is what any image holds that the daemon rebases to.
 	OS release.OS
-	// MkdirAll makes a folder on the disk.
-	MkdirAll func(path string, mode fs.FileMode) error
 	// Bind shows a folder of the daemon's container on the disk.
 	Bind func(source, target string) error
 }
@@ -72,7 +71,7 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, imageCommands, 
 		return failure(m.WriteFile(args[1], file))
 	}},
 	{"runuser -u core -- mkdir -m 0700 -p *", func(m Machine, args []string, _ string) (wire.Reply, error) {
-		return failure(m.MkdirAll(args[0], 0o700))
+		return failure(makeFolders(m.Host, args[0], 0o700, machine.CoreOwner))
 	}},
 	{"getent shadow *", func(m Machine, args []string, _ string) (wire.Reply, error) {
 		shadow, _ := m.ReadFile(machine.ShadowPath)
@@ -95,6 +94,19 @@ var commands = slices.Concat(rpmOSTreeCommands, systemdCommands, imageCommands, 
 	{"mokutil --sb-state", prints("SecureBoot disabled\n")},
 })
 
+// makeFolders is mkdir -p.
+func makeFolders(h *host.Host, name string, mode fs.FileMode, owner machine.Owner) error {
+	if entry, err := h.Look(name); err == nil && entry.IsFolder {
+		return nil
+	}
+	if parent := path.Dir(name); parent != name {
+		if err := makeFolders(h, parent, mode, owner); err != nil {
+			return err
+		}
+	}
+	return h.MakeFolder(name, mode, owner)
+}
+
 // Names returns the commands that get a shim. Some have no form that is
 // accepted, and are there so that the error can give their whole command line.
 func Names() []string {
@@ -115,7 +127,7 @@ func Run(m Machine, call wire.Call) (reply wire.Reply, err error) {
 		}
 	}
 	if err != nil {
-		return wire.Reply{Code: 127}, fmt.Errorf("%w: %w: %s", host.ErrUnsupported, err, CommandLine(call))
+		return wire.Reply{Code: machine.UnknownCommand}, fmt.Errorf("%w: %w: %s", host.ErrUnsupported, err, CommandLine(call))
 	}
 	return reply, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"slices"
@@ -49,7 +48,7 @@ func newMachine(t *testing.T) Machine {
 			t.Fatal(result, err)
 		}
 	}
-	return Machine{Host: c.Host, OS: image.OS, MkdirAll: func(path string, _ fs.FileMode) error { return c.WriteFile(path+"/made", machine.File{}) }}
+	return Machine{Host: c.Host, OS: image.OS}
 }
 
 func TestCommandsActOnTheHost(t *testing.T) {
@@ -124,7 +123,7 @@ func TestCommandsActOnTheHost(t *testing.T) {
 		{line: "journalctl -o json _UID=0 MESSAGE_ID=mine", want: `{"MESSAGE_ID":"mine","PENDING":"1"}`},
 
 		{line: "runuser -u core -- mkdir -m 0700 -p /home/core"},
-		{line: "cp -a --reflink=auto /home/core/made /copy"},
+		{line: "cp -a --reflink=auto /etc/motd /copy"},
 		{line: "cp -a --reflink=auto /copy /second"},
 		{line: "cp -a --reflink=auto /absent /copy", want: "cannot stat", code: 1},
 		{line: "rpm -qf /copy", want: "not owned by any package", code: 1},

@@ -47,7 +47,7 @@ func (p *Process) podInvocation(ctx context.Context) (i invocation, err error) {
 		return i, nil
 	}
 
-	pod := podOf(set, p.machine.Name())
+	pod := mco.PodOf(set, p.machine.Name())
 	if i.Container, err = mco.ContainerIn(pod, mco.DaemonName); err != nil {
 		return i, err
 	}
@@ -61,14 +61,6 @@ func (p *Process) podInvocation(ctx context.Context) (i invocation, err error) {
 		user.Impersonate, user.ImpersonateGroups = "system:node:"+p.machine.Name(), []string{"system:nodes"}
 	})
 	return i, err
-}
-
-func podOf(set *appsv1.DaemonSet, node string) *corev1.Pod {
-	template := set.Spec.Template.DeepCopy()
-	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name, pod.Spec.NodeName = set.Namespace, set.Name+"-"+node, node
-	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))}
-	return pod
 }
 
 // tokenFor creates the pod if need be. A token that is bound to it names its node, which admission policies check.

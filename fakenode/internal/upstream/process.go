@@ -72,7 +72,7 @@ func (r *Root) Daemon(h *host.Host, program *machine.Program, api client.Client)
 	build := &program.Release
 	return &Process{
 		root: r, build: build, args: program.Args, api: api, step: machine.StepRun,
-		machine: shim.Machine{Host: h, OS: build.Node.OS, MkdirAll: r.mkdirAll, Bind: r.bind},
+		machine: shim.Machine{Host: h, OS: build.Node.OS, Bind: r.bind},
 	}
 }
 
@@ -194,11 +194,17 @@ func (p *Process) whileRunning(l *launch, do func()) {
 	}
 }
 
+// fail ends the process. In a standing cluster, an unknown command fails alone.
 func (p *Process) fail(err error) {
-	if err != nil {
+	switch {
+	case err == nil:
+		return
+	case errors.Is(err, host.ErrUnsupported) && p.machine.Standing():
+		p.machine.NoteRefused(err)
+	default:
 		p.end = cmp.Or(p.end, err)
-		p.root.Signal()
 	}
+	p.root.Signal()
 }
 
 func (p *Process) serveBus(l *launch, conn net.Conn) {
@@ -231,6 +237,9 @@ func (p *Process) noteLine(text string) {
 	line := p.log.Read(text, time.Now())
 	if !line.Noise() && text != "" && (line.File != "reflector.go" || line.Severity != "I") {
 		p.machine.Logf("%s", line.Message)
+		if p.machine.Standing() {
+			p.root.Signal() // a user may be following the log
+		}
 	}
 	switch {
 	case noShim.MatchString(text):

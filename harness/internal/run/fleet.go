@@ -138,7 +138,7 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	m.announced, m.diverted, m.wait = false, false, machine.WaitBusy
 	f.scheduler.Cancel(m.actor)
 	f.recorder.actAs(name)
-	request := machine.StepRequest{Now: f.scheduler.Now(), Event: m.daemon.event, Programs: f.programs}
+	request := machine.StepRequest{Now: f.scheduler.Now(), Event: m.daemon.event, Programs: f.programs, Standing: f.standing()}
 	if !m.underway() {
 		request.Fail = f.takeFault(name, step)
 	}
@@ -148,7 +148,10 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 		err = f.cache.AwaitWrite(ctx, nodeRef(name), done.LastWrite)
 	}
 	if err = errors.Join(f.cache.Err(), err); err != nil {
-		return exit.Environment.Errorf("machine %s, step %s: %w", name, step, err)
+		return f.failed(ctx, m, exit.Environment.Errorf("machine %s, step %s: %w", name, step, err))
+	}
+	for _, refusal := range done.Refused {
+		f.report(fmt.Errorf("machine %s: %s", name, refusal))
 	}
 	for _, line := range done.Log {
 		f.recorder.add(record.Entry{Actor: name, Type: record.Log, Message: line})
@@ -160,6 +163,15 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 		return err
 	}
 	return f.triggers.reach(ctx, point{name: step, node: name, after: true})
+}
+
+// failed ends a run. A standing cluster only loses that boot of the machine.
+func (f *fleet) failed(ctx context.Context, m *member, err error) error {
+	if !f.standing() || ctx.Err() != nil || f.cache.Err() != nil {
+		return err
+	}
+	f.report(err)
+	return f.cutPower(ctx, m)
 }
 
 func (f *fleet) takeFault(name, step string) string {
@@ -179,9 +191,12 @@ func (f *fleet) scheduleNext(ctx context.Context, m *member, done machine.StepRe
 			m.reboots++
 			message = "rebooting"
 		}
-		return f.powerCycle(ctx, m, message, done.After)
+		if err := f.powerCycle(ctx, m, message, done.After); err != nil || !f.standing() {
+			return err
+		}
+		return f.markNotReady(ctx, m)
 	case machine.WaitBusy:
-		f.scheduler.Continue(m.actor, "", done.After)
+		f.scheduler.Continue(m.actor, "", f.hardwareTime(done.After))
 	case machine.WaitDeadline:
 		f.scheduler.Wake(m.actor, "", done.After)
 	case machine.WaitRetry:
@@ -200,15 +215,19 @@ func (f *fleet) powerCycle(ctx context.Context, m *member, why string, downFor t
 	m.announced, m.diverted, m.missedEvent, m.daemon.said = false, false, false, machine.StepResult{}
 	f.scheduler.Changed("the boot of " + m.actor.Name)
 	f.scheduler.Cancel(m.actor)
-	f.scheduler.Wake(m.actor, "", downFor)
+	f.scheduler.Wake(m.actor, "", f.hardwareTime(downFor))
 	return exit.Environment.Wrap(m.PowerCycle(ctx))
 }
 
-// cutPower also plays the node lifecycle controller, which notices the silence.
 func (f *fleet) cutPower(ctx context.Context, m *member) error {
 	if err := f.powerCycle(ctx, m, "power cut", outage); err != nil {
 		return err
 	}
+	return f.markNotReady(ctx, m)
+}
+
+// markNotReady plays the node lifecycle controller, which notices the silence.
+func (f *fleet) markNotReady(ctx context.Context, m *member) error {
 	node, joined := f.cache.Lookup(nodeRef(m.actor.Name)).(*corev1.Node)
 	if !joined {
 		return nil

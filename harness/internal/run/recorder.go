@@ -31,6 +31,8 @@ type recorder struct {
 	mu sync.Mutex
 	// actor is who is running, and so whose changes and log lines come next.
 	actor string
+	// divert, if set, takes the entries in place of the timeline, which would grow for ever.
+	divert func(record.Entry)
 }
 
 func (r *recorder) actAs(actor string) { r.actor = actor }
@@ -42,7 +44,11 @@ func (r *recorder) add(entry record.Entry) {
 	if !r.began.IsZero() {
 		entry.Real = time.Since(r.began)
 	}
-	r.Timeline = append(r.Timeline, entry)
+	if r.divert != nil {
+		r.divert(entry)
+	} else {
+		r.Timeline = append(r.Timeline, entry)
+	}
 }
 
 func (r *recorder) logger(actor string) component.Logf {

@@ -65,6 +65,8 @@ type core struct {
 	cache     *api.Cache
 	recorder  *recorder
 	triggers  triggers
+	// report is set while the cluster stands, and takes the faults that would end a run.
+	report func(error)
 }
 
 // Cluster is a run in progress.
@@ -249,21 +251,6 @@ func (c *Cluster) state(ctx context.Context) (state record.State, err error) {
 	state.Busy, state.Controllers = c.pacer.unsettled, c.controllers.inspect()
 	state.Machines, err = c.fleet.inspect(ctx)
 	return state, err
-}
-
-// Serve keeps the cluster running, so that it acts on what a user applies by
-// hand, until ctx ends.
-func (c *Cluster) Serve(ctx context.Context) error {
-	for {
-		if _, err := c.scheduler.Settle(ctx); err != nil && ctx.Err() == nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-c.cache.Arrived():
-		}
-	}
 }
 
 // Locations says, for each machine, where its disk and log are.

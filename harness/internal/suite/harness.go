@@ -30,8 +30,9 @@ type Harness struct {
 	lost     context.Context
 	markLost context.CancelCauseFunc
 	// kept is the last case's cluster, with Options.Keep.
-	kept *run.Cluster
-	used bool
+	kept     *run.Cluster
+	standing standing
+	used     bool
 }
 
 // Open starts what the options call for.
@@ -72,9 +73,15 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if h.options.Backend == Kind {
 		startPlane = controlplane.StartKind
 	}
+	if h.options.Keep {
+		if err := h.prepareToStand(); err != nil {
+			return err
+		}
+	}
 	plane, err := startPlane(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage,
 		ExtraKinds: needs.Kinds, Workloads: needs.Workloads, RealTime: needs.Kinds != nil,
+		Flags: h.standing.apiServerFlags,
 	})
 	if err != nil {
 		return err
@@ -90,15 +97,15 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// whilePlaneLives returns a context that also ends, with the reason, if the control plane dies.
-func (h *Harness) whilePlaneLives(ctx context.Context) (context.Context, func()) {
+// WhileUp returns a context that also ends, with the reason, if the control plane or a standing cluster dies.
+func (h *Harness) WhileUp(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(h.lost, func() { cancel(context.Cause(h.lost)) })
 	return ctx, func() { stop(); cancel(nil) }
 }
 
 // blameLoss trades a failed request for the end of the server behind it, whose
-// last output has the cause, such as a full disk. ctx is from whilePlaneLives.
+// last output has the cause, such as a full disk. ctx is from WhileUp.
 func blameLoss(ctx context.Context, err error) error {
 	select {
 	case <-ctx.Done():
@@ -134,7 +141,7 @@ func (h *Harness) closeKept() error {
 // Close removes everything that the harness started.
 func (h *Harness) Close() error {
 	h.markLost(errors.New("the harness is closed"))
-	err := h.closeKept()
+	err := errors.Join(h.standing.close(), h.closeKept())
 	if h.env.Nodes != nil {
 		err = errors.Join(err, h.env.Nodes.Close())
 	}

@@ -42,7 +42,7 @@ type Options struct {
 	NoRecords bool
 	// Timelines fills in Result.Timeline.
 	Timelines bool
-	// Keep leaves a case's cluster up after its run, for Serve.
+	// Keep leaves a case's cluster up after its run, for Stand.
 	Keep bool
 	// Progress gets a line for each slow step. It may be nil.
 	Progress io.Writer

@@ -71,7 +71,7 @@ func (h *Harness) Record(ctx context.Context, c scenario.Case) (*record.Record, 
 // Play runs a plan on an empty control plane. If the components have a release,
 // the plan's profile should be that one.
 func (h *Harness) Play(ctx context.Context, plan run.Plan) (*record.Record, error) {
-	ctx, done := h.whilePlaneLives(ctx)
+	ctx, done := h.WhileUp(ctx)
 	defer done()
 	if err := h.vacate(ctx); err != nil {
 		return nil, err

@@ -51,8 +51,10 @@ type program struct {
 
 	// process is nil until the first launch.
 	process *owner.Process
-	cmd     *exec.Cmd
-	log     *programLog
+	// died has been reported. Only a standing cluster asks again, and then gets a new process.
+	died *owner.Process
+	cmd  *exec.Cmd
+	log  *programLog
 	// gates is the FeatureGate that the process started with.
 	gates *configv1.FeatureGate
 }
@@ -81,7 +83,7 @@ func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (er
 // that exits because the feature gates have changed. Any other end is an error.
 func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
 	switch {
-	case p.process == nil:
+	case p.process == nil, p.process == p.died:
 		return true, nil
 	case !mco.Equal(p.pod, p.wanted.Load()):
 		p.logf("Replacing the pod, whose template has changed")
@@ -89,6 +91,7 @@ func (p *program) needsLaunch(objects mco.Objects) (bool, error) {
 	case !p.process.Ended():
 		return false, nil
 	case !p.cmd.ProcessState.Success() || p.gates == mco.Find[*configv1.FeatureGate](objects, mco.Singleton):
+		p.died = p.process
 		return false, component.Crashed("the %s died (%s). The end of its log:\n%s", p.build.name, p.cmd.ProcessState, endOfLog(&p.log.tail))
 	}
 	return true, nil

@@ -50,6 +50,8 @@ type Options struct {
 	Workloads bool
 	// RealTime says that cases will spend minutes waiting for real programs.
 	RealTime bool
+	// Flags are further flags of envtest's API server, by name.
+	Flags map[string]string
 }
 
 func (o Options) progress() io.Writer {

@@ -116,6 +116,9 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 			Set("audit-policy-file", "audit.json").
 			Set("audit-log-path", "-")
 	}
+	for name, value := range options.Flags {
+		apiServer.Configure().Set(name, value)
+	}
 	return envtest.ControlPlane{Etcd: etcd, APIServer: apiServer}, errors.Join(
 		os.WriteFile(filepath.Join(dir, "policy.json"), []byte(healthPolicy), 0o600),
 		os.WriteFile(filepath.Join(dir, "audit.json"), []byte(auditPolicy), 0o600))

@@ -181,6 +181,14 @@ func (m *containerMachine) Inspect(ctx context.Context) (machine.Snapshot, error
 	return snapshot, m.explain(ctx, err)
 }
 
+func (m *containerMachine) Exec(ctx context.Context, command machine.Command) (machine.Output, error) {
+	if err := m.up(ctx); err != nil {
+		return machine.Output{}, err
+	}
+	output, err := m.control.Exec(ctx, command)
+	return output, m.explain(ctx, err)
+}
+
 func (m *containerMachine) PowerCycle(context.Context) error {
 	m.queueCall(func(ctx context.Context) error { return m.boot(ctx, m.restart) })
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,7 @@ type watcher struct {
 
 // watch starts a watcher. Its script finds the last line that was written to the lifeline in $told.
 func watch(script string) (*watcher, error) {
-	cmd := exec.Command(shell, "-c", "while read -r line; do told=$line; done\n"+script)
+	cmd := exec.Command(shell, "-c", "trap '' INT QUIT TSTP\nwhile read -r line; do told=$line; done\n"+script)
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := cmd.StdinPipe()
@@ -119,7 +120,7 @@ func (p *Process) captureOutput() {
 	}
 	if p.cmd.Stderr == nil {
 		p.cmd.Stderr = &p.tail
-	} else {
+	} else if _, direct := p.cmd.Stderr.(*os.File); !direct {
 		p.cmd.Stderr = io.MultiWriter(&p.tail, p.cmd.Stderr)
 	}
 	// A grandchild may keep the pipes open.

@@ -17,6 +17,8 @@ import (
 	"path"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"testing/fstest"
 
 	"github.com/opencontainers/go-digest"
@@ -55,7 +57,10 @@ type Registry struct {
 	Certificate []byte
 
 	keyPair tls.Certificate
-	blobs   map[digest.Digest]blob
+	// mu guards blobs once there is a payload, to which a request can add.
+	mu         sync.Mutex
+	blobs      map[digest.Digest]blob
+	hasPayload bool
 }
 
 type blob struct {
@@ -84,6 +89,25 @@ func New(defaultStream string) (*Registry, error) {
 		r.keyPair, err = tls.X509KeyPair(certificate, key)
 	}
 	return r, err
+}
+
+// AddPayload adds images of these names, and returns all references by name. From then on the tag
+// latest of any name exists too, which stands for an image that only a build knows. Call it before Listen.
+func (r *Registry) AddPayload(names []string) map[string]string {
+	r.hasPayload = true
+	images := map[string]string{"release": r.References.Release, "rhel-coreos": r.References.OS, "rhel-coreos-extensions": r.References.Extensions}
+	for _, name := range names {
+		images[name] = r.addPayloadImage(name)
+	}
+	return images
+}
+
+func (r *Registry) addPayloadImage(name string) string {
+	labels := map[string]string{"name": name}
+	if strings.HasSuffix(name, "-operator") {
+		labels["io.openshift.release.operator"] = "true"
+	}
+	return r.addImage(name, labels, "", nil)
 }
 
 // ImageReferences returns the file in which a payload lists its images by tag.
@@ -136,13 +160,24 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if request.URL.Path == "/v2/" {
 		return
 	}
-	found, ok := r.blobs[digest.Digest(path.Base(request.URL.Path))]
+	found, ok := r.find(request.URL.Path)
 	if !ok {
 		http.NotFound(w, request)
 		return
 	}
 	w.Header().Set("Content-Type", found.mediaType)
 	_, _ = w.Write(found.data)
+}
+
+func (r *Registry) find(urlPath string) (blob, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	wanted := path.Base(urlPath)
+	if isLatest, _ := path.Match("/v2/ocp/*/manifests/latest", urlPath); isLatest && r.hasPayload {
+		_, wanted, _ = strings.Cut(r.addPayloadImage(strings.Split(urlPath, "/")[3]), "@")
+	}
+	found, ok := r.blobs[digest.Digest(wanted)]
+	return found, ok
 }
 
 // Listen serves the registry behind an HTTP proxy on loopback, and returns the

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
@@ -64,19 +65,31 @@ func (c *Cache) Follow(ctx context.Context, r Remote) (stop func(), err error) {
 	return func() { cancel(); watchers.Wait() }, nil
 }
 
+// follow lists again whenever its watch has expired, which the API server lets happen every half hour or so.
 func (c *Cache) follow(ctx context.Context, r Remote, since client.ObjectList) {
+	kind := mco.KindOf(since)
 	source := &toolscache.ListWatch{
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return r.reader.Watch(ctx, mco.KindOf(since).NewList(), &client.ListOptions{Raw: &options})
+			return r.reader.Watch(ctx, kind.NewList(), &client.ListOptions{Raw: &options})
 		},
 	}
-	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, since.GetResourceVersion(), source)
-	if err != nil {
-		c.inbox.add(watch.Event{Type: watch.Error, Object: &apierrors.NewInternalError(err).ErrStatus})
-		return
-	}
-	for event := range watcher.ResultChan() {
-		c.inbox.add(event)
+	for from := since.GetResourceVersion(); ctx.Err() == nil; {
+		list := kind.NewList()
+		watcher, err := watchtools.NewRetryWatcherWithContext(ctx, from, source)
+		if err == nil {
+			for event := range watcher.ResultChan() {
+				if event.Type != watch.Error {
+					c.inbox.add(event)
+				}
+			}
+			err = r.reader.List(ctx, list)
+		}
+		if err != nil {
+			c.inbox.add(watch.Event{Type: watch.Error, Object: &apierrors.NewInternalError(err).ErrStatus})
+			return
+		}
+		from = list.GetResourceVersion()
+		c.inbox.add(watch.Event{Object: list})
 	}
 }
 
@@ -102,7 +115,9 @@ func (c *Cache) Poke() { c.inbox.signal() }
 func (c *Cache) Drain() (news bool) {
 	for _, event := range c.inbox.take() {
 		object, ok := event.Object.(client.Object)
-		switch {
+		switch list, relisted := event.Object.(client.ObjectList); {
+		case relisted && event.Type != watch.Error:
+			news = c.levelWith(list) || news
 		case !ok:
 			// Whatever its code, a failed watch means that events were lost.
 			_ = c.noteFailure(fmt.Errorf("a watch ended: %s", apierrors.FromObject(event.Object).Error()))
@@ -144,22 +159,25 @@ func (c *Cache) Relist(ctx context.Context, r Remote) (news bool, err error) {
 		return false, c.noteFailure(err)
 	}
 	for _, list := range lists {
-		listed := map[client.ObjectKey]bool{}
-		err := meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
-			if object, ok := item.(client.Object); ok && belongsToCase(object) {
-				listed[client.ObjectKeyFromObject(object)] = true
-				news = c.put(object) || news
-			}
-			return nil
-		})
-		if err != nil {
-			return false, err
-		}
-		for _, object := range c.ObjectsOf(mco.KindOf(list)) {
-			if ref := mco.RefOf(object); !listed[ref.ObjectKey] {
-				news = c.remove(ref, object.GetUID()) || news
-			}
-		}
+		news = c.levelWith(list) || news
 	}
 	return news, nil
+}
+
+// levelWith takes in a whole kind. An object that was written after the list was made stays.
+func (c *Cache) levelWith(list client.ObjectList) (news bool) {
+	listed := map[client.ObjectKey]bool{}
+	utilruntime.Must(meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+		if object, ok := item.(client.Object); ok && belongsToCase(object) {
+			listed[client.ObjectKeyFromObject(object)] = true
+			news = c.put(object) || news
+		}
+		return nil
+	}))
+	for _, object := range c.ObjectsOf(mco.KindOf(list)) {
+		if ref := mco.RefOf(object); !listed[ref.ObjectKey] && version(object) <= parseVersion(list.GetResourceVersion()) {
+			news = c.remove(ref, object.GetUID()) || news
+		}
+	}
+	return news
 }

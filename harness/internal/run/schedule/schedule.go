@@ -165,3 +165,11 @@ func (s *Scheduler) Pending() []string {
 	}
 	return pending
 }
+
+// UntilDue returns the time until the next task is due, or limit if that is sooner.
+func (s *Scheduler) UntilDue(limit time.Duration) time.Duration {
+	if len(s.queue) == 0 {
+		return limit
+	}
+	return min(limit, s.queue[0].due-s.Elapsed())
+}
