@@ -32,7 +32,9 @@ require (
 	golang.org/x/text v0.43.0
 	google.golang.org/grpc v1.82.1
 	k8s.io/apiserver v0.37.0
+	k8s.io/cri-streaming v0.37.0
 	k8s.io/kubelet v0.37.0
+	mvdan.cc/sh/v3 v3.12.0
 	sigs.k8s.io/controller-runtime v0.25.3
 	sigs.k8s.io/kind v0.33.0
 	sigs.k8s.io/kustomize/api v0.21.1
@@ -55,9 +57,7 @@ require (
 	go.uber.org/multierr v1.11.0 // indirect
 	google.golang.org/genproto/googleapis/api v0.0.0-20260526163538-3dc84a4a5aaa // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260526163538-3dc84a4a5aaa // indirect
-	k8s.io/cri-streaming v0.37.0 // indirect
 	k8s.io/streaming v0.37.0 // indirect
-	mvdan.cc/sh/v3 v3.12.0 // indirect
 )
 
 require (

@@ -7,7 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
 	"github.com/mcosim/mcosim/harness"
+	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/must"
 	"github.com/mcosim/mcosim/scenarios"
 )
 
@@ -58,5 +63,13 @@ func TestFailureSaysWhatAndWhere(t *testing.T) {
 func TestSelectionOfNothingIsAnError(t *testing.T) {
 	if cases, err := harness.Cases(scenarios.FS(), harness.Options{}, "disruption-budget"); err == nil {
 		t.Errorf("got %d cases, all of which need kind", len(cases))
+	}
+}
+
+func TestUpGivesAHealthyCluster(t *testing.T) {
+	api := must.Get(kubernetes.NewForConfig(harness.Up(t, harness.Options{Nodes: "process"})))
+	pods := must.Get(api.CoreV1().Pods(mco.Namespace).List(t.Context(), metav1.ListOptions{FieldSelector: "status.phase=Running"}))
+	if len(pods.Items) != 8 {
+		t.Errorf("%d pods are running, want six daemons, the operator and the controller", len(pods.Items))
 	}
 }

@@ -114,7 +114,7 @@ func (cs *controllers) enqueue(k *controller, before, after client.Object) {
 		return
 	}
 	for _, request := range k.Watch(context.Background(), before, after) {
-		cs.scheduler.Wake(k.actor, strings.TrimPrefix(request.String(), "/"), k.Delay)
+		cs.scheduler.Wake(k.actor, strings.TrimPrefix(request.String(), "/"), cs.shortened(k.Delay))
 	}
 }
 

@@ -196,7 +196,7 @@ func (f *fleet) scheduleNext(ctx context.Context, m *member, done machine.StepRe
 		}
 		return f.markNotReady(ctx, m)
 	case machine.WaitBusy:
-		f.scheduler.Continue(m.actor, "", f.hardwareTime(done.After))
+		f.scheduler.Continue(m.actor, "", f.shortened(done.After))
 	case machine.WaitDeadline:
 		f.scheduler.Wake(m.actor, "", done.After)
 	case machine.WaitRetry:
@@ -215,7 +215,7 @@ func (f *fleet) powerCycle(ctx context.Context, m *member, why string, downFor t
 	m.announced, m.diverted, m.missedEvent, m.daemon.said = false, false, false, machine.StepResult{}
 	f.scheduler.Changed("the boot of " + m.actor.Name)
 	f.scheduler.Cancel(m.actor)
-	f.scheduler.Wake(m.actor, "", f.hardwareTime(downFor))
+	f.scheduler.Wake(m.actor, "", f.shortened(downFor))
 	return exit.Environment.Wrap(m.PowerCycle(ctx))
 }
 

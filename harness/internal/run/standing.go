@@ -3,10 +3,13 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/harness/internal/infra/kubelet"
@@ -16,19 +19,21 @@ import (
 )
 
 const (
-	// hardwareSpeed divides the time that a machine of a standing cluster takes to shut down, boot and start its daemon.
-	hardwareSpeed = 10
+	// speedUp divides the delays that the model makes up, such as the time of a boot, while the cluster stands.
+	speedUp = 10
+	// maxWorkers keeps a slip of the finger from filling the host.
+	maxWorkers = 1000
 	// tendEvery is how often the real programs are looked after.
 	tendEvery = time.Second
 )
 
 func (c *core) standing() bool { return c.report != nil }
 
-func (f *fleet) hardwareTime(d time.Duration) time.Duration {
-	if f.standing() {
-		return d / hardwareSpeed
+func (c *core) shortened(delay time.Duration) time.Duration {
+	if c.standing() {
+		return delay / speedUp
 	}
-	return d
+	return delay
 }
 
 // Standing is a cluster that goes on after its run, in real time. Serve drives it, and any goroutine may call the rest.
@@ -185,4 +190,35 @@ func (s *Standing) RestartDaemon(ctx context.Context, node string) error {
 	return s.do(ctx, func(ctx context.Context) error {
 		return s.cluster.fleet.edit(ctx, node, machine.Edit{RestartDaemon: true})
 	})
+}
+
+// ScaleWorkers implements kubelet.Machines. The newest workers go first, without a drain.
+func (s *Standing) ScaleWorkers(ctx context.Context, replicas *int64) (count int64, err error) {
+	c := s.cluster
+	err = s.do(ctx, func(ctx context.Context) (err error) {
+		for i := 0; err == nil; i++ {
+			workers := slices.DeleteFunc(slices.Clone(c.fleet.members), func(m *member) bool { return m.pool != mco.Worker })
+			count = int64(len(workers))
+			switch name := fmt.Sprintf("%s-%d", mco.Worker, i); {
+			case replicas == nil || *replicas == count:
+				return nil
+			case *replicas < 0 || *replicas > maxWorkers:
+				err = fmt.Errorf("want 0 to %d", maxWorkers)
+			case *replicas < count:
+				err = c.fleet.remove(ctx, workers[count-1])
+			case c.fleet.byName[name] == nil:
+				err = c.addMachine(ctx, name, mco.Worker, 0)
+			}
+		}
+		c.report(fmt.Errorf("scaling to %d workers: %w", *replicas, err))
+		return nil
+	})
+	return count, err
+}
+
+func (f *fleet) remove(ctx context.Context, m *member) error {
+	f.scheduler.Cancel(m.actor)
+	f.members = slices.DeleteFunc(f.members, func(other *member) bool { return other == m })
+	delete(f.byName, m.actor.Name)
+	return errors.Join(m.Close(), client.IgnoreNotFound(f.cache.Client().Delete(ctx, nodeRef(m.actor.Name).New())))
 }

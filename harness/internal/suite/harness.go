@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
+	"github.com/mcosim/mcosim/harness/internal/infra/kubelet"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/mco"
 )
 
 // lossNotice is how long a dying server may take to end once its requests fail.
@@ -73,14 +75,18 @@ func (h *Harness) start(ctx context.Context) (err error) {
 	if h.options.Backend == Kind {
 		startPlane = controlplane.StartKind
 	}
+	extraKinds := needs.Kinds
 	if h.options.Keep {
+		if extraKinds == nil { // those of a build include it
+			extraKinds = []*mco.Kind{kubelet.MachineSets}
+		}
 		if err := h.prepareToStand(); err != nil {
 			return err
 		}
 	}
 	plane, err := startPlane(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage,
-		ExtraKinds: needs.Kinds, Workloads: needs.Workloads, RealTime: needs.Kinds != nil,
+		ExtraKinds: extraKinds, Workloads: needs.Workloads, RealTime: needs.Kinds != nil,
 		Flags: h.standing.apiServerFlags,
 	})
 	if err != nil {

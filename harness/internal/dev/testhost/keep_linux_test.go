@@ -12,13 +12,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
 )
 
 func TestKeptClusterRollsOutAConfigAppliedByHand(t *testing.T) {
+	t.Parallel()
 	h := newHost(t)
 	r := h.start(oneCase("--variant", "fixed", "--keep")...)
 	r.reach(r.holds)
@@ -28,7 +28,7 @@ func TestKeptClusterRollsOutAConfigAppliedByHand(t *testing.T) {
 	must.Do(t, err)
 
 	config := &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: "99-by-hand", Labels: map[string]string{mco.RoleLabel: mco.Worker}}}
-	config.Spec.KernelArguments, config.Spec.Config.Raw = []string{"nosmt"}, ignition.Empty("3.1.0")
+	config.Spec.Config.Raw = []byte(`{"ignition": {"version": "3.1.0"}, "passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["by hand"]}]}}`) // needs no reboot
 	must.Do(t, c.Create(t.Context(), config))
 	r.reach(func() bool {
 		var pool mcfgv1.MachineConfigPool

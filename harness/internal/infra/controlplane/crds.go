@@ -23,6 +23,9 @@ func definition(kind *mco.Kind) *apiextv1.CustomResourceDefinition {
 	if kind.HasStatus {
 		version.Subresources = &apiextv1.CustomResourceSubresources{Status: &apiextv1.CustomResourceSubresourceStatus{}}
 	}
+	if kind.GVK.Kind == "MachineSet" && kind.HasStatus {
+		version.Subresources.Scale = &apiextv1.CustomResourceSubresourceScale{SpecReplicasPath: ".spec.replicas", StatusReplicasPath: ".status.replicas"}
+	}
 	versions := []apiextv1.CustomResourceDefinitionVersion{version}
 	if kind.WasAlpha {
 		version.Name, version.Storage = "v1alpha1", false

@@ -1,4 +1,4 @@
-// Package kubelet gives a standing cluster its pods, and answers the API server's requests
+// Package kubelet gives a standing cluster its pods and its MachineSet, and answers the API server's requests
 // for their logs and for commands in them. It starts no program, and touches no file for a command.
 package kubelet
 
@@ -22,6 +22,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,6 +44,8 @@ const address = "127.0.0.1"
 type Machines interface {
 	Exec(ctx context.Context, node string, command machine.Command) (machine.Output, error)
 	RestartDaemon(ctx context.Context, node string) error
+	// ScaleWorkers adds or removes workers, unless replicas is nil, and returns how many there are.
+	ScaleWorkers(ctx context.Context, replicas *int64) (int64, error)
 }
 
 // Kubelet serves all nodes from one port.
@@ -51,6 +54,7 @@ type Kubelet struct {
 	machines Machines
 	logs     *Logs
 	port     int32
+	running  sync.WaitGroup
 	// daemonPods has, for each node, the UID of the pod in which its daemon runs.
 	daemonPods map[string]types.UID
 }
@@ -79,7 +83,10 @@ func Start(ctx context.Context, config *rest.Config, identity tls.Certificate, m
 	secure := &tls.Config{Certificates: []tls.Certificate{identity}, ClientCAs: trusted, ClientAuth: tls.RequireAndVerifyClientCert}
 	go func() { _ = server.Serve(tls.NewListener(listener, secure)) }() // it ends with ErrServerClosed
 	context.AfterFunc(ctx, func() { _ = server.Close() })
-	return k.keepPods(ctx)
+	if err := k.followMachineSet(ctx, config); err != nil {
+		return nil, fmt.Errorf("creating the MachineSet: %w", err)
+	}
+	return k.running.Wait, k.keepPods(ctx)
 }
 
 // NewIdentity makes the one certificate that the kubelet and the API server show each other.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,7 +34,7 @@ const (
 const retryAfter = time.Second
 
 // keepPods plays the workload controllers, the scheduler and each node's kubelet, for the operator's own pods.
-func (k *Kubelet) keepPods(ctx context.Context) (wait func(), err error) {
+func (k *Kubelet) keepPods(ctx context.Context) error {
 	changed := make(chan struct{}, 1)
 	wake := func(any) {
 		select {
@@ -43,7 +42,6 @@ func (k *Kubelet) keepPods(ctx context.Context) (wait func(), err error) {
 		default:
 		}
 	}
-	var running sync.WaitGroup
 	var stores []toolscache.Store
 	var synced []toolscache.InformerSynced
 	follow := func(api toolscache.Getter, resource, namespace string, example runtime.Object) {
@@ -52,7 +50,7 @@ func (k *Kubelet) keepPods(ctx context.Context) (wait func(), err error) {
 			Handler: toolscache.ResourceEventHandlerFuncs{AddFunc: wake, UpdateFunc: func(_, after any) { wake(after) }, DeleteFunc: wake},
 		})
 		stores, synced = append(stores, store), append(synced, informer.HasSynced)
-		running.Go(func() { informer.RunWithContext(ctx) })
+		k.running.Go(func() { informer.RunWithContext(ctx) })
 	}
 	follow(k.api.CoreV1().RESTClient(), "nodes", "", &corev1.Node{})
 	follow(k.api.CoreV1().RESTClient(), "pods", "", &corev1.Pod{})
@@ -71,9 +69,9 @@ func (k *Kubelet) keepPods(ctx context.Context) (wait func(), err error) {
 	}
 	toolscache.WaitForCacheSync(ctx.Done(), synced...)
 	if err := retry.OnError(retry.DefaultBackoff, apierrors.IsConflict, sync); err != nil {
-		return nil, fmt.Errorf("starting the pods: %w", err)
+		return fmt.Errorf("starting the pods: %w", err)
 	}
-	running.Go(func() {
+	k.running.Go(func() {
 		for {
 			select {
 			case <-ctx.Done():
@@ -85,7 +83,7 @@ func (k *Kubelet) keepPods(ctx context.Context) (wait func(), err error) {
 			}
 		}
 	})
-	return running.Wait, nil
+	return nil
 }
 
 func (k *Kubelet) sync(ctx context.Context, objects mco.Objects) (err error) {

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing/fstest"
+	"testing/iotest"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -115,8 +116,9 @@ func (sh *shell) script(source io.Reader, s streams) int {
 	}
 	const ready = "sh# "
 	prompt(ready)
-	parser := syntax.NewParser()
-	err := parser.Interactive(io.MultiReader(source, strings.NewReader("\n")), func(statements []*syntax.Stmt) bool {
+	// What follows a line may be meant for the command on it, so nothing is read ahead.
+	parser, lines := syntax.NewParser(), io.MultiReader(iotest.OneByteReader(source), strings.NewReader("\n"))
+	err := parser.Interactive(lines, func(statements []*syntax.Stmt) bool {
 		if parser.Incomplete() {
 			prompt("> ")
 			return true

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	clocktesting "k8s.io/utils/clock/testing"
@@ -28,12 +31,14 @@ import (
 
 func newMemory() *Memory { return NewMemory(rand.New(rand.NewPCG(1, 1))) }
 
-func startRemote(t *testing.T) Remote {
+func startRemote(t *testing.T) Remote { return startRemoteWith(t, nil) }
+
+func startRemoteWith(t *testing.T, flags map[string]string) Remote {
 	t.Helper()
 	o, err := owner.Claim()
 	must.Do(t, err)
 	t.Cleanup(func() { must.Do(t, o.Close()) })
-	plane, err := controlplane.StartEnvtest(t.Context(), controlplane.Options{Owner: o})
+	plane, err := controlplane.StartEnvtest(t.Context(), controlplane.Options{Owner: o, Flags: flags})
 	must.Do(t, err)
 	t.Cleanup(func() { must.Do(t, plane.Close()) })
 	remote, err := Dial(plane.Config())
@@ -140,6 +145,41 @@ func TestReadersGetCopiesInNameOrder(t *testing.T) {
 			t.Fatalf("listed %v, want a and c", pods.Items)
 		}
 		pods.Items[0].Labels["k"] = "changed by a reader"
+	}
+}
+
+func TestAnExpiredWatchListsAgain(t *testing.T) {
+	ctx, remote := t.Context(), startRemoteWith(t, map[string]string{"min-request-timeout": "1", "etcd-compaction-interval": "200ms"})
+	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
+	stop, err := cache.Follow(ctx, remote)
+	must.Do(t, err)
+	defer stop()
+	await := func(condition func() bool) {
+		for !condition() {
+			<-cache.Arrived()
+		}
+	}
+
+	// Once etcd has compacted these writes, the watches of all other kinds are too old to resume.
+	for i := range 3 {
+		must.Do(t, cache.Client().Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)}}))
+	}
+	await(func() bool {
+		cache.inbox.mu.Lock()
+		defer cache.inbox.mu.Unlock()
+		return slices.ContainsFunc(cache.inbox.events, func(event watch.Event) bool {
+			_, relisted := event.Object.(*mcfgv1.MachineConfigPoolList)
+			return relisted || event.Type == watch.Error
+		})
+	})
+	ours, theirs := newPool("ours"), newPool("theirs")
+	must.Do(t, cache.Client().Create(ctx, ours))
+	must.Do(t, remote.Create(ctx, theirs))
+	cache.Drain()
+	must.Do(t, cache.AwaitWrite(ctx, mco.RefOf(theirs), theirs.ResourceVersion))
+	must.Do(t, cache.Err())
+	if cache.Lookup(mco.RefOf(ours)) == nil {
+		t.Error("the list removed an object that is newer than the list")
 	}
 }
 
