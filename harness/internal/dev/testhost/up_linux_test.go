@@ -117,7 +117,7 @@ func TestUpServesLogsAndExec(t *testing.T) {
 
 			canary := filepath.Join(t.TempDir(), "canary")
 			must.Do(t, os.WriteFile(canary, nil, 0o600))
-			u.exec("rm -rf / " + canary + " /rootfs/../.." + canary + "; chroot /rootfs rm -rf ../../.." + canary + " /*")
+			u.exec("rm -rf / " + canary + " /rootfs/../.." + canary + "; chroot /rootfs sh -c 'rm -rf ../../.." + canary + " /*'")
 			must.Get(os.Stat(canary))
 			if out, code := u.exec("cat /rootfs" + mco.KubeletConfigPath); code != 1 || !strings.Contains(out, "No such file or directory") {
 				t.Errorf("reading a removed file gave %d and %q", code, out)
