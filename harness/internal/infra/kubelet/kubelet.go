@@ -138,11 +138,16 @@ func (k *Kubelet) serveExec(w http.ResponseWriter, r *http.Request, pod *corev1.
 		options, idleTimeout, remotecommand.DefaultStreamCreationTimeout, remotecommand.SupportedStreamingProtocols)
 }
 
+// startTime is what a container runtime takes to start a command. An older client, such as oc 4.20,
+// discards output that arrives before it has set up its streams, and gives no sign of being ready.
+const startTime = 250 * time.Millisecond
+
 type executor struct{ Machines }
 
 func (e executor) ExecInContainer(ctx context.Context, node, _, _ string, args []string,
 	in io.Reader, out, errOut io.WriteCloser, tty bool, resize <-chan remotecommand.TerminalSize, _ time.Duration,
 ) error {
+	time.Sleep(startTime)
 	s := streams{cmp.Or[io.Reader](in, strings.NewReader("")), cmp.Or[io.Writer](out, io.Discard), cmp.Or[io.Writer](errOut, io.Discard)}
 	if tty {
 		s = onTerminal(ctx, s, resize)
