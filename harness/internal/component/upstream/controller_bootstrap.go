@@ -42,6 +42,10 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 	if err != nil {
 		return component.Refuse(err)
 	}
+	if r := c.from.registry; r != nil {
+		// The bootstrap host's script puts the release's list of images among the manifests.
+		products = append(products, manifest.File{Name: "image-references.json", Data: r.ImageStream})
+	}
 	if err := errors.Join(w.write(flattened(slices.Concat(host.Files, products))...), w.reachRegistry(c.from.registry, host.Rendered.Inputs)); err != nil {
 		return err
 	}

@@ -22,8 +22,18 @@ const featureTable = "vendor/github.com/openshift/api/features.md"
 // streamsGate makes the build ask a registry for the release's OS images.
 const streamsGate = "OSStreams"
 
-// gateNeeds names the gates that work only if a certain component is real.
-var gateNeeds = map[string]string{streamsGate: component.ControllerName, "ImageModeStatusReporting": component.DaemonName}
+// needOf says what a gate needs and this run lacks, or is empty.
+func (f *folder) needOf(gate string, set *component.Set) string {
+	switch {
+	case gate == streamsGate && !set.IsReal(component.ControllerName):
+		return "a real controller"
+	case gate == "ImageModeStatusReporting" && !set.IsReal(component.DaemonName):
+		return "a real daemon"
+	case gate == "ValidatingAdmissionPolicy" && release.Before(f.release, "4.17") && set.IsReal(component.OperatorName):
+		return "an API server that still has the v1beta1 of admission policies"
+	}
+	return ""
+}
 
 //go:embed gates/*.yaml
 var gateFiles embed.FS
@@ -87,10 +97,10 @@ func (f *folder) bringValues(set *component.Set) error {
 	if err != nil {
 		return err
 	}
-	works := func(gate string) bool { return gateNeeds[gate] == "" || set.IsReal(gateNeeds[gate]) }
+	works := func(gate string) bool { return f.needOf(gate, set) == "" }
 	for _, gate := range f.gates.Default {
 		if !works(gate) {
-			set.Notes = append(set.Notes, "the gate "+gate+" is off, since it needs a real "+gateNeeds[gate])
+			set.Notes = append(set.Notes, "the gate "+gate+" is off, since it needs "+f.needOf(gate, set))
 		}
 	}
 	// patch is a merge patch, in which nil removes a gate of the profile's selection.

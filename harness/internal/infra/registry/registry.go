@@ -53,6 +53,8 @@ type References struct {
 type Registry struct {
 	// References has the OS of the default stream.
 	References References
+	// ImageStream lists the release's OS images, and the image that marks it as a release's list.
+	ImageStream []byte
 	// Certificate is what a client has to trust, as PEM.
 	Certificate []byte
 
@@ -80,8 +82,10 @@ func New(defaultStream string) (*Registry, error) {
 			r.References.OS, r.References.Extensions = tags[tag], tags[tag+"-extensions"]
 		}
 	}
+	tags["machine-config-operator"] = Host + "/ocp/machine-config-operator:latest"
+	r.ImageStream = ImageReferences(tags)
 	r.References.Release = r.addImage("release", map[string]string{"io.openshift.release": "mcosim"},
-		"release-manifests/image-references", ImageReferences(tags))
+		"release-manifests/image-references", r.ImageStream)
 
 	certificate, key, err := cert.GenerateSelfSignedCertKey(Host, nil, nil)
 	if err == nil {
