@@ -76,6 +76,9 @@ func (i Install) choose(options *Options) (c scenario.Case, err error) {
 		return c, err
 	}
 	c = cases[len(cases)-1]
+	if i.Masters != nil || i.Workers != nil {
+		c.Smallest = nil
+	}
 	if i.Masters != nil {
 		c.Config = append(c.Config, encode(object{"controlPlane": object{"replicas": i.Masters}}))
 	}
