@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/shirou/gopsutil/v4/mem"
 	"golang.org/x/sync/errgroup"
 )
@@ -24,7 +26,13 @@ func (o *Options) DefaultJobs() int {
 	if err != nil || len(o.Components.Describe().Real) == 0 || o.Backend == Kind || o.Keep {
 		return 1
 	}
-	return max(1, min(jobsPerCore*runtime.GOMAXPROCS(0), int(memory.Available/bytesPerJob)))
+	// In a container, the available memory is the whole host's. GOMAXPROCS follows the CPU limit by itself.
+	limit, _ := memlimit.FromCgroup() // zero where there is no limit
+	return jobsThatFit(runtime.GOMAXPROCS(0), memory.Available, limit)
+}
+
+func jobsThatFit(cores int, available, limit uint64) int {
+	return max(1, min(jobsPerCore*cores, int(min(available, cmp.Or(limit, available))/bytesPerJob)))
 }
 
 // Each calls play for every index below count, on at most jobs harnesses at once.

@@ -24,3 +24,22 @@ func TestAJobThatCannotStartLeavesItsShareToTheOthers(t *testing.T) {
 		t.Errorf("got %v, %v and %q", err, played, progress.String())
 	}
 }
+
+func TestJobsFitTheCoresAndTheMemory(t *testing.T) {
+	const gib = 1 << 30
+	for name, c := range map[string]struct {
+		cores            int
+		available, limit uint64
+		want             int
+	}{
+		"few cores":             {2, 64 * gib, 0, 10},
+		"little memory":         {8, 6 * gib, 0, 4},
+		"a pod on a large node": {64, 256 * gib, 16 * gib, 10},
+		"a pod on a full node":  {64, 3 * gib, 16 * gib, 2},
+		"a tiny pod":            {64, 256 * gib, gib, 1},
+	} {
+		if got := jobsThatFit(c.cores, c.available, c.limit); got != c.want {
+			t.Errorf("%s: got %d jobs, want %d", name, got, c.want)
+		}
+	}
+}
