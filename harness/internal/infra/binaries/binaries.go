@@ -29,14 +29,31 @@ const (
 
 const cure = "Set KUBEBUILDER_ASSETS to a folder that holds kube-apiserver and etcd"
 
-// CacheDir returns the folder in which mcosim keeps things between runs. It may
-// not exist yet.
+// CacheDir returns the folder in which mcosim keeps things between runs: MCOSIM_CACHE, which may not
+// exist yet, or else a folder in the user's cache. A user with no home, as in a CI pod, gets a temporary folder.
 func CacheDir() (string, error) {
 	if dir := os.Getenv("MCOSIM_CACHE"); dir != "" {
 		return filepath.Abs(dir)
 	}
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "mcosim"), err
+	if dir = filepath.Join(dir, "mcosim"); err == nil && os.MkdirAll(dir, 0o755) == nil {
+		return dir, nil
+	}
+	return temporaryCache()
+}
+
+// temporaryCache refuses a folder that another user could have filled, since mcosim runs what is in it.
+func temporaryCache() (string, error) {
+	// A name that began with "mcosim-" would be swept up as a dead run's folder.
+	dir := filepath.Join(os.TempDir(), fmt.Sprint("mcosim_cache_", os.Geteuid()))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	var stat syscall.Stat_t
+	if syscall.Lstat(dir, &stat) != nil || int(stat.Uid) != os.Geteuid() || stat.Mode&(syscall.S_IFMT|0o077) != syscall.S_IFDIR {
+		return "", fmt.Errorf("%s is not a private folder of yours", dir)
+	}
+	return filepath.Abs(dir)
 }
 
 func binDir(cache string) string {

@@ -153,6 +153,48 @@ func TestUnusableCache(t *testing.T) {
 	wantFailure(t, err, "not a directory", "MCOSIM_CACHE")
 }
 
+// homeless returns the cache of a user whose home cannot be written, not even by root.
+func homeless(t *testing.T) string {
+	isolate(t)
+	for name, value := range map[string]string{"MCOSIM_CACHE": "", "XDG_CACHE_HOME": "", "HOME": os.DevNull, "TMPDIR": t.TempDir()} {
+		t.Setenv(name, value)
+	}
+	cache, err := CacheDir()
+	if err != nil || filepath.Dir(cache) != os.TempDir() {
+		t.Fatalf("CacheDir = %q, %v", cache, err)
+	}
+	return cache
+}
+
+func TestAUserWithNoHomeGetsTheBinariesOnce(t *testing.T) {
+	homeless(t)
+	dir, err := ensure(t.Context(), nil, []source{{get: func(_ context.Context, work string, _ io.Writer) (string, error) {
+		return putScripts(t, work, script, APIServer, Etcd), nil
+	}}})
+	wantWorking(t, dir, err)
+	dir, err = ensure(t.Context(), nil, nil)
+	wantWorking(t, dir, err)
+}
+
+func TestATemporaryCacheMustBePrivate(t *testing.T) {
+	for name, spoil := range map[string]func(string) error{
+		"open to others": func(cache string) error { return os.Chmod(cache, 0o777) },
+		"a link": func(cache string) error {
+			return errors.Join(os.Rename(cache, cache+".moved"), os.Symlink(cache+".moved", cache))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cache := homeless(t)
+			putScripts(t, binDir(cache), script, APIServer, Etcd)
+			if err := spoil(cache); err != nil {
+				t.Fatal(err)
+			}
+			_, err := ensure(t.Context(), nil, nil)
+			wantFailure(t, err, "not a private folder", "MCOSIM_CACHE")
+		})
+	}
+}
+
 func TestEnvtestDownload(t *testing.T) {
 	isolate(t)
 	dir, err := ensure(t.Context(), nil, []source{fromEnvtest(mockIndex(t, ""))})
