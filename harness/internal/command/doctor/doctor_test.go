@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,6 +61,23 @@ func TestFailures(t *testing.T) {
 				t.Error("the host counts as usable")
 			}
 		})
+	}
+}
+
+func TestAJobWithoutUserNamespacesIsToldItsSetting(t *testing.T) {
+	check := checkSandbox(t.Context())
+	if check.Status != OK {
+		want(t, Report{Checks: []Check{check}}, check.Name, Warning, "nested_podman: true")
+		return
+	}
+	if _, err := exec.LookPath("unshare"); err != nil {
+		t.Skip("the test needs unshare")
+	}
+	// The limit is that of the new namespace alone.
+	denied := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "sh", "-c",
+		`echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh", os.Args[0], "-test.run=^"+t.Name()+"$")
+	if out, err := denied.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

@@ -33,7 +33,8 @@ func Check(ctx context.Context) error {
 	}
 	if err != nil {
 		return fmt.Errorf("this host allows no private namespaces: %w\n"+
-			"Set the sysctl user.max_user_namespaces above 0 and, on Ubuntu, kernel.apparmor_restrict_unprivileged_userns to 0", err)
+			"Set the sysctl user.max_user_namespaces above 0 and, on Ubuntu, kernel.apparmor_restrict_unprivileged_userns to 0. "+
+			"In a Prow job, set nested_podman: true and ask for the capability nested-podman", err)
 	}
 	return nil
 }
