@@ -20,7 +20,7 @@ jobs:
           fetch-depth: 0 # the API check reads the released commit
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
       - uses: golangci/golangci-lint-action@v9
         with:
           version: v2.12.2

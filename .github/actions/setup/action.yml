@@ -5,7 +5,7 @@ runs:
   steps:
     - uses: actions/setup-go@v6
       with:
-        go-version-file: go.mod
+        go-version: 1.26.x
     - uses: actions/cache@v5
       with:
         path: |
