@@ -18,6 +18,7 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/must"
+	"github.com/mcosim/mcosim/sim/installer"
 )
 
 // codeBlocks returns a page's fenced blocks in one language.
@@ -42,28 +43,40 @@ func TestTheScenarioGuidesExamplesPass(t *testing.T) {
 	}
 }
 
+// checkout stands for a build of the user's. The tests have none, so they leave out the commands that name it.
+const checkout = "~/src/machine-config-operator"
+
+// replayConsole runs a console block's command, and wants each line that the block shows in full.
+func replayConsole(t *testing.T, block string) {
+	t.Helper()
+	command, shown, _ := strings.Cut(block, "\n")
+	code := 0
+	if strings.HasPrefix(shown, "FAIL") {
+		code = 1
+	}
+	seconds := regexp.MustCompile(`[\d.]+s\)`)
+	output := seconds.ReplaceAllString(string(mcosim(t, code, strings.Fields(command)[2:]...)), "")
+	for line := range strings.Lines(seconds.ReplaceAllString(shown, "")) {
+		if !strings.Contains(line, "…") && !strings.Contains(output, line) {
+			t.Errorf("the docs show %q, which is not in:\n%s", line, output)
+		}
+	}
+}
+
 // Each YAML block of the tutorial replaces the file from its own first line on, and each console block is run on the result.
 func TestTheTutorialWorks(t *testing.T) {
 	edits, consoles := codeBlocks(t, "tutorial.md", "yaml"), codeBlocks(t, "tutorial.md", "console")
 	t.Chdir(t.TempDir())
-	seconds := regexp.MustCompile(`[\d.]+s\)`)
 	var file string
 	for i, edit := range edits {
 		firstLine, _, _ := strings.Cut(edit, "\n")
 		file, _, _ = strings.Cut(file, firstLine)
 		file += edit
-		writeFile(t, "crio-log-level.yaml", []byte(file))
-
-		command, shown, _ := strings.Cut(consoles[i], "\n")
-		code := 0
-		if strings.HasPrefix(shown, "FAIL") {
-			code = 1
-		}
-		output := seconds.ReplaceAllString(string(mcosim(t, code, strings.Fields(command)[2:]...)), "")
-		for line := range strings.Lines(seconds.ReplaceAllString(shown, "")) {
-			if !strings.Contains(line, "…") && !strings.Contains(output, line) {
-				t.Errorf("the tutorial shows %q, which is not in:\n%s", line, output)
-			}
+		name := writeFile(t, strings.Fields(consoles[i])[3], []byte(file))
+		if strings.Contains(consoles[i], checkout) {
+			mcosim(t, 0, "lint", name)
+		} else {
+			replayConsole(t, consoles[i])
 		}
 	}
 }
@@ -85,8 +98,37 @@ func TestTheScenarioGuideIsComplete(t *testing.T) {
 	}
 }
 
-func TestTheNewBugGuideWorks(t *testing.T) {
-	commands := strings.Split(strings.TrimSpace(codeBlocks(t, "new-bug.md", "sh")[0]), "\n")
+// gatherFailedInstall writes the folder must-gather.
+func gatherFailedInstall(t *testing.T) {
+	t.Helper()
+	mcosim(t, 0, "run", "featuregate-day0", "--variant", "bug", "--backend", "memory", "--artifacts", "records")
+	// A real must-gather has nothing from the bootstrap host.
+	for _, part := range []string{"rendered-assets", "bootstrap"} {
+		must.Do(t, os.RemoveAll("records/featuregate-day0_bug_baremetal/"+part))
+	}
+	must.Do(t, os.Rename("records/featuregate-day0_bug_baremetal", "must-gather"))
+}
+
+func TestTheReadmesCommandsWork(t *testing.T) {
+	console, blocks := codeBlocks(t, "../README.md", "console")[0], codeBlocks(t, "../README.md", "sh")
+	t.Chdir(t.TempDir())
+	gatherFailedInstall(t)
+	must.Do(t, exec.CommandContext(t.Context(), "tar", "czf", "must-gather.tar.gz", "must-gather").Run())
+	must.Do(t, os.Mkdir("install-dir", 0o755))
+	writeFile(t, "install-dir/install-config.yaml", installer.SampleConfig("aws"))
+
+	replayConsole(t, console)
+	exitCodes := map[string]int{"explain": 1}
+	for _, found := range regexp.MustCompile(`(?m)^mcosim ([^#\n]+)`).FindAllStringSubmatch(strings.Join(blocks, ""), -1) {
+		// up waits for Ctrl-C, and has tests of its own.
+		if args := strings.Fields(found[1]); !strings.Contains(found[1], checkout) && args[0] != "up" {
+			mcosim(t, exitCodes[args[0]], args...)
+		}
+	}
+}
+
+func TestTheGuideFromEvidenceToAScenarioWorks(t *testing.T) {
+	commands := strings.Split(strings.TrimSpace(codeBlocks(t, "scenarios.md", "sh")[0]), "\n")
 	if len(commands) > 5 {
 		t.Errorf("the guide has %d commands", len(commands))
 	}
@@ -94,12 +136,7 @@ func TestTheNewBugGuideWorks(t *testing.T) {
 		t.Skip("the guide needs git")
 	}
 	enterScratchCheckout(t)
-	// A real must-gather has nothing from the bootstrap host.
-	mcosim(t, 0, "run", "featuregate-day0", "--variant", "bug", "--backend", "memory", "--artifacts", "records")
-	for _, part := range []string{"rendered-assets", "bootstrap"} {
-		must.Do(t, os.RemoveAll("records/featuregate-day0_bug_baremetal/"+part))
-	}
-	must.Do(t, os.Rename("records/featuregate-day0_bug_baremetal", "must-gather"))
+	gatherFailedInstall(t)
 
 	for _, command := range commands {
 		switch words := strings.Fields(command); {
