@@ -139,6 +139,15 @@ func TestUnusableCache(t *testing.T) {
 	}
 }
 
+// An image's build leaves such a home behind, if it runs mcosim as root.
+func TestAHomeThatWasUsedAndCannotBeWritten(t *testing.T) {
+	h, cache := newHost(t), t.TempDir()
+	h.wrapper = append(unshare(t, "--mount", fmt.Sprintf(
+		"mount -t tmpfs tmpfs %q && mkdir %[1]q/kubebuilder-envtest && mount -o remount,ro %[1]q", cache)),
+		"env", "XDG_CACHE_HOME="+cache)
+	h.start(oneCase()...).wantExit(0)
+}
+
 func TestCommandsThatOnlyReadNeedNoFolder(t *testing.T) {
 	h := newHost(t)
 	config := filepath.Join(t.TempDir(), "install-config.yaml")

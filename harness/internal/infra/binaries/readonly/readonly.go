@@ -1,4 +1,4 @@
-// Package readonly lets mcosim start where neither the cache nor the temporary folder is writable.
+// Package readonly lets mcosim start where the user's cache or the temporary folder is not writable.
 //
 // envtest makes a folder in one of the two when it is linked in, and panics if it cannot. Go
 // initialises packages in the order of their paths, so this one comes first, as long as it needs
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/mcosim/mcosim/internal/exit"
 )
@@ -19,18 +20,17 @@ const (
 	sharedMemory = "/dev/shm"
 )
 
-var undo = func() {}
+var undo []func()
 
 func init() {
-	usable := func(dir string) bool { return os.MkdirAll(filepath.Join(dir, envtestFolder), 0o750) == nil }
-	if cache, err := os.UserCacheDir(); err == nil && usable(cache) || usable(os.TempDir()) {
+	if cache, err := os.UserCacheDir(); err == nil && usable(cache) {
 		return
 	}
-	own := os.TempDir()
-	for _, dir := range []string{sharedMemory, "/tmp", "/var/tmp"} {
+	// envtest would take a folder that exists, even if only another user can write there.
+	override("XDG_CACHE_HOME", os.DevNull)
+	for _, dir := range []string{os.TempDir(), sharedMemory, "/tmp", "/var/tmp"} {
 		if usable(dir) {
-			_ = os.Setenv("TMPDIR", dir) // the name and the value are valid
-			undo = func() { _ = os.Setenv("TMPDIR", own) }
+			override("TMPDIR", dir)
 			return
 		}
 	}
@@ -38,5 +38,25 @@ func init() {
 	os.Exit(int(exit.Environment))
 }
 
-// Undo gives TMPDIR its value back. It is for the init of a package that imports envtest.
-func Undo() { undo() }
+func usable(dir string) bool {
+	const readWriteSearch = 0o7
+	dir = filepath.Join(dir, envtestFolder)
+	return os.MkdirAll(dir, 0o750) == nil && syscall.Access(dir, readWriteSearch) == nil
+}
+
+// override ignores errors, since the names and the values are valid.
+func override(name, value string) {
+	if own, set := os.LookupEnv(name); set {
+		undo = append(undo, func() { _ = os.Setenv(name, own) })
+	} else {
+		undo = append(undo, func() { _ = os.Unsetenv(name) })
+	}
+	_ = os.Setenv(name, value)
+}
+
+// Undo gives the environment its values back. It is for the init of a package that imports envtest.
+func Undo() {
+	for _, restore := range undo {
+		restore()
+	}
+}
