@@ -75,7 +75,7 @@ func goPattern(pattern string, extended bool) string {
 		switch {
 		case len(found) == 1:
 			return `\` + found
-		case found[0] == '\\' && strings.Contains("(){}|+?", found[1:]):
+		case found[0] == '\\' && strings.ContainsAny(found[1:], "(){}|+?"):
 			return found[1:]
 		}
 		return found
@@ -153,7 +153,7 @@ func (s *session) sed() error {
 var replacementSyntax = regexp.MustCompile(`\\.|[&$]`)
 
 func substitution(script string, extended bool) (func(line string) string, error) {
-	if len(script) < 2 || script[0] != 's' || !strings.Contains("/|#,:@!", script[1:2]) {
+	if len(script) < 2 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#,:@!") {
 		return nil, errUnknown
 	}
 	parts := regexp.MustCompile(fmt.Sprintf(`^s[%[1]c]((?:\\.|[^%[1]c\\])+)[%[1]c]((?:\\.|[^%[1]c\\])*)[%[1]c](g?)$`, script[1])).FindStringSubmatch(script)

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/infra/kubelet"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -36,18 +35,23 @@ func (c *core) shortened(delay time.Duration) time.Duration {
 	return delay
 }
 
+// Logs takes the lines of each source: a machine, or the component "operator" or "controller".
+type Logs interface {
+	Add(source, text string)
+	// Restart says that a machine's daemon starts anew.
+	Restart(source string)
+}
+
 // Standing is a cluster that goes on after its run, in real time. Serve drives it, and any goroutine may call the rest.
 type Standing struct {
-	// Logs has what the programs have logged.
-	Logs kubelet.Logs
-
+	logs     Logs
 	cluster  *Cluster
 	requests chan func(context.Context)
 }
 
 // Stand lets the clock go. From now on a fault goes to report, once, and ends nothing but what met it.
-func (c *Cluster) Stand(report func(error)) *Standing {
-	s := &Standing{cluster: c, requests: make(chan func(context.Context))}
+func (c *Cluster) Stand(logs Logs, report func(error)) *Standing {
+	s := &Standing{logs: logs, cluster: c, requests: make(chan func(context.Context))}
 	reported := map[string]bool{}
 	c.scheduler.CatchUp, c.report = nil, func(err error) {
 		if gist, _, _ := strings.Cut(err.Error(), "\n"); !reported[gist] {
@@ -69,14 +73,12 @@ func (s *Standing) log(entry record.Entry) {
 	switch {
 	case entry.Type != record.Log:
 		return
-	case source == mco.Operator:
-		source = kubelet.Operator
-	case source == component.ControllerName || slices.Contains(mco.SubControllers(), source):
-		source = kubelet.Controller
+	case slices.Contains(mco.SubControllers(), source):
+		source = component.ControllerName
 	case strings.HasPrefix(entry.Message, machine.DaemonStarts):
-		s.Logs.Restart(source)
+		s.logs.Restart(source)
 	}
-	s.Logs.Add(source, entry.Message)
+	s.logs.Add(source, entry.Message)
 }
 
 // Serve runs the cluster until ctx ends or the API server fails.

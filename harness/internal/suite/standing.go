@@ -69,13 +69,14 @@ type Access struct {
 func (h *Harness) Stand(kubeconfig string) (Access, error) {
 	s := &h.standing
 	access := Access{Config: h.plane.Config(), Kubeconfig: cmp.Or(kubeconfig, filepath.Join(h.owner.Dir(), "kubeconfig")), Disks: h.kept.Locations()}
-	cluster := h.kept.Stand(func(err error) { fmt.Fprintf(h.options.Progress, "mcosim: %v\n", err) })
+	logs := &kubelet.Logs{}
+	cluster := h.kept.Stand(logs, func(err error) { fmt.Fprintf(h.options.Progress, "mcosim: %v\n", err) })
 	var serving sync.WaitGroup
 	serving.Go(func() { h.markLost(cluster.Serve(h.lost)) })
 	s.onClose(serving.Wait)
 	// kind's API server cannot reach this host's loopback.
 	if h.options.Backend != Kind {
-		wait, err := kubelet.Start(h.lost, access.Config, s.identity, cluster, &cluster.Logs)
+		wait, err := kubelet.Start(h.lost, access.Config, s.identity, cluster, logs)
 		if err != nil {
 			return access, err
 		}

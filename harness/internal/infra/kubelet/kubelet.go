@@ -147,7 +147,7 @@ type executor struct{ Machines }
 func (e executor) ExecInContainer(ctx context.Context, node, _, _ string, args []string,
 	in io.Reader, out, errOut io.WriteCloser, tty bool, resize <-chan remotecommand.TerminalSize, _ time.Duration,
 ) error {
-	time.Sleep(startTime)
+	time.Sleep(startTime) //nolint:forbidigo // there is no event to wait on
 	s := streams{cmp.Or[io.Reader](in, strings.NewReader("")), cmp.Or[io.Writer](out, io.Discard), cmp.Or[io.Writer](errOut, io.Discard)}
 	if tty {
 		s = onTerminal(ctx, s, resize)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 const maxLines = 5000
 
 // Logs holds the recent lines of each container. A source is a node, for its
-// daemon, or else the name of a program. The zero value is ready, and safe for concurrent use.
+// daemon, or else the name of a component. The zero value is ready, and safe for concurrent use.
 type Logs struct {
 	mu                sync.Mutex
 	current, previous map[string]*containerLog
@@ -94,8 +95,8 @@ func (l *Logs) read(log *containerLog, from int) (lines []line, next int, more <
 }
 
 func (k *Kubelet) serveLogs(w http.ResponseWriter, r *http.Request, pod *corev1.Pod) {
-	source, query := pod.Labels[appLabel], r.URL.Query()
-	if source == mco.DaemonName {
+	source, query := strings.TrimPrefix(pod.Labels[appLabel], programPrefix), r.URL.Query()
+	if pod.Labels[appLabel] == mco.DaemonName {
 		source = pod.Spec.NodeName
 	}
 	log := k.logs.open(source, query.Get("previous") == "true")

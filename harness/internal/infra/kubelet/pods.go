@@ -22,13 +22,8 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-const appLabel = "k8s-app"
-
-// The programs that have one pod, on a master.
-const (
-	Operator   = "machine-config-operator"
-	Controller = "machine-config-controller"
-)
+// A pod's appLabel has the name of its program, which is programPrefix and the name of the component.
+const appLabel, programPrefix = "k8s-app", "machine-config-"
 
 // retryAfter follows a failed write. Nearly all are conflicts, whose cause also wakes the kubelet.
 const retryAfter = time.Second
@@ -110,7 +105,7 @@ func (k *Kubelet) sync(ctx context.Context, objects mco.Objects) (err error) {
 			err = errors.Join(err, k.keepDaemon(ctx, objects, mco.PodOf(daemons, node.Name)))
 		}
 	}
-	for _, name := range []string{Operator, Controller} {
+	for _, name := range []string{programPrefix + "operator", programPrefix + "controller"} {
 		if master != nil {
 			_, failure := k.keep(ctx, objects, podOnMaster(objects, name, master.Name))
 			err = errors.Join(err, failure)
