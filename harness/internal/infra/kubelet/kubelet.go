@@ -5,13 +5,8 @@ package kubelet
 import (
 	"cmp"
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +16,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,10 +26,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/keyutil"
 	"k8s.io/cri-streaming/pkg/streaming/remotecommand"
 	utilexec "k8s.io/utils/exec"
 
+	"github.com/mcosim/mcosim/internal/loopback"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
 )
@@ -92,21 +88,13 @@ func Start(ctx context.Context, config *rest.Config, identity tls.Certificate, m
 // NewIdentity makes the one certificate that the kubelet and the API server show each other.
 // It keeps the certificate in dir, and returns the flags that lead the API server there.
 func NewIdentity(dir string) (identity tls.Certificate, apiServerFlags map[string]string, err error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return identity, nil, err
+	certificate, key, err := loopback.SelfSigned("mcosim-kubelet")
+	if err == nil {
+		identity, err = tls.X509KeyPair(certificate, key)
 	}
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "mcosim-kubelet"}, IPAddresses: []net.IP{net.ParseIP(address)}, NotAfter: time.Now().AddDate(10, 0, 0),
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-	}
-	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	keyPEM, keyErr := keyutil.MarshalPrivateKeyToPEM(key)
-	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), keyPEM...)
-	identity, err = tls.X509KeyPair(both, both)
 	file := filepath.Join(dir, "kubelet.pem")
 	apiServerFlags = map[string]string{"kubelet-client-certificate": file, "kubelet-client-key": file, "kubelet-certificate-authority": file}
-	return identity, apiServerFlags, cmp.Or(certificateErr, keyErr, err, os.WriteFile(file, both, 0o600))
+	return identity, apiServerFlags, cmp.Or(err, os.WriteFile(file, slices.Concat(certificate, key), 0o600))
 }
 
 // inPod finds the pod that a request is about.

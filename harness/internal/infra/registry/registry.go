@@ -28,7 +28,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/client-go/util/cert"
 
 	"github.com/mcosim/mcosim/internal/loopback"
 )
@@ -87,7 +86,7 @@ func New(defaultStream string) (*Registry, error) {
 	r.References.Release = r.addImage("release", map[string]string{"io.openshift.release": "mcosim"},
 		"release-manifests/image-references", r.ImageStream)
 
-	certificate, key, err := cert.GenerateSelfSignedCertKey(Host, nil, nil)
+	certificate, key, err := loopback.SelfSigned(Host)
 	if err == nil {
 		r.Certificate = certificate
 		r.keyPair, err = tls.X509KeyPair(certificate, key)
