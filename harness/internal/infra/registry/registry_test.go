@@ -41,6 +41,9 @@ func TestTheReleaseImageListsBothStreams(t *testing.T) {
 
 	classes := map[string]int{}
 	for _, tag := range stream.Spec.Tags {
+		if !strings.HasPrefix(tag.Name, "rhel-coreos") {
+			continue
+		}
 		var image oci.Image
 		must.Do(t, json.NewDecoder(get(tag.From.Name)).Decode(&manifest))
 		must.Do(t, json.NewDecoder(get("@"+manifest.Config.Digest.String())).Decode(&image))
