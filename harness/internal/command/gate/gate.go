@@ -130,7 +130,9 @@ func (g *gate) playAll(ctx context.Context, cases []scenario.Case) (err error) {
 	others := slices.DeleteFunc(slices.Clone(cases), func(c scenario.Case) bool { return c.Source.File == first.Source.File })
 	jobs := min(cmp.Or(g.Jobs, g.DefaultJobs()), len(others))
 	g.total = len(others) + 1
-	fmt.Fprintf(g.Progress, "Playing a plain install, and then %s, %d at a time\n", prose.Count(len(others), "case"), jobs)
+	if len(others) > 0 {
+		fmt.Fprintf(g.Progress, "Playing a plain install, and then %s, %d at a time\n", prose.Count(len(others), "case"), jobs)
+	}
 
 	outcome := g.try(ctx, harness, first)
 	if outcome.verdict != result.Guarded || len(others) < len(cases) {
