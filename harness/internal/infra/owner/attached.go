@@ -20,7 +20,7 @@ func RunAttached(ctx context.Context, cmd *exec.Cmd) (status int, err error) {
 	terminal := int(os.Stdin.Fd())
 	if group, err := unix.IoctlGetInt(terminal, unix.TIOCGPGRP); err == nil && group == syscall.Getpgrp() {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: terminal}
-		signal.Ignore(syscall.SIGTSTP) // the command inherits this, since nobody could resume it after Ctrl-Z
+		signal.Ignore(syscall.SIGTSTP)                                 // the command inherits this, since nobody could resume it after Ctrl-Z
 		defer unix.IoctlSetPointerInt(terminal, unix.TIOCSPGRP, group) //nolint:errcheck // the terminal may be gone
 	}
 	p, err := start(cmd)
