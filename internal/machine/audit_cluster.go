@@ -52,13 +52,7 @@ func AuditInCluster(s Snapshot, config *mcfgv1.MachineConfig, node *corev1.Node,
 func (s Snapshot) auditBundles(spec *mcfgv1.ControllerConfigSpec) (found []Disagreement) {
 	wanted := map[string][]byte{mco.KubeletCAPath: spec.KubeAPIServerServingCAData, mco.CloudCAPath: spec.CloudProviderCAData}
 	maps.DeleteFunc(wanted, func(path string, _ []byte) bool { return !slices.Contains(s.Delivered, path) })
-	// A real daemon delivers the bundles of registries only into a folder that exists.
-	for path := range s.Files {
-		if strings.HasPrefix(path, RegistryCAFolder) {
-			maps.Copy(wanted, RegistryCAs(spec))
-			break
-		}
-	}
+	maps.Copy(wanted, RegistryCAs(spec))
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
 		switch file, exists := s.Files[path]; {
 		case len(wanted[path]) == 0:

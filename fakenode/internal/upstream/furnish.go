@@ -31,7 +31,8 @@ func (r *Root) furnish(h *host.Host) error {
 	for name, file := range files {
 		err = errors.Join(err, h.WriteFile(name, file))
 	}
-	for _, dir := range []string{"/tmp", path.Dir(shim.BusSocket), machine.UnitDir + "/multi-user.target.wants"} {
+	// In a cluster, a pod of the image registry makes the folder for the CAs of registries.
+	for _, dir := range []string{"/tmp", machine.RegistryCAFolder, path.Dir(shim.BusSocket), machine.UnitDir + "/multi-user.target.wants"} {
 		err = errors.Join(err, r.mkdirAll(dir, 0o755))
 	}
 	return err
