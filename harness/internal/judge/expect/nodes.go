@@ -156,7 +156,9 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	}
 	if check.PasswordHash != nil {
 		hash := n.machine.PasswordHash()
-		add(hash == *check.PasswordHash, "core has a password: %t; it is the one named: %t", hash != "", hash == *check.PasswordHash)
+		has := map[string]string{*check.PasswordHash: "that hash"}
+		has[""] = "no hash"
+		add(hash == *check.PasswordHash, "core has %s", cmp.Or(has[hash], "another hash"))
 	}
 	if check.Package != "" {
 		add(n.machine.Packages.Has(check.Package), "its added packages are %q", n.machine.Packages.Layered)
