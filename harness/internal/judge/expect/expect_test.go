@@ -96,7 +96,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"nodes: {unit: {name: kubelet.service, state: enabled}}", "nodes: {unit: {name: kubelet.service, state: absent}}", "is enabled"},
 			{"nodes: {unit: {name: crio.service, reloads: 0}}", "nodes: {unit: {name: crio.service, reloads: 1}}", "0 reloads"},
 			{"nodes: {unit: {name: crio.service, restarts: 0}}", "nodes: {unit: {name: crio.service, restarts: 1}}", "0 restarts"},
-			{"nodes: {passwordHash: ''}", "nodes: {passwordHash: hash}", "core has a password: false"},
+			{"nodes: {passwordHash: ''}", "nodes: {passwordHash: hash}", "core has no hash"},
 			{"nodes: {package: kernel-core}", "nodes: {package: usbguard}", "added packages are []"},
 			{"nodes: {pool: worker, log: append=a}", "nodes: {pool: master, log: append=a}", "0 lines match"},
 			{"not: {nodes: {diverged: .}}", "nodes: {diverged: .}", "does not diverge"},
