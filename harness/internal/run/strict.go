@@ -42,11 +42,11 @@ func (c *Cluster) deployVersionOperator(_ context.Context, cluster *component.Cl
 		}
 		return nil
 	}
-	sync := func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+	sync := reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 		return reconcile.Result{}, c.serveSchemas(ctx, c.cache.Objects())
-	}
+	})
 	return cluster.Schedule(func() ([]mco.Controller, error) {
-		return []mco.Controller{{Name: "cluster-version", Watch: watch, Reconciler: reconcile.Func(sync)}}, nil
+		return []mco.Controller{{Name: "cluster-version", Watch: watch, Reconciler: sync}}, nil
 	})
 }
 

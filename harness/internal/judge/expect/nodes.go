@@ -124,6 +124,8 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	}
 	if !n.joined() && (check.State != "" || check.Reason != "" || check.Cordoned != nil) {
 		add(false, "it has not joined; its log ends with %q", m.lastLine(n.name))
+	} else if state == "" && check.State != "" {
+		add(false, "its daemon has reported no state; its log ends with %q", m.lastLine(n.name))
 	} else if check.State != "" || check.Reason != "" {
 		add((check.State == "" || state == check.State) && check.Reason.Match(reason), "state is %q with reason %q", state, reason)
 	}
