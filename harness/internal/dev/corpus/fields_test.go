@@ -77,7 +77,7 @@ func settingsByDay(c scenario.Case) (day0, day2 []string) {
 			day2 = append(day2, settings(mco.RefOf(object.Object).String(), object)...)
 		}
 		if step.Patch != nil {
-			day2 = append(day2, settings(string(step.Patch.Object), json.RawMessage(step.Patch.Merge))...)
+			day2 = append(day2, settings(string(step.Patch.Object), step.Patch.Merge)...)
 		}
 	}
 	return day0, slices.DeleteFunc(day2, func(line string) bool { return slices.Contains(day0, line) })

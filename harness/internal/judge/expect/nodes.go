@@ -122,11 +122,12 @@ func (m *moment) matchNode(n node, check *scenario.NodesCheck) []verdict {
 	if check.Joined != nil {
 		add(n.joined() == *check.Joined, "joined is %t", n.joined())
 	}
-	if !n.joined() && (check.State != "" || check.Reason != "" || check.Cordoned != nil) {
+	switch {
+	case !n.joined() && (check.State != "" || check.Reason != "" || check.Cordoned != nil):
 		add(false, "it has not joined; its log ends with %q", m.lastLine(n.name))
-	} else if state == "" && check.State != "" {
+	case state == "" && check.State != "":
 		add(false, "its daemon has reported no state; its log ends with %q", m.lastLine(n.name))
-	} else if check.State != "" || check.Reason != "" {
+	case check.State != "" || check.Reason != "":
 		add((check.State == "" || state == check.State) && check.Reason.Match(reason), "state is %q with reason %q", state, reason)
 	}
 	if check.Updated != nil {

@@ -111,6 +111,21 @@ day0-image-policies-one-scope/overruled:
   pools:
     master: Updated
     worker: Updated
+day0-kubeletconfig-ignored/fixed:
+  build: the real operator, controller, server, daemon of 7ff337a4 at 7ff337a4f
+  inputs: "12170319"
+  nodes:
+    master:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updated
+    worker: Updated
 day0-master-pool-manifest/fixed:
   build: the real controller, daemon of main-7ff337a4 at 7ff337a4f
   inputs: 0831b28e
@@ -138,6 +153,19 @@ featuregate-day0/gate:
     - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
     - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
     - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+  pools:
+    master: Updated
+    worker: Updated
+first-config-loses-its-name/fixed:
+  build: the real operator, controller, server, daemon of 7ff337a4 at 7ff337a4f
+  inputs: 69496ed0
+  nodes:
+    master:
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    - Done; reboots 0; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
+    worker:
+    - Done; reboots 1; arguments [systemd.unified_cgroup_hierarchy=1 cgroup_no_v1="all"]
   pools:
     master: Updated
     worker: Updated
