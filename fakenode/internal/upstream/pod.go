@@ -42,7 +42,7 @@ func (p *Process) podInvocation(ctx context.Context) (i invocation, err error) {
 	}
 	i.kubeconfig = served.Contents
 	i.account = map[string][]byte{"token": []byte(config.BearerToken), "ca.crt": config.CAData, "namespace": []byte(mco.Namespace)}
-	if len(set.Spec.Template.Spec.Volumes) == 0 {
+	if p.args != nil {
 		i.Args, i.Env = p.args, []string{"NODE_NAME=" + p.machine.Name()}
 		return i, nil
 	}

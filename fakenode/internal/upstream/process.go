@@ -34,7 +34,7 @@ type Process struct {
 	// api is nil at first boot.
 	api client.Client
 
-	// args are for a DaemonSet that has none.
+	// args is nil unless the DaemonSet is the model's, which has no arguments.
 	args []string
 	// invocations are the command lines that have yet to end. The first one runs.
 	invocations []invocation
@@ -72,6 +72,7 @@ func (r *Root) Daemon(h *host.Host, program *machine.Program, api client.Client)
 	build := &program.Release
 	return &Process{
 		root: r, build: build, args: program.Args, api: api, step: machine.StepRun,
+		log:     synclog.NewTracker(synclog.Daemon(h.Name())),
 		machine: shim.Machine{Host: h, OS: build.Node.OS, Bind: r.bind},
 	}
 }
@@ -257,11 +258,7 @@ func (p *Process) noteLine(text string) {
 }
 
 // Notice implements host.RealTime.
-func (p *Process) Notice() {
-	if p.log != nil {
-		p.log.Changed(time.Now())
-	}
-}
+func (p *Process) Notice() { p.log.Changed(time.Now()) }
 
 // Pause implements host.RealTime.
 func (p *Process) Pause(paused bool) {

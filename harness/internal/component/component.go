@@ -34,8 +34,8 @@ type Component interface {
 type Daemon interface {
 	Describe() Description
 	Deploy(ctx context.Context, cluster *Cluster) error
-	// Program is what a machine pulls for this release.
-	Program(p *release.Profile) *machine.Program
+	// Program is what a machine pulls in this cluster.
+	Program(cluster *Cluster) *machine.Program
 }
 
 // Description is what a run has to know of a component.

@@ -104,7 +104,7 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 		Schedule: c.controllers.add, Track: c.pacer.track,
 		Serve: func(server http.Handler) { c.server = server },
 	}
-	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster.Profile)
+	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster)
 	// Controllers that are due at the same moment run in this order.
 	for _, deploy := range []func(context.Context, *component.Cluster) error{
 		c.deployVersionOperator, model.DeployNetworkOperator, set.Operator.Deploy, model.DeployConfigOperator,

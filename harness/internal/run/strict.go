@@ -4,23 +4,17 @@ import (
 	"context"
 
 	configv1 "github.com/openshift/api/config/v1"
-	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
+	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// strictServer is an APIServer that can refuse what a build's own cluster would.
-type strictServer interface {
-	Define(ctx context.Context, crds map[string]*apiextv1.CustomResourceDefinition) error
-	Denials() <-chan string
-}
-
 // serveSchemas serves the build's CRDs for the feature set among objects.
 func (c *Cluster) serveSchemas(ctx context.Context, objects mco.Objects) error {
-	server, strict := c.env.APIServer.(strictServer)
+	server, strict := c.env.APIServer.(controlplane.Strict)
 	if !strict || c.env.Components.CRDs == nil {
 		return nil
 	}
@@ -52,7 +46,7 @@ func (c *Cluster) deployVersionOperator(_ context.Context, cluster *component.Cl
 
 // untilDenied returns a context that ends when the API server denies a request of a real program.
 func (c *Cluster) untilDenied(ctx context.Context) (context.Context, func()) {
-	server, strict := c.env.APIServer.(strictServer)
+	server, strict := c.env.APIServer.(controlplane.Strict)
 	if !strict {
 		return ctx, func() {}
 	}

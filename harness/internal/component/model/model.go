@@ -110,4 +110,6 @@ func (Daemon) Describe() component.Description {
 func (Daemon) Deploy(context.Context, *component.Cluster) error { return nil }
 
 // Program implements component.Daemon.
-func (Daemon) Program(p *release.Profile) *machine.Program { return machine.ProgramOf(p) }
+func (Daemon) Program(cluster *component.Cluster) *machine.Program {
+	return machine.ProgramOf(cluster.Profile)
+}

@@ -62,11 +62,15 @@ func (d *daemon) Describe() component.Description {
 	}
 }
 
-func (d *daemon) Program(p *release.Profile) *machine.Program {
-	program := machine.ProgramOf(p)
-	program.Binary, program.Args = true, []string{"start"}
+func (d *daemon) Program(cluster *component.Cluster) *machine.Program {
+	program := machine.ProgramOf(cluster.Profile)
+	program.Binary = true
+	if cluster.Workloads {
+		return program // the operator's DaemonSet has the arguments
+	}
+	program.Args = []string{"start"}
 	if !release.Before(d.from.release, "4.14") {
-		program.Args = append(program.Args, "--payload-version="+p.Payload.Version)
+		program.Args = append(program.Args, "--payload-version="+cluster.Profile.Payload.Version)
 	}
 	return program
 }

@@ -47,7 +47,7 @@ func TestFinishedRunLeavesNothing(t *testing.T) {
 
 func TestEndedRunLeavesNothing(t *testing.T) {
 	for name, stage := range map[string]func(*host, *run) bool{
-		"with a folder":    func(h *host, _ *run) bool { return len(h.folders()) > 0 },
+		"with a folder":    func(h *host, _ *run) bool { return len(h.owners()) > 0 },
 		"starting servers": func(h *host, _ *run) bool { return h.pidOf("kube-apiserver") != 0 },
 		"installing": func(h *host, _ *run) bool {
 			disks, _ := filepath.Glob(h.tmp + "/*/master-0*")
@@ -82,8 +82,8 @@ func (h *host) view(r *run, name string) engineView {
 		v.cli, err = engine.PodmanCLI(Owner(h.t))
 	}
 	must.Do(h.t, err)
-	r.reach(func() bool { return len(h.folders()) > 0 })
-	v.id = strings.TrimPrefix(filepath.Base(h.folders()[0]), "mcosim-")
+	r.reach(func() bool { return len(h.owners()) > 0 })
+	v.id = h.owners()[0]
 	return v
 }
 
@@ -156,7 +156,7 @@ func TestRunsSideBySide(t *testing.T) {
 			}
 			h := newHost(t)
 			held := h.start(oneCase("--nodes", nodes, "--keep")...)
-			held.reach(func() bool { return len(h.folders()) > 0 })
+			held.reach(func() bool { return len(h.owners()) > 0 })
 			h.start(oneCase("--nodes", nodes)...).wantExit(0)
 			held.reach(held.holds)
 			if len(h.folders()) != 1 || h.pidOf("kube-apiserver") == 0 {

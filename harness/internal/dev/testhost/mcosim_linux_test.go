@@ -169,6 +169,15 @@ func (h *host) folders() []string {
 	return entries
 }
 
+// owners returns the IDs of the runs that have claimed a folder. A folder has another name until it is locked.
+func (h *host) owners() (ids []string) {
+	claimed, _ := filepath.Glob(h.tmp + "/mcosim-??????-????????")
+	for _, folder := range claimed {
+		ids = append(ids, strings.TrimPrefix(filepath.Base(folder), "mcosim-"))
+	}
+	return ids
+}
+
 func (h *host) wantNoProcesses() {
 	h.t.Helper()
 	if !becomes(func() bool { return len(h.processes()) == 0 }, nil) {

@@ -35,6 +35,8 @@ type Strict interface {
 	Denials() <-chan string
 }
 
+var _ Strict = (*envtestPlane)(nil)
+
 // Options say how to start a control plane.
 type Options struct {
 	Owner *owner.Owner
