@@ -13,7 +13,8 @@ func (k *Kind) Foreign() bool { return k.goType == nil }
 // foreignKinds keeps one pointer for each kind, since a Ref compares by that.
 var foreignKinds sync.Map
 
-func foreignKind(gvk schema.GroupVersionKind, namespaced bool) *Kind {
+// ForeignKind returns a kind that the model lacks.
+func ForeignKind(gvk schema.GroupVersionKind, namespaced bool) *Kind {
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
 	fresh := Kind{GVK: gvk, Plural: resource.Resource, Namespaced: namespaced, HasStatus: true}
 	stored, _ := foreignKinds.LoadOrStore(fresh, &fresh)

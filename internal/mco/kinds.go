@@ -91,11 +91,13 @@ func newKind[T any](gv schema.GroupVersion, plural string, traits int) *Kind {
 // Kinds returns every kind that the model handles.
 func Kinds() []*Kind { return slices.Clone(kinds) }
 
-// Name is how references spell the kind. It is the bare kind, except that
-// OpenShift's Node is "Node.config", to tell it from a machine.
+// Name is how references spell the kind. It is the bare kind, except where two groups
+// have it: OpenShift's Node is "Node.config", and the operators' Network is "Network.operator".
 func (k *Kind) Name() string {
-	if k.goType == reflect.TypeFor[configv1.Node]() {
-		return "Node.config"
+	isNamesake := func(known *Kind) bool { return known.GVK.Kind == k.GVK.Kind }
+	if k.goType == reflect.TypeFor[configv1.Node]() || k.Foreign() && slices.ContainsFunc(kinds, isNamesake) {
+		group, _, _ := strings.Cut(k.GVK.Group, ".")
+		return k.GVK.Kind + "." + group
 	}
 	return k.GVK.Kind
 }
@@ -141,7 +143,7 @@ func (k *Kind) NewList() client.ObjectList {
 // That of an unstructured object is Foreign.
 func KindOf(object runtime.Object) *Kind {
 	if foreign, ok := object.(*unstructured.Unstructured); ok {
-		return foreignKind(foreign.GroupVersionKind(), foreign.GetNamespace() != "")
+		return ForeignKind(foreign.GroupVersionKind(), foreign.GetNamespace() != "")
 	}
 	return kindsByType()[reflect.TypeOf(object)]
 }

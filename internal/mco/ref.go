@@ -1,6 +1,7 @@
 package mco
 
 import (
+	"path"
 	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,21 +22,34 @@ func RefOf(object client.Object) Ref {
 
 // ParseRef reads "Kind/name", or "Kind/namespace/name" for a namespaced kind.
 func ParseRef(text string) (Ref, error) {
-	kindName, name, _ := strings.Cut(text, "/")
+	kindName, _, _ := strings.Cut(text, "/")
 	kind, err := KindNamed(kindName)
 	if err != nil {
 		return Ref{}, err
 	}
-	ref, form := Ref{Kind: kind}, "/NAME"
-	if kind.Namespaced {
+	return kind.ParseRef(text)
+}
+
+// ParseRef reads a reference to an object of this kind.
+func (k *Kind) ParseRef(text string) (Ref, error) {
+	kindName, name, _ := strings.Cut(text, "/")
+	ref, form := Ref{Kind: k}, "/NAME"
+	if k.Namespaced {
 		form = "/NAMESPACE/NAME"
 		ref.Namespace, name, _ = strings.Cut(name, "/")
 	}
 	ref.Name = name
-	if name == "" || strings.Contains(name, "/") || kind.Namespaced && ref.Namespace == "" {
+	if name == "" || strings.Contains(name, "/") || k.Namespaced && ref.Namespace == "" {
 		return Ref{}, exit.BadInput.Errorf("%q does not name an object: write %s%s", text, kindName, form)
 	}
 	return ref, nil
+}
+
+// Selects reports whether other is of the same kind, and has a namespace and a name that r's match as shell patterns.
+func (r Ref) Selects(other Ref) bool {
+	inNamespace, _ := path.Match(r.Namespace, other.Namespace)
+	named, _ := path.Match(r.Name, other.Name)
+	return inNamespace && named && r.Kind.Name() == other.Kind.Name()
 }
 
 // String is the form that ParseRef reads.

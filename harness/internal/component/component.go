@@ -169,4 +169,6 @@ type Watch interface {
 	Err() error
 	// ForeignWrites counts the writes of kinds that Objects lacks.
 	ForeignWrites() int
+	// UntilIdle says that a step is about to begin, so that even work that will change nothing has to end.
+	UntilIdle() bool
 }

@@ -54,6 +54,8 @@ func (d Description) skip(c scenario.Case, backend string) (result.SkipCause, st
 		return result.NeedsBuild, "it requires a real build; pass --mco"
 	case c.Requires == scenario.RequiresMCO && d.modelled(c.Source.Components) != "":
 		return result.NeedsBuild, "it requires a real " + d.modelled(c.Source.Components)
+	case c.TellsProgramsApart() && !d.Needs.Workloads:
+		return result.NeedsBuild, "it requires a real operator, which gives each program an account of its own"
 	case len(d.Real) == 0:
 		return "", ""
 	case release.Before(d.Release, c.Since):

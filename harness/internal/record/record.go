@@ -19,6 +19,8 @@ type Record struct {
 	Bootstrap    Bootstrap
 	// Timeline is everything that happened, in order.
 	Timeline []Entry
+	// Requests are those of real programs, in the order of their end. They are known only with a real operator.
+	Requests []Request
 	// Checkpoints has the state at each expect step, in order.
 	Checkpoints []State
 	// Final is the state at the end.
@@ -32,6 +34,13 @@ type Record struct {
 	// InPassing names the masters' config if a real controller rendered it only because the
 	// render overtook a producer. That is luck, so the cluster does not count as having had it.
 	InPassing string
+}
+
+// Request is a request to the API server.
+type Request struct {
+	mco.Request
+	// Entries is how much of the timeline lies before it.
+	Entries int
 }
 
 // Mishap is a step that failed, or whose point was never reached.
@@ -76,6 +85,8 @@ type Entry struct {
 	Type  EntryType
 	// Message is one line for people.
 	Message string
+	// Name is that of a Step, if the scenario gives it one.
+	Name string
 	// Before and After are set for a Change: nil for a creation and a deletion.
 	Before, After client.Object
 }
@@ -88,7 +99,7 @@ const (
 	ActorServer    = "server"
 	// ActorController is a real controller, with all its parts.
 	ActorController = "controller"
-	// ActorOutside made a change that the harness only saw through a watch.
+	// ActorOutside made a change that the harness only saw through a watch, and that no audit log explains.
 	ActorOutside = "outside"
 )
 
@@ -105,10 +116,10 @@ const (
 
 // State is the cluster and its machines at one moment.
 type State struct {
-	// Entries is how much of the timeline lies before this moment.
-	Entries  int
-	Objects  mco.Objects
-	Machines []Machine
+	// Entries and Requests are how much of the timeline and of the requests lies before this moment.
+	Entries, Requests int
+	Objects           mco.Objects
+	Machines          []Machine
 	// Controllers are those that the scheduler runs.
 	Controllers []Controller
 	// Busy is empty if the cluster settled, and otherwise says what kept changing.

@@ -33,12 +33,17 @@ func (e *editor) lookup(name scenario.Reference) (client.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	ref, err := mco.ParseRef(expanded)
+	ref, err := scenario.Reference(expanded).Parse()
 	if err != nil {
 		return nil, err
 	}
 	if object := e.cache.Lookup(ref); object != nil {
 		return object, nil
+	}
+	for _, object := range e.cache.ForeignObjects() {
+		if mco.RefOf(object).String() == expanded {
+			return object, nil
+		}
 	}
 	return nil, fmt.Errorf("there is no %s", ref)
 }
@@ -78,14 +83,6 @@ func (e *editor) applyFile(ctx context.Context, m *member, path string) error {
 	return nil
 }
 
-func (e *editor) patch(ctx context.Context, patch scenario.Patch) error {
-	_, object, err := e.patched(patch)
-	if err != nil {
-		return err
-	}
-	return e.cache.Replace(ctx, object)
-}
-
 func (e *editor) patched(patch scenario.Patch) (before, after client.Object, err error) {
 	if before, err = e.lookup(patch.Object); err != nil {
 		return nil, nil, err
@@ -97,14 +94,6 @@ func (e *editor) patched(patch scenario.Patch) (before, after client.Object, err
 	patch.Merge = scenario.Raw(merge)
 	after, err = patch.ApplyTo(before)
 	return before, after, err
-}
-
-func (e *editor) delete(ctx context.Context, name scenario.Reference) error {
-	object, err := e.lookup(name)
-	if err != nil {
-		return err
-	}
-	return e.cache.Client().Delete(ctx, mco.Copy(object))
 }
 
 func (e *editor) restore(ctx context.Context, name string) error {

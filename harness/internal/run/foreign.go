@@ -2,19 +2,96 @@ package run
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/mcosim/mcosim/harness/internal/record"
+	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/mco"
+	"github.com/mcosim/mcosim/internal/prose"
 )
+
+// alwaysRecorded are the kinds that say most about what a real build does, beyond the model's.
+var alwaysRecorded = []string{"Event", "MachineConfigNode"}
+
+// foreignKinds is the run's access to the kinds that the model lacks.
+type foreignKinds struct {
+	// remote is nil on the memory backend.
+	remote *api.Remote
+	// served is nil until the server has been asked. Both are by the kind's name.
+	served, followed map[string]api.Source
+}
+
+// followForeign starts to record the kinds that the plan names. A kind may appear in mid-run, with an object or a feature set.
+func (c *Cluster) followForeign(ctx context.Context) (err error) {
+	f, wanted := &c.foreign, slices.Clone(alwaysRecorded)
+	for _, ref := range c.plan.Foreign {
+		wanted = append(wanted, ref.Kind.Name())
+	}
+	if c.env.Components.Describe().Real == nil || f.remote == nil || f.served != nil && c.unservedKinds() == nil {
+		return nil
+	}
+	if f.served, err = f.remote.ForeignSources(); err != nil {
+		return exit.Environment.Errorf("asking the API server for its kinds: %w", err)
+	}
+	for _, name := range wanted {
+		source, served := f.served[name]
+		if _, followed := f.followed[name]; followed || !served {
+			continue
+		}
+		stop, err := c.cache.Follow(ctx, source)
+		if err != nil {
+			return err
+		}
+		f.followed[name], c.cleanups = source, append(c.cleanups, func() error { stop(); return nil })
+	}
+	return nil
+}
+
+// unservedKinds keeps a check on a misspelt kind from passing because it finds nothing.
+func (c *Cluster) unservedKinds() (mishaps []record.Mishap) {
+	for _, ref := range c.plan.Foreign {
+		var err error
+		if source, followed := c.foreign.followed[ref.Kind.Name()]; followed {
+			_, err = source.Kind.ParseRef(ref.String())
+		} else {
+			err = prose.Unknown("kind", ref.Kind.Name(), slices.Sorted(maps.Keys(c.foreign.served)))
+		}
+		if err != nil {
+			mishaps = append(mishaps, record.Mishap{Where: ref.Where(), Wanted: "the API server to serve " + ref.String(), Got: err.Error()})
+		}
+	}
+	return mishaps
+}
+
+// editForeign carries out a patch or a delete step for an object that the cache holds, and cannot write.
+func (c *Cluster) editForeign(ctx context.Context, object client.Object, patch *scenario.Patch) error {
+	c.pacer.foreignWrites++
+	resource := c.foreign.followed[mco.KindOf(object).Name()].Resource.Namespace(object.GetNamespace())
+	if patch == nil {
+		return resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{})
+	}
+	merge, err := c.editor.expand(string(patch.Merge))
+	if err != nil {
+		return err
+	}
+	options := metav1.PatchOptions{FieldValidation: metav1.FieldValidationStrict}
+	if _, err = resource.Patch(ctx, object.GetName(), types.MergePatchType, []byte(merge), options); err != nil {
+		return err
+	}
+	// Each of the two requests ignores the other's part. Not every kind has a status of its own.
+	_, err = resource.Patch(ctx, object.GetName(), types.MergePatchType, []byte(merge), options, "status")
+	return client.IgnoreNotFound(err)
+}
 
 // apply carries out the step of that name.
 func (c *Cluster) apply(ctx context.Context, objects []scenario.Object) error {
@@ -37,29 +114,23 @@ func (c *Cluster) create(ctx context.Context, object client.Object) error {
 		return nil
 	}
 	c.pacer.foreignWrites++
-	return c.createForeign(ctx, c.env.APIServer.Config(), foreign)
+	if err := c.createForeign(ctx, foreign); err != nil {
+		return err
+	}
+	return c.followForeign(ctx)
 }
 
-// createForeign goes past the cache, which holds only the model's kinds.
-func (c *Cluster) createForeign(ctx context.Context, config *rest.Config, object *unstructured.Unstructured) error {
+// createForeign goes past the cache, which writes only the model's kinds.
+func (c *Cluster) createForeign(ctx context.Context, object *unstructured.Unstructured) error {
 	kind := mco.KindOf(object)
 	builtIn := !strings.Contains(kind.GVK.Group, ".") || strings.HasSuffix(kind.GVK.Group, ".k8s.io")
 	if !builtIn {
-		if err := c.env.ServeKind(ctx, config, kind); err != nil {
+		if err := c.env.ServeKind(ctx, c.env.APIServer.Config(), kind); err != nil {
 			return err
 		}
 	}
-	connection, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return err
-	}
-	server, err := dynamic.NewForConfigAndClient(config, connection)
-	if err != nil {
-		return err
-	}
-	resource := server.Resource(kind.GVK.GroupVersion().WithResource(kind.Plural)).Namespace(object.GetNamespace())
+	resource := c.foreign.remote.Dynamic.Resource(kind.GVK.GroupVersion().WithResource(kind.Plural)).Namespace(object.GetNamespace())
 	c.cleanups = append(c.cleanups, func() error {
-		defer connection.CloseIdleConnections()
 		if kind.GVK.Kind == "Namespace" {
 			return nil // it may be one that every case needs
 		}
@@ -71,7 +142,8 @@ func (c *Cluster) createForeign(ctx context.Context, config *rest.Config, object
 		return client.IgnoreNotFound(resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{}))
 	})
 	options := metav1.ApplyOptions{FieldManager: "mcosim", Force: true}
-	if _, err = resource.Apply(ctx, object.GetName(), object, options); err == nil && object.Object["status"] != nil {
+	_, err := resource.Apply(ctx, object.GetName(), object, options)
+	if err == nil && object.Object["status"] != nil {
 		_, err = resource.ApplyStatus(ctx, object.GetName(), object, options)
 	}
 	if builtIn && apierrors.IsNotFound(err) {

@@ -61,7 +61,7 @@ func (c *Cluster) install(ctx context.Context) error {
 		return err
 	}
 	c.startComponents()
-	return c.pacer.settle(ctx)
+	return c.settle(ctx)
 }
 
 // upgrade plays the cluster-version operator.

@@ -20,8 +20,8 @@ import (
 type pacer struct {
 	*core
 	fleet *fleet
-	// remote is set if others write to the API server too.
-	remote *api.Remote
+	// untilIdle is set once the cluster has settled, while the programs finish what shows no effect yet.
+	untilIdle bool
 	// foreignWrites counts the objects of other kinds that went to the API server.
 	foreignWrites int
 	// enforcesBudgets says that the backend has a disruption controller.
@@ -37,8 +37,8 @@ type pacer struct {
 }
 
 func (p *pacer) follow(ctx context.Context, remote api.Remote) (stop func(), err error) {
-	p.remote, p.scheduler.CatchUp = &remote, p.catchUp
-	return p.cache.Follow(ctx, remote)
+	p.scheduler.CatchUp = p.catchUp
+	return p.cache.Follow(ctx, remote.Sources()...)
 }
 
 func (p *pacer) track(process component.Process) { p.processes = append(p.processes, process) }
@@ -83,6 +83,8 @@ type watch struct {
 	pacer *pacer
 }
 
+func (w watch) UntilIdle() bool { return w.pacer.untilIdle }
+
 func (w watch) ForeignWrites() int { return w.pacer.foreignWrites }
 
 func (w watch) Drain() bool {
@@ -99,15 +101,20 @@ func (p *pacer) budgetUnobserved() bool {
 	})
 }
 
-// settle runs the cluster until it rests and no write is still on its way.
+// settle runs the cluster until it rests, every program is idle, and no write is still on its way.
 func (p *pacer) settle(ctx context.Context) error {
+	defer func() { p.untilIdle = false }()
 	for {
 		busy, err := p.scheduler.Settle(ctx)
 		p.note(busy)
-		if err != nil || busy != nil || p.remote == nil {
+		if err != nil || busy != nil {
 			return err
 		}
-		if changed, err := p.cache.Relist(ctx, *p.remote); err != nil || !changed {
+		if !p.untilIdle && len(p.processes) > 0 {
+			p.untilIdle = true
+			continue
+		}
+		if changed, err := p.cache.Relist(ctx); err != nil || !changed {
 			return err
 		}
 	}

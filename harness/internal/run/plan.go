@@ -35,6 +35,8 @@ type Plan struct {
 
 	InstallSteps, Steps []scenario.Step
 
+	// Foreign are the objects of kinds that the model lacks, and that the record must have.
+	Foreign []scenario.ForeignRef
 	// Idle are the patches of the install that did nothing.
 	Idle []record.Idle
 	// Seed draws UIDs and, unless it is 0, the order of simultaneous work.
@@ -60,6 +62,7 @@ func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 		BootImage:    c.BootImage,
 		InstallSteps: c.Install.Steps,
 		Steps:        c.Steps,
+		Foreign:      c.ForeignRefs(),
 	}
 	config, err := c.InstallConfig()
 	if err == nil {

@@ -11,6 +11,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
@@ -51,6 +52,12 @@ func (r *recorder) add(entry record.Entry) {
 	}
 }
 
+func (r *recorder) request(request mco.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Requests = append(r.Requests, record.Request{Request: request, Entries: len(r.Timeline)})
+}
+
 func (r *recorder) logger(actor string) component.Logf {
 	return func(format string, args ...any) {
 		r.add(record.Entry{Actor: actor, Type: record.Log, Message: fmt.Sprintf(format, args...)})
@@ -88,7 +95,9 @@ func (r *recorder) change(before, after client.Object) string {
 
 // describe says what a change did, in the terms that people watch for.
 func describe(before, after client.Object) string {
-	switch {
+	switch event, _ := after.(*unstructured.Unstructured); {
+	case event != nil && event.GetKind() == "Event":
+		return fmt.Sprintf("%v: %v", event.Object["reason"], event.Object["message"])
 	case before == nil:
 		return "created"
 	case after == nil:
@@ -114,6 +123,13 @@ func highlights(object client.Object) (facts []string) {
 			note(strings.TrimPrefix(key, mco.Prefix), object.Annotations[key])
 		}
 		note("cordoned", fmt.Sprint(object.Spec.Unschedulable))
+	case *unstructured.Unstructured:
+		conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
+		for _, item := range conditions {
+			if condition, ok := item.(map[string]any); ok {
+				note(fmt.Sprint(condition["type"]), fmt.Sprint(condition["status"]))
+			}
+		}
 	case *mcfgv1.MachineConfigPool:
 		note("target", object.Spec.Configuration.Name)
 		for _, condition := range object.Status.Conditions {

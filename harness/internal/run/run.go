@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,6 +77,8 @@ type Cluster struct {
 	fleet       fleet
 	editor      editor
 	pacer       pacer
+	foreign     foreignKinds
+	refusals    []*refusal
 
 	plan      Plan
 	env       Environment
@@ -115,6 +118,7 @@ func New(plan Plan, env Environment) *Cluster {
 		fleet:       fleet{core: shared, runtime: env.Nodes, seed: plan.Seed, byName: map[string]*member{}},
 		editor:      editor{core: shared, snapshots: map[string]mco.Objects{}},
 		pacer:       pacer{core: shared, enforcesBudgets: env.EnforcesBudgets},
+		foreign:     foreignKinds{followed: map[string]api.Source{}},
 		plan:        plan,
 		env:         env,
 		rand:        rand.New(rand.NewPCG(plan.Seed, modelStream)),
@@ -134,6 +138,7 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	defer cancel()
 	ctx, stop := c.untilDenied(ctx)
 	defer stop()
+	defer c.audit()()
 	if err := c.serveSchemas(ctx, c.plan.Assets.Cluster); err != nil {
 		return nil, err
 	}
@@ -148,7 +153,7 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 		err = c.triggers.unlogged(c.env.Components.Describe().PointLines)
 	}
 	if err == nil {
-		c.recorder.Mishaps = slices.Concat(c.recorder.Mishaps, c.triggers.unreached(), c.fleet.faults.unused())
+		c.recorder.Mishaps = slices.Concat(c.recorder.Mishaps, c.triggers.unreached(), c.fleet.faults.unused(), c.unusedRefusals(), c.unservedKinds())
 	}
 	if err == nil || errors.Is(err, errMishap) {
 		c.recorder.Final, err = c.state(ctx)
@@ -158,6 +163,9 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 		return nil, c.explain(ctx, err)
 	}
 	rec := c.recorder.snapshot()
+	if len(rec.Requests) > 0 {
+		creditWriters(rec, c.recorder.began)
+	}
 	rec.Idle = slices.Concat(c.plan.Idle, rec.Idle)
 	rec.OnBuild = c.env.Components.Describe().Real != nil
 	rec.FromScenario = c.plan.FromScenario
@@ -198,6 +206,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 	}
 	remote.Schemas = c.env.Components.CRDs != nil
 	c.cleanups = append(c.cleanups, remote.Close)
+	c.foreign.remote = &remote
 	c.cache = api.NewCache(remote, c.scheduler, c.changed)
 	if c.fleet.loadBalancer, err = listeningLoadBalancer(); err != nil {
 		return err
@@ -216,12 +225,16 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 		return fmt.Errorf("watching the API server: %w", err)
 	}
 	c.cleanups = append(c.cleanups, func() error { stop(); return nil })
-	return nil
+	return c.followForeign(ctx)
 }
 
 // changed is the watch: every change of an API object passes through here.
 func (c *Cluster) changed(before, after client.Object) {
-	if subject := c.recorder.change(before, after); !onlyExtensionChanged(before, after) {
+	subject := c.recorder.change(before, after)
+	if mco.KindOf(cmp.Or(after, before)).Foreign() {
+		return
+	}
+	if !onlyExtensionChanged(before, after) {
 		c.scheduler.Changed(subject)
 	}
 	c.controllers.notify(before, after)
@@ -243,10 +256,14 @@ func onlyExtensionChanged(before, after client.Object) bool {
 
 // apiState is the present state without the machines.
 func (c *core) apiState() record.State {
-	return record.State{Entries: len(c.recorder.snapshot().Timeline), Objects: c.cache.Objects()}
+	rec := c.recorder.snapshot()
+	return record.State{Entries: len(rec.Timeline), Requests: len(rec.Requests), Objects: append(c.cache.Objects(), c.cache.ForeignObjects()...)}
 }
 
 func (c *Cluster) state(ctx context.Context) (state record.State, err error) {
+	if err := c.flushAudit(ctx); err != nil {
+		return state, err
+	}
 	state = c.apiState()
 	state.Busy, state.Controllers = c.pacer.unsettled, c.controllers.inspect()
 	state.Machines, err = c.fleet.inspect(ctx)

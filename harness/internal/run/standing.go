@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/internal/machine"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -86,7 +85,7 @@ func (s *Standing) log(entry record.Entry) {
 func (s *Standing) Serve(ctx context.Context) error {
 	c := s.cluster
 	var denials <-chan string
-	if server, strict := c.env.APIServer.(controlplane.Strict); strict {
+	if server, strict := c.env.APIServer.(StrictServer); strict {
 		denials = server.Denials()
 	}
 	tend := time.NewTicker(tendEvery)

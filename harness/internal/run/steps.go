@@ -28,16 +28,27 @@ func (c *Cluster) runSteps(ctx context.Context, steps []scenario.Step) error {
 		case step.Wait != nil:
 			cutShort, err = true, c.pacer.runFor(ctx, step.Wait.Duration)
 		default:
-			cutShort, err = false, c.pacer.settle(ctx)
+			cutShort, err = false, c.settle(ctx)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if cutShort {
-		return c.pacer.settle(ctx)
+		return c.settle(ctx)
 	}
 	return nil
+}
+
+// settle also records the kinds that have appeared since the last step.
+func (c *Cluster) settle(ctx context.Context) error {
+	if err := c.pacer.settle(ctx); err != nil || c.unservedKinds() == nil {
+		return err
+	}
+	if err := c.followForeign(ctx); err != nil {
+		return err
+	}
+	return c.pacer.settle(ctx)
 }
 
 // begin carries a step out, or leaves it to wait for its point.
@@ -50,16 +61,26 @@ func (c *Cluster) begin(ctx context.Context, step scenario.Step) error {
 		state, err := c.state(ctx)
 		c.recorder.Checkpoints = append(c.recorder.Checkpoints, state)
 		c.pacer.unsettledRecorded = true
-		return err
+		return cmp.Or(err, c.mark(ctx, step))
 	case step.Verb() == "":
-		return nil
+		return c.mark(ctx, step)
 	}
 	return c.perform(ctx, step)
 }
 
+// mark puts a step in the timeline, after all the requests that ended before it.
+func (c *Cluster) mark(ctx context.Context, step scenario.Step) error {
+	err := c.flushAudit(ctx)
+	message := cmp.Or(step.Verb(), "wait") + " at " + step.Where()
+	c.recorder.add(record.Entry{Actor: record.ActorScenario, Type: record.Step, Name: step.Name, Message: message})
+	return err
+}
+
 func (c *Cluster) perform(ctx context.Context, step scenario.Step) error {
 	c.recorder.actAs(record.ActorScenario)
-	c.recorder.add(record.Entry{Actor: record.ActorScenario, Type: record.Step, Message: step.Verb() + " at " + step.Where()})
+	if err := c.mark(ctx, step); err != nil {
+		return err
+	}
 	c.scheduler.Changed("the step at " + step.Where())
 	idle, err := c.idleness(ctx, step)
 	if err == nil {
@@ -83,9 +104,11 @@ func (c *Cluster) act(ctx context.Context, step scenario.Step) error {
 	case step.ApplyFile != nil:
 		return c.fleet.each(step.ApplyFile.Node, func(m *member) error { return c.editor.applyFile(ctx, m, step.ApplyFile.Path) })
 	case step.Patch != nil:
-		return c.editor.patch(ctx, *step.Patch)
+		return c.patch(ctx, step.Patch)
 	case step.Delete != "":
-		return c.editor.delete(ctx, step.Delete)
+		return c.delete(ctx, step.Delete)
+	case step.Refuse != nil:
+		return c.refuse(ctx, step)
 	case step.AddMachine != nil:
 		return c.addMachine(ctx, step.AddMachine.Name, cmp.Or(step.AddMachine.Pool, mco.Worker), 0)
 	case step.BootImage != nil:
@@ -120,6 +143,28 @@ func (c *Cluster) act(ctx context.Context, step scenario.Step) error {
 		return c.controllers.restart("*")
 	}
 	return nil
+}
+
+func (c *Cluster) patch(ctx context.Context, patch *scenario.Patch) error {
+	_, object, err := c.editor.patched(*patch)
+	switch {
+	case err != nil:
+		return err
+	case mco.KindOf(object).Foreign():
+		return c.editForeign(ctx, object, patch)
+	}
+	return c.cache.Replace(ctx, object)
+}
+
+func (c *Cluster) delete(ctx context.Context, name scenario.Reference) error {
+	object, err := c.editor.lookup(name)
+	switch {
+	case err != nil:
+		return err
+	case mco.KindOf(object).Foreign():
+		return c.editForeign(ctx, object, nil)
+	}
+	return c.cache.Client().Delete(ctx, mco.Copy(object))
 }
 
 // eachActor acts on the controllers and machines that a pattern selects.

@@ -4,17 +4,27 @@ import (
 	"context"
 
 	configv1 "github.com/openshift/api/config/v1"
+	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
-	"github.com/mcosim/mcosim/harness/internal/infra/controlplane"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
+// StrictServer is an APIServer that can refuse what a build's own cluster would, and tell its programs apart.
+type StrictServer interface {
+	Define(ctx context.Context, crds map[string]*apiextv1.CustomResourceDefinition) error
+	Denials() <-chan string
+	Audit(note func(mco.Request))
+	FlushAudit(ctx context.Context) error
+	Intercept(ctx context.Context, resource string, decide func(mco.Request) *metav1.Status) (stop func() error, err error)
+}
+
 // serveSchemas serves the build's CRDs for the feature set among objects.
 func (c *Cluster) serveSchemas(ctx context.Context, objects mco.Objects) error {
-	server, strict := c.env.APIServer.(controlplane.Strict)
+	server, strict := c.env.APIServer.(StrictServer)
 	if !strict || c.env.Components.CRDs == nil {
 		return nil
 	}
@@ -46,7 +56,7 @@ func (c *Cluster) deployVersionOperator(_ context.Context, cluster *component.Cl
 
 // untilDenied returns a context that ends when the API server denies a request of a real program.
 func (c *Cluster) untilDenied(ctx context.Context) (context.Context, func()) {
-	server, strict := c.env.APIServer.(controlplane.Strict)
+	server, strict := c.env.APIServer.(StrictServer)
 	if !strict {
 		return ctx, func() {}
 	}

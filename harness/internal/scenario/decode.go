@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -95,7 +94,7 @@ func (d *decoder) scalar(node *yaml.Node, t reflect.Type) any {
 	}
 	if t == reflect.TypeFor[Reference]() {
 		if _, err := Reference(node.Value).Parse(); err != nil {
-			d.add(node.Line, "%v%s", err, foreignHint(node.Value))
+			d.add(node.Line, "%v", err)
 		}
 	}
 	switch t.Kind() {
@@ -242,15 +241,6 @@ func (d *decoder) object(node *yaml.Node) any {
 		d.add(node.Line, "a %s has no namespace; remove metadata.namespace", header.Kind)
 	}
 	return value
-}
-
-// foreignHint is for someone who names an object of a kind that the model lacks.
-func foreignHint(reference string) string {
-	kind, _, named := strings.Cut(reference, "/")
-	if _, err := mco.KindNamed(kind); err == nil || !named {
-		return ""
-	}
-	return " (a kind that the model lacks can be applied, but not patched, deleted or checked)"
 }
 
 func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {

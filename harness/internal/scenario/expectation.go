@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -15,6 +16,9 @@ type Expectation struct {
 	// Except are platforms on which this is not expected.
 	Except []string `json:"except,omitempty" role:"modifier"`
 
+	// Since names an earlier step. `never`, `once`, `log` and `requests` then look only from that step on,
+	// and a pattern in `object` selects only the objects that were written from then on.
+	Since string `json:"since,omitempty" role:"modifier"`
 	// Healthy wants every pool Updated, nothing Degraded, the operator Available,
 	// and every machine joined and matching its config in files and arguments.
 	Healthy bool `json:"healthy,omitempty"`
@@ -33,6 +37,8 @@ type Expectation struct {
 	Object *ObjectCheck `json:"object,omitempty"`
 	// Log checks what was logged so far.
 	Log *LogCheck `json:"log,omitempty"`
+	// Requests counts the requests of a real program to the API server.
+	Requests *RequestsCheck `json:"requests,omitempty"`
 	// BootstrapFails wants the bootstrap render to fail with this error.
 	BootstrapFails Pattern `json:"bootstrapFails,omitempty"`
 
@@ -49,6 +55,14 @@ type Expectation struct {
 // AppliesOn reports whether the expectation is meant for a platform.
 func (e Expectation) AppliesOn(platform string) bool {
 	return (len(e.Platforms) == 0 || slices.Contains(e.Platforms, platform)) && !slices.Contains(e.Except, platform)
+}
+
+// Innermost returns the check inside any not, never and once.
+func (e Expectation) Innermost() Expectation {
+	if inner := cmp.Or(e.Not, e.Never, e.Once); inner != nil {
+		return inner.Innermost()
+	}
+	return e
 }
 
 // NodesCheck selects machines by `pool` and `name`, and wants all of them, and
@@ -175,11 +189,13 @@ type DriftCheck struct {
 
 // ObjectCheck wants an object to exist.
 type ObjectCheck struct {
-	// Name is the object.
+	// Name is the object, of any kind. With a pattern, such as `Event/*/*`, one matching object is enough.
 	Name Reference `json:"name" jsonschema:"required"`
+	// Count wants exactly this many objects to match instead.
+	Count *int `json:"count,omitempty"`
 	// Absent wants it not to exist instead.
 	Absent bool `json:"absent,omitempty"`
-	// Field is a JSONPath as kubectl takes it, such as `.status.noProxy`.
+	// Field is a JSONPath as kubectl takes it, such as `.status.noProxy` or `{.reason} {.message}`.
 	Field string `json:"field,omitempty"`
 	// Equals is the field's whole text. A missing field is empty.
 	Equals *string `json:"equals,omitempty"`

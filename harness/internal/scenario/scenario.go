@@ -46,6 +46,8 @@ type Scenario struct {
 	Open bool `json:"open,omitempty"`
 	// Sources are links to the report and the fix.
 	Sources []string `json:"sources,omitempty"`
+	// ProvedOn is the upstream commit on which the scenario was seen to pass, and to fail once the fix was undone.
+	ProvedOn string `json:"provedOn,omitempty"`
 
 	Setup
 

@@ -6,10 +6,12 @@ import (
 	"github.com/mcosim/mcosim/internal/release"
 )
 
-// Step is one action, after which the cluster runs until it has settled.
+// Step is one action, after which the cluster runs until it has settled and every program is idle.
 // Machines and controllers are named in full or by a pattern such as `worker-*`.
 type Step struct {
 	Position
+	// Name lets a later check look only at what has happened `since` this step.
+	Name string `json:"name,omitempty" role:"modifier"`
 	// At puts the action off until a point is reached. The steps after it go on.
 	At *Point `json:"at,omitempty" role:"modifier"`
 	// Wait runs the cluster for this much virtual time instead of until it has
@@ -48,6 +50,8 @@ type Step struct {
 	PowerOff string `json:"powerOff,omitempty"`
 	// Fail makes a step of machines fail when they next reach it.
 	Fail *Fault `json:"fail,omitempty"`
+	// Refuse makes the API server refuse a real program's next write.
+	Refuse *Refusal `json:"refuse,omitempty"`
 	// Snapshot saves all API objects under a name, like an etcd backup.
 	Snapshot string `json:"snapshot,omitempty"`
 	// Restore puts a snapshot back and restarts the controllers. Disks stay as they are.

@@ -46,8 +46,8 @@ type caseValidator struct {
 	*problems
 	Case
 	machines []string
-	// snapshots are those that were taken before the step in hand.
-	snapshots []string
+	// snapshots and stepNames are those that came before the step in hand.
+	snapshots, stepNames []string
 }
 
 func (v *caseValidator) check(line int, err error) {
@@ -77,16 +77,18 @@ func (v *caseValidator) validate() {
 			v.add(step.Line, "nothing is installed yet in install.steps, so upgrade belongs in steps")
 		}
 	}
-	all := slices.Clone(v.Expect)
 	for _, step := range steps {
+		v.validateExpectations(step.Expect)
 		v.validateStep(step)
-		all = append(all, step.Expect...)
 	}
-	for _, e := range all {
-		v.validateExpectation(e, false)
+	v.validateExpectations(v.Expect)
+	for _, foreign := range v.ForeignRefs() {
+		if v.Requires != RequiresMCO {
+			v.add(foreign.Line, "the model has no kind %s; correct it, or add requires: mco for a kind that only a real build has", foreign.Kind.Name())
+		}
 	}
 	for _, platform := range v.Platforms {
-		if !v.misspelt[v.Line] && !slices.ContainsFunc(all, func(e Expectation) bool { return e.AppliesOn(platform) }) {
+		if !v.misspelt[v.Line] && !slices.ContainsFunc(v.checks(), func(e Expectation) bool { return e.AppliesOn(platform) }) {
 			v.add(v.Line, "variant %s expects nothing on %s, so it could not fail", v.Variant, platform)
 			break
 		}
@@ -179,7 +181,7 @@ func (v *caseValidator) validateObjects(line int, objects []Object) {
 }
 
 func (v *caseValidator) validatePatch(patch Patch) {
-	if ref, err := patch.Object.Parse(); err == nil && patch.Merge != nil {
+	if ref, err := patch.Object.Parse(); err == nil && patch.Merge != nil && !ref.Kind.Foreign() {
 		_, err = patch.ApplyTo(ref.New())
 		v.check(patch.Line, err)
 	}
@@ -211,6 +213,11 @@ func (v *caseValidator) validateStep(step Step) {
 	if step.At != nil {
 		v.validatePoint(step)
 	}
+	if slices.Contains(v.stepNames, step.Name) {
+		v.add(line, "an earlier step has the name %s", step.Name)
+	} else if step.Name != "" {
+		v.stepNames = append(v.stepNames, step.Name)
+	}
 	v.validateObjects(line, step.Apply)
 	v.validateNames(line, "machine", v.machines, step.Reboot, step.PowerOff)
 	v.validateNames(line, "controller or machine", slices.Concat(v.controllers(), v.machines), step.Hold, step.Resume, step.Restart)
@@ -227,6 +234,8 @@ func (v *caseValidator) validateStep(step Step) {
 		if !slices.Contains(machine.Steps(), step.Fail.Step) {
 			v.check(line, prose.Unknown("machine step", step.Fail.Step, machine.Steps()))
 		}
+	case step.Refuse != nil:
+		v.validateRequests(line, step.Refuse.Requests)
 	case step.Upgrade != nil:
 		_, err := release.Load(step.Upgrade.Release, Raw(step.Upgrade.Values))
 		v.check(line, err)

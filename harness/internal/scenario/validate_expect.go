@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +14,12 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
+
+func (v *caseValidator) validateExpectations(all []Expectation) {
+	for _, e := range all {
+		v.validateExpectation(e, false)
+	}
+}
 
 // validateExpectation checks one expectation; onPath says that it is inside never or once.
 func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
@@ -28,7 +35,10 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	}
 	v.validatePlatforms(e.Line, slices.Concat(e.Platforms, e.Except))
 
+	v.validateSince(e, onPath)
 	switch {
+	case e.Requests != nil:
+		v.validateRequestsCheck(e.Line, e.Requests)
 	case e.Nodes != nil:
 		v.validateNodesCheck(e.Line, e.Nodes, onPath)
 	case e.Pool != nil:
@@ -43,7 +53,7 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 	case e.Object != nil:
 		v.validateObjectCheck(e.Line, e.Object)
 	case e.Log != nil:
-		sources := slices.Concat(v.controllers(), v.machines, []string{record.ActorBootstrap, record.ActorServer})
+		sources := slices.Concat(v.controllers(), v.machines, []string{record.ActorBootstrap, record.ActorServer, record.ActorController})
 		v.validateNames(e.Line, "source of log lines", sources, e.Log.From)
 		v.validateCounts(e.Line, e.Log.Count)
 	case e.Not != nil:
@@ -52,6 +62,19 @@ func (v *caseValidator) validateExpectation(e Expectation, onPath bool) {
 		v.validateInner(*e.Never, true)
 	case e.Once != nil:
 		v.validateInner(*e.Once, true)
+	}
+}
+
+func (v *caseValidator) validateSince(e Expectation, onPath bool) {
+	check := *cmp.Or(e.Not, &e)
+	switch {
+	case e.Since == "":
+	case onPath:
+		v.add(e.Line, "since belongs beside never or once, not inside them")
+	case !slices.Contains(v.stepNames, e.Since):
+		v.check(e.Line, prose.Unknown("earlier step", e.Since, v.stepNames))
+	case cmp.Or(check.Never, check.Once) == nil && check.Log == nil && check.Requests == nil && (check.Object == nil || !check.Object.Name.IsPattern()):
+		v.add(e.Line, "since goes with never, once, log, requests, or an object whose name is a pattern")
 	}
 }
 
@@ -78,18 +101,22 @@ func (v *caseValidator) validateCounts(line int, counts ...*int) {
 	}
 }
 
+func (v *caseValidator) validateAtLeast(line int, atLeast, count *int) {
+	if atLeast != nil && *atLeast < 1 {
+		v.add(line, "atLeast: %d always holds, so it could not fail", *atLeast)
+	}
+	if atLeast != nil && count != nil && *count < *atLeast {
+		v.add(line, "count is below atLeast, so this could never hold")
+	}
+}
+
 func (v *caseValidator) validateNodesCheck(line int, check *NodesCheck, onPath bool) {
 	v.validateNames(line, "machine", v.machines, check.Name)
 	if pool := check.Pool; pool != "" && pool != mco.Master && pool != mco.Worker && !slices.Contains(v.possibleRoles(), pool) {
 		v.check(line, prose.Unknown("pool", pool, v.possibleRoles()))
 	}
 	v.validateCounts(line, check.Count, check.Reboots)
-	if check.AtLeast != nil && *check.AtLeast < 1 {
-		v.add(line, "atLeast: %d always holds, so it could not fail", *check.AtLeast)
-	}
-	if check.AtLeast != nil && check.Count != nil && *check.Count < *check.AtLeast {
-		v.add(line, "count is below atLeast, so this could never hold")
-	}
+	v.validateAtLeast(line, check.AtLeast, check.Count)
 	if onPath && check.ReadsMachine() {
 		v.add(line, "never and once see API objects only, not a machine's reboots, arguments, files or log")
 	}
@@ -138,9 +165,10 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 	if (check.Field == "") != (check.Equals == nil && check.Matches == "") {
 		v.add(line, "field goes together with equals or matches")
 	}
-	if check.Absent && check.Field != "" {
-		v.add(line, "an absent object has no field")
+	if check.Absent && (check.Field != "" || check.Count != nil) {
+		v.add(line, "an absent object has no field and no count")
 	}
+	v.validateCounts(line, check.Count)
 	if check.Equals != nil && placeholderStart.MatchString(record.WithoutPlaceholders(*check.Equals)) {
 		v.add(line, "%s", placeholderForms)
 	}
@@ -151,13 +179,15 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 	switch literal := record.WithoutPlaceholders(ref.Name); {
 	case strings.Contains(literal, "$("):
 		v.add(line, "%s", placeholderForms)
-	case strings.ContainsAny(literal, "*?[ ") || literal != strings.ToLower(literal):
-		v.add(line, "no object can have the name %q; it is not a pattern, and has no capitals", ref.Name)
+	case strings.Contains(literal, " ") || literal != strings.ToLower(literal):
+		v.add(line, "no object can have the name %q; a name has no spaces and no capitals", ref.Name)
+	case !isPattern(string(check.Name)):
+		v.add(line, "%s is neither a name nor a shell pattern", check.Name)
 	case ref.Kind == mco.KindOf(&corev1.Node{}):
 		v.validateNames(line, "machine", v.machines, ref.Name)
 	}
 	if check.Field != "" {
-		v.check(line, check.checkField(ref.New()))
+		v.check(line, check.checkField(ref.Kind))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/jsonpath"
 
+	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -25,6 +26,11 @@ func checkFilePath(name string) error {
 		return fmt.Errorf("write the path %q as %s", name, clean)
 	}
 	return nil
+}
+
+func isPattern(text string) bool {
+	_, err := path.Match(text, "")
+	return err == nil
 }
 
 var (
@@ -51,7 +57,7 @@ func checkCausePath(name string) error {
 
 // JSONPath compiles Field.
 func (c *ObjectCheck) JSONPath() (*jsonpath.JSONPath, error) {
-	compiled := jsonpath.New("field").AllowMissingKeys(true)
+	compiled := jsonpath.New("field")
 	return compiled, compiled.Parse(c.template())
 }
 
@@ -60,16 +66,21 @@ func (c *ObjectCheck) template() string {
 }
 
 // checkField follows Field through the object's type, and wants Equals to be a text that it can have.
-func (c *ObjectCheck) checkField(object runtime.Object) error {
+func (c *ObjectCheck) checkField(kind *mco.Kind) error {
 	parsed, err := jsonpath.Parse("field", c.template())
-	if err != nil {
+	if err != nil || kind.Foreign() {
 		return err
 	}
-	t, err := follow(reflect.TypeOf(object), parsed.Root)
-	if err == nil && t != nil && t.Kind() == reflect.Bool && c.Equals != nil && !slices.Contains([]string{"true", "false", ""}, *c.Equals) {
+	var t reflect.Type
+	for _, part := range parsed.Root.Nodes {
+		if t, err = follow(reflect.TypeOf(kind.New()), part); err != nil {
+			return err
+		}
+	}
+	if len(parsed.Root.Nodes) == 1 && t != nil && t.Kind() == reflect.Bool && c.Equals != nil && !slices.Contains([]string{"true", "false", ""}, *c.Equals) {
 		return fmt.Errorf("%s reads as true, false or empty, never as %s", c.Field, *c.Equals)
 	}
-	return err
+	return nil
 }
 
 // follow returns the type that a part of a JSONPath leads to from t, or nil if that cannot be known.

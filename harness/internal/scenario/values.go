@@ -40,13 +40,6 @@ func (p Pattern) Match(text string) bool {
 	return matched && err == nil
 }
 
-// Reference names an object: `Kind/name`, or `Kind/namespace/name`. OpenShift's
-// Node config is `Node.config/cluster`.
-type Reference string
-
-// Parse resolves the reference.
-func (r Reference) Parse() (mco.Ref, error) { return mco.ParseRef(string(r)) }
-
 // Raw is any JSON value.
 type Raw = json.RawMessage
 
@@ -85,12 +78,7 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	kind, err := kindOf(header)
-	switch {
-	case err != nil:
-	case kind.Foreign():
-		o.Object = &unstructured.Unstructured{}
-		err = json.Unmarshal(data, o.Object)
-	default:
+	if err == nil {
 		o.Object, err = decodeObject(kind, data)
 	}
 	return err
@@ -118,6 +106,10 @@ func kindOf(header metav1.TypeMeta) (*mco.Kind, error) {
 }
 
 func decodeObject(kind *mco.Kind, data []byte) (client.Object, error) {
+	if kind.Foreign() {
+		object := &unstructured.Unstructured{}
+		return object, json.Unmarshal(data, object)
+	}
 	object := kind.New()
 	unknown, err := sigsjson.UnmarshalStrict(data, object)
 	if err != nil {

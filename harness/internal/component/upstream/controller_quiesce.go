@@ -28,7 +28,7 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 			return false, err
 		}
 		c.observe(objects, cache.ForeignWrites(), time.Now())
-		pending, until := c.outstanding(objects)
+		pending, until := c.outstanding(objects, cache.UntilIdle())
 		if len(pending) > 0 {
 			until = c.anything.at.Add(c.from.patience())
 		}
@@ -47,7 +47,11 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 
 // outstanding returns the work that the controller is known to have pending, and the
 // time until which it may start more.
-func (c *controllerProcess) outstanding(objects mco.Objects) (pending []string, until time.Time) {
+func (c *controllerProcess) outstanding(objects mco.Objects, untilIdle bool) (pending []string, until time.Time) {
+	// Any change may have queued a pool, and only time shows that the queue is empty.
+	if untilIdle {
+		until = c.anything.at.Add(synclog.QueueDelay)
+	}
 	if c.anything.answered {
 		return nil, until
 	}
@@ -64,7 +68,7 @@ func (c *controllerProcess) outstanding(objects mco.Objects) (pending []string, 
 	c.log.Lock()
 	defer c.log.Unlock()
 	c.log.tracker.Changed(c.inputs.at)
-	return append(c.log.tracker.Pending(), backlog.pending...), synclog.Later(unproven.at.Add(synclog.QueueDelay), c.log.tracker.QuietAt())
+	return append(c.log.tracker.Pending(), backlog.pending...), synclog.Later(until, synclog.Later(unproven.at.Add(synclog.QueueDelay), c.log.tracker.QuietAt()))
 }
 
 // change is the latest change to some of the objects.

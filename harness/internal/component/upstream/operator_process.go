@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,7 @@ const passesToRecover = 3
 //
 // A pass takes seconds, and any change to a node starts one. So the clock holds
 // only until the operator has read new inputs, and until its status fits the pools.
+// Only a step waits for the last pass to end.
 type operatorProcess struct {
 	program
 	version string
@@ -38,7 +40,7 @@ type operatorProcess struct {
 	caughtUp     func()
 
 	// outcome is the state of the pools, and whether the status says that all is well.
-	inputs, outcome change
+	inputs, outcome, anything change
 }
 
 func (o *operator) Deploy(_ context.Context, cluster *component.Cluster) error {
@@ -106,7 +108,7 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 		if mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) != nil {
 			o.caughtUp()
 		}
-		pending := o.outstanding(objects, time.Now())
+		pending := o.outstanding(objects, cache.UntilIdle(), time.Now())
 		if pending == "" {
 			return false, nil
 		}
@@ -120,7 +122,7 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 }
 
 // outstanding says what the operator has yet to do, or is empty.
-func (o *operatorProcess) outstanding(objects mco.Objects, now time.Time) string {
+func (o *operatorProcess) outstanding(objects mco.Objects, untilIdle bool, now time.Time) string {
 	o.log.Lock()
 	defer o.log.Unlock()
 	passes := o.log.tracker
@@ -138,11 +140,14 @@ func (o *operatorProcess) outstanding(objects mco.Objects, now time.Time) string
 		o.inputs.answered = true
 	}
 	_, tries := passes.SyncsSince(o.outcome.at)
+	_, passesSince := passes.SyncsSince(o.anything.at)
 	switch {
 	case waiting:
 		return ""
 	case !o.inputs.answered:
 		return "it has not finished a pass since its inputs changed"
+	case untilIdle && pools == poolsDone && !idleSince(o.anything.at) && passesSince < passesToRecover:
+		return "its pass has not ended"
 	case pools == poolsUpdating, pools == poolsDone && status.healthy:
 		return ""
 	case tries >= passesToRecover, idleSince(o.outcome.at):
@@ -152,11 +157,12 @@ func (o *operatorProcess) outstanding(objects mco.Objects, now time.Time) string
 }
 
 func (o *operatorProcess) observe(objects mco.Objects, foreignWrites int, now time.Time) {
-	var inputs strings.Builder
-	fmt.Fprintln(&inputs, foreignWrites)
+	var inputs, anything strings.Builder
+	fmt.Fprintln(io.MultiWriter(&inputs, &anything), foreignWrites)
 	for _, object := range objects {
 		switch object.(type) {
 		case *configv1.ClusterOperator:
+			continue
 		case *corev1.ConfigMap, *corev1.Secret:
 			inputs.WriteString(object.GetResourceVersion())
 		default:
@@ -164,8 +170,10 @@ func (o *operatorProcess) observe(objects mco.Objects, foreignWrites int, now ti
 				inputs.WriteString(object.GetResourceVersion())
 			}
 		}
+		anything.WriteString(object.GetResourceVersion())
 	}
 	o.inputs.note(inputs.String(), now)
+	o.anything.note(anything.String(), now)
 	// A pass can fail at any time on a write that it lost, so each new failure gets its passes to recover too.
 	o.outcome.note(fmt.Sprint(poolStateOf(objects), statusOf(objects).healthy), now)
 }

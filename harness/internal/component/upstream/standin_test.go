@@ -185,10 +185,10 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 	}
 	w := &worker{standIn: s, queued: map[string][]reconcile.Request{}}
 	cache := api.NewCache(remote, clock.RealClock{}, func(before, after client.Object) { w.notify(ctx, before, after) })
-	if _, err := cache.Follow(ctx, remote); err != nil {
+	if _, err := cache.Follow(ctx, remote.Sources()...); err != nil {
 		return err
 	}
-	if _, err := cache.Relist(ctx, remote); err != nil {
+	if _, err := cache.Relist(ctx); err != nil {
 		return err
 	}
 	logf := func(format string, args ...any) { s.klog("I", "main", format, args...) }

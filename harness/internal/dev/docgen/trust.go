@@ -13,10 +13,12 @@ import (
 	"github.com/mcosim/mcosim/internal/release"
 )
 
-// A trustLevel says how much a scenario's `bug` variant shows about the real operator.
+// A trustLevel says how much a scenario shows about the real operator.
 type trustLevel struct{ name, meaning string }
 
 var (
+	proved = trustLevel{"Fails without its fix",
+		"The scenario passed on upstream's own programs, and failed once the fix was undone in their source."}
 	confirmed = trustLevel{"Confirmed on a real build",
 		"Upstream's own programs, those at fault among them, were given the variant and met its expectations."}
 	emergent = trustLevel{"Emerges from a release's profile",
@@ -26,7 +28,7 @@ var (
 	illustration = trustLevel{"An illustration",
 		"A producer or a template in the scenario plays the faulty part. The symptom then emerges."}
 
-	trustLevels = []trustLevel{confirmed, emergent, switched, illustration}
+	trustLevels = []trustLevel{proved, confirmed, emergent, switched, illustration}
 )
 
 // trust is a level, with the data behind it. It is zero for a scenario without a bug.
@@ -50,6 +52,9 @@ func newTrustJudge() (j trustJudge, err error) {
 }
 
 func (j trustJudge) of(s *scenario.Scenario) trust {
+	if s.ProvedOn != "" {
+		return trust{proved, []string{s.ProvedOn}}
+	}
 	bug, aboutABug := s.Bug()
 	if !aboutABug {
 		return trust{}

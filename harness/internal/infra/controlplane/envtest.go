@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
@@ -42,7 +43,9 @@ type envtestPlane struct {
 
 	// defined is what Define last got under each name.
 	defined Definitions
-	denials chan string
+	audit   auditLog
+	// admin is nil unless there is an audit log.
+	admin *kubernetes.Clientset
 
 	lost   chan error
 	closed atomic.Bool
@@ -58,7 +61,7 @@ func StartEnvtest(ctx context.Context, options Options) (ControlPlane, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		p := &envtestPlane{lost: make(chan error, 2), defined: Definitions{}, denials: make(chan string, 1)}
+		p := &envtestPlane{lost: make(chan error, 2), defined: Definitions{}, audit: auditLog{denials: make(chan string, 1)}}
 		err := p.start(ctx, options, bin)
 		if err == nil {
 			return p, nil
@@ -112,7 +115,7 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 		}
 		defer log.Close()
 		p.servers.APIServer.Out = log
-		go func() { readAudit(audit, p.denials); _ = audit.Close() }()
+		go func() { p.audit.read(audit); _ = audit.Close() }()
 	}
 
 	ctx, abort := context.WithCancelCause(ctx)
@@ -145,6 +148,11 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 	}
 	if p.config, err = loopback.Config(p.kubeconfig); err != nil {
 		return err
+	}
+	if options.Workloads {
+		if p.admin, err = kubernetes.NewForConfig(p.config); err != nil {
+			return err
+		}
 	}
 	if p.store.ownRoles, err = p.store.roles(ctx); err != nil {
 		return err

@@ -112,7 +112,7 @@ func configure(dir string, etcdGuard, apiServerGuard *owner.Guard, options Optio
 	if options.Workloads {
 		apiServer.Configure().
 			Set("authorization-mode", "ABAC,RBAC").
-			Set("admission-control", "NodeRestriction,ValidatingAdmissionPolicy").
+			Set("admission-control", "NodeRestriction,ValidatingAdmissionPolicy,ValidatingAdmissionWebhook").
 			Set("audit-policy-file", "audit.json").
 			Set("audit-log-path", "-")
 	}

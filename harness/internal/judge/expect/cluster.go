@@ -8,14 +8,12 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
-	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/prose"
 )
@@ -113,93 +111,12 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 	return verdict{holds: false, got: "drift in " + prose.Abridge(seen, shown)}
 }
 
-func (m *moment) checkObject(check *scenario.ObjectCheck) verdict {
-	name, err := m.record.Expand(string(check.Name), m.State)
-	if err != nil {
-		return moot("%v", err)
-	}
-	ref, err := mco.ParseRef(name)
-	if err != nil {
-		return moot("%v", err)
-	}
-	object := m.Objects.Get(ref)
-	if object == nil {
-		return m.checkMissing(ref, check)
-	}
-	if check.Field == "" {
-		return holdsIf(!check.Absent, "%s exists", ref)
-	}
-	text, err := fieldText(object, check)
-	if err != nil {
-		return moot("%s: %v", ref, err)
-	}
-	holds := check.Matches.Match(text)
-	if check.Equals != nil {
-		want, err := m.record.Expand(*check.Equals, m.State)
-		if err != nil {
-			return moot("%v", err)
-		}
-		holds = holds && text == want
-	}
-	// The field alone may not look like a secret; the whole object does.
-	shownText, _ := fieldText(mask.Object(object, mask.Scenario()), check)
-	return holdsIf(holds, "%s has %s = %q", ref, check.Field, shownText)
-}
-
-// checkMissing judges a check on an object that is not there. If it never was,
-// its name may be misspelt, so only a check that allows for that can be made.
-func (m *moment) checkMissing(ref mco.Ref, check *scenario.ObjectCheck) verdict {
-	// Under once or never, absent would hold for any name, since every object is absent at first.
-	wantedAbsent := check.Absent && !m.onPath
-	// A custom producer may write any name, so a scenario may ask whether it ever wrote this one.
-	asksOfProducer := !check.Absent && check.Field == "" && len(m.producers) > 0
-	if !m.existed[ref] && !wantedAbsent && !asksOfProducer {
-		return moot("there is no %s, and never was", ref)
-	}
-	return holdsIf(check.Absent, "there is no %s", ref)
-}
-
-// idleFilter is moot if a check's JSONPath has a filter that selects nothing in any state of its object. Otherwise it is the zero verdict.
-func (m *moment) idleFilter(e scenario.Expectation) verdict {
-	if inner := cmp.Or(e.Not, e.Never, e.Once); inner != nil {
-		return m.idleFilter(*inner)
-	}
-	if e.Object == nil || !strings.Contains(e.Object.Field, "[?(") {
-		return verdict{}
-	}
-	name, _ := m.record.Expand(string(e.Object.Name), m.State) // the check itself reports a bad name
-	filter := scenario.ObjectCheck{Field: e.Object.Field[:strings.LastIndex(e.Object.Field, ")]")+len(")]")]}
-	filter.Field = strings.TrimPrefix(filter.Field, "{")
-	for _, entry := range m.record.Timeline {
-		if entry.After != nil && mco.RefOf(entry.After).String() == name {
-			if text, _ := fieldText(entry.After, &filter); text != "" {
-				return verdict{}
-			}
-		}
-	}
-	return moot("%s selects nothing in %s at any moment", filter.Field, name)
-}
-
-func fieldText(object runtime.Object, check *scenario.ObjectCheck) (string, error) {
-	path, err := check.JSONPath()
-	if err != nil {
-		return "", err
-	}
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	err = path.Execute(&text, fields)
-	return text.String(), err
-}
-
 func (m *moment) checkLog(check *scenario.LogCheck) verdict {
 	if !m.knowsActor(check.From) {
 		return moot("this run has no %s", check.From)
 	}
 	count := 0
-	for _, entry := range m.past() {
+	for _, entry := range m.past()[m.from:] {
 		if entry.Type == record.Log && speaksFor(entry.Actor, check.From) && check.Matches.Match(entry.Message) {
 			count++
 		}
@@ -226,7 +143,7 @@ func (m *moment) knowsActor(pattern string) bool {
 }
 
 func (m *moment) lastLine(from string) string {
-	for _, entry := range slices.Backward(m.past()) {
+	for _, entry := range slices.Backward(m.past()[m.from:]) {
 		if entry.Type == record.Log && speaksFor(entry.Actor, from) {
 			return entry.Message
 		}

@@ -121,7 +121,7 @@ func (u usage) refusal(object client.Object) string {
 			last = state
 		}
 	}
-	verdict, _ := fieldText(last, &scenario.ObjectCheck{Field: ".status.conditions[-1:]['type','message']"})
+	verdict, _ := fieldText(last, &scenario.ObjectCheck{Field: ".status.conditions[-1:]['type','message']"}, true)
 	reason, refused := strings.CutPrefix(verdict, "Failure ")
 	return unless(!refused, "the controller refused it: %s", reason)
 }

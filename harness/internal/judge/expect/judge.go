@@ -72,7 +72,7 @@ func (m *moment) judge(block scenario.Position, expected expectations, platform 
 	for _, e := range expected {
 		v := m.check(e)
 		if v.holds {
-			v = cmp.Or(m.idleFilter(e), v)
+			v = cmp.Or(m.idleField(e), v)
 		}
 		if v.moot {
 			v = v.prefixed("the check cannot be made: ")
@@ -93,6 +93,8 @@ func at(position scenario.Position, failures []result.Failure) []result.Failure 
 
 func (m *moment) check(e scenario.Expectation) verdict {
 	switch {
+	case e.Since != "":
+		return m.checkSince(e)
 	case e.Healthy:
 		return m.healthy()
 	case e.Settles != nil:
@@ -110,6 +112,8 @@ func (m *moment) check(e scenario.Expectation) verdict {
 		return m.checkObject(e.Object)
 	case e.Log != nil:
 		return m.checkLog(e.Log)
+	case e.Requests != nil:
+		return m.checkRequests(e.Requests)
 	case e.BootstrapFails != "":
 		refusal := m.record.Bootstrap.Error
 		return holdsIf(refusal != "" && e.BootstrapFails.Match(refusal), "bootstrap's error is %q", refusal)

@@ -29,6 +29,10 @@ type moment struct {
 	labelled []*corev1.Node
 	// producers names the scenario's custom producers.
 	producers []string
+	// from is the entry after the step that a check looks back to, or 0.
+	// writtenSince is nil unless there is such a step.
+	from         int
+	writtenSince map[client.Object]bool
 }
 
 func newMoment(rec *record.Record, state record.State) *moment {
@@ -63,20 +67,38 @@ func momentOf(c scenario.Case, rec *record.Record, state record.State) *moment {
 
 func (m *moment) past() []record.Entry { return m.record.Timeline[:m.Entries] }
 
+// checkSince makes a check that looks back only to a named step.
+func (m *moment) checkSince(e scenario.Expectation) verdict {
+	step := slices.IndexFunc(m.past(), func(entry record.Entry) bool { return entry.Name == e.Since })
+	if step < 0 {
+		return moot("the step %s has not been carried out", e.Since)
+	}
+	later := *m
+	later.from, later.writtenSince, e.Since = step+1, map[client.Object]bool{}, ""
+	for _, entry := range m.past()[later.from:] {
+		later.writtenSince[entry.After] = true
+	}
+	return later.check(e)
+}
+
 // once replays the changes that led to m and looks for a state in which e holds.
 func (m *moment) once(e scenario.Expectation) verdict {
-	earlier := &moment{record: m.record, onPath: true, existed: map[mco.Ref]bool{}, labelled: m.labelled, producers: m.producers}
+	earlier := &moment{record: m.record, onPath: true, existed: map[mco.Ref]bool{}, labelled: m.labelled, producers: m.producers, writtenSince: m.writtenSince}
 	// A check that could be made at no moment says nothing about the path.
 	last := moot("nothing has happened")
 	for i, entry := range m.past() {
-		if entry.Type != record.Change {
+		earlier.Entries = i + 1
+		// The state in which the step began counts too.
+		if entry.Type != record.Change && earlier.Entries != m.from {
 			continue
 		}
-		earlier.Entries = i + 1
 		earlier.Objects = slices.DeleteFunc(earlier.Objects, func(object client.Object) bool { return object == entry.Before })
 		if entry.After != nil {
 			earlier.Objects = append(earlier.Objects, entry.After)
 			earlier.existed[mco.RefOf(entry.After)] = true
+		}
+		if earlier.Entries < m.from {
+			continue
 		}
 		switch v := earlier.check(e); {
 		case v.holds:

@@ -151,7 +151,7 @@ func TestReadersGetCopiesInNameOrder(t *testing.T) {
 func TestAnExpiredWatchListsAgain(t *testing.T) {
 	ctx, remote := t.Context(), startRemoteWith(t, map[string]string{"min-request-timeout": "1", "etcd-compaction-interval": "200ms"})
 	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
-	stop, err := cache.Follow(ctx, remote)
+	stop, err := cache.Follow(ctx, remote.Sources()...)
 	must.Do(t, err)
 	defer stop()
 	await := func(condition func() bool) {
@@ -186,7 +186,7 @@ func TestAnExpiredWatchListsAgain(t *testing.T) {
 func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 	ctx, remote := t.Context(), startRemote(t)
 	cache := NewCache(remote, clock.RealClock{}, func(_, _ client.Object) {})
-	stop, err := cache.Follow(ctx, remote)
+	stop, err := cache.Follow(ctx, remote.Sources()...)
 	must.Do(t, err)
 	defer stop()
 
@@ -212,7 +212,7 @@ func TestOutsideWritesEnterOnlyWhenAskedFor(t *testing.T) {
 	}
 
 	must.Do(t, remote.Delete(ctx, theirs))
-	if news, err := cache.Relist(ctx, remote); err != nil || !news || len(cache.Objects()) > 0 {
+	if news, err := cache.Relist(ctx); err != nil || !news || len(cache.Objects()) > 0 {
 		t.Errorf("Relist = %t, %v, leaving %d objects; want news and none", news, err, len(cache.Objects()))
 	}
 }
@@ -235,7 +235,7 @@ func TestObjectsAreDatedByTheRunsClock(t *testing.T) {
 	ours.Spec.Paused = true
 	must.Do(t, cache.Client().Update(ctx, ours))
 	must.Do(t, remote.Create(ctx, theirs))
-	_, err := cache.Relist(ctx, remote)
+	_, err := cache.Relist(ctx)
 	must.Do(t, err)
 	wantAge("the writer's copy", ours, time.Hour)
 	wantAge("an updated object", cache.Lookup(mco.RefOf(ours)), time.Hour)
@@ -243,7 +243,7 @@ func TestObjectsAreDatedByTheRunsClock(t *testing.T) {
 
 	must.Do(t, remote.Delete(ctx, ours))
 	must.Do(t, remote.Create(ctx, newPool("ours")))
-	_, err = cache.Relist(ctx, remote)
+	_, err = cache.Relist(ctx)
 	must.Do(t, err)
 	wantAge("an object made again", cache.Lookup(mco.RefOf(ours)), 0)
 }

@@ -54,6 +54,7 @@ type Cache struct {
 	clock    clock.PassiveClock
 	onChange func(before, after client.Object)
 	inbox    inbox
+	followed []Source
 
 	mu      sync.RWMutex
 	objects map[*mco.Kind]map[client.ObjectKey]client.Object
@@ -66,7 +67,7 @@ type Cache struct {
 // goroutine of the writer, after each change: before is nil for a creation and
 // after for a deletion.
 func NewCache(server Server, clock clock.PassiveClock, onChange func(before, after client.Object)) *Cache {
-	c := &Cache{
+	return &Cache{
 		server:   server,
 		clock:    clock,
 		onChange: onChange,
@@ -74,10 +75,6 @@ func NewCache(server Server, clock clock.PassiveClock, onChange func(before, aft
 		objects:  map[*mco.Kind]map[client.ObjectKey]client.Object{},
 		deleted:  map[types.UID]bool{},
 	}
-	for _, kind := range mco.Kinds() {
-		c.objects[kind] = map[client.ObjectKey]client.Object{}
-	}
-	return c
 }
 
 // Lookup returns the shared object that ref names, or nil.
@@ -87,11 +84,21 @@ func (c *Cache) Lookup(ref mco.Ref) client.Object {
 	return c.objects[ref.Kind][ref.ObjectKey]
 }
 
-// Objects returns all shared objects, by kind and then by name.
+// Objects returns all shared objects of the model's kinds, by kind and then by name.
 func (c *Cache) Objects() mco.Objects {
 	var all mco.Objects
 	for _, kind := range mco.Kinds() {
 		all = append(all, c.ObjectsOf(kind)...)
+	}
+	return all
+}
+
+// ForeignObjects returns the objects of the other kinds that the cache follows.
+func (c *Cache) ForeignObjects() (all mco.Objects) {
+	for _, source := range c.followed {
+		if source.Kind.Foreign() {
+			all = append(all, c.ObjectsOf(source.Kind)...)
+		}
 	}
 	return all
 }
@@ -131,6 +138,7 @@ func (c *Cache) noteFailure(err error) error {
 }
 
 // put takes ownership of object, unless the cache already has something newer.
+// A kind that the model lacks is only recorded, so it is no news.
 func (c *Cache) put(object client.Object) bool {
 	ref := mco.RefOf(object)
 	object.GetObjectKind().SetGroupVersionKind(ref.Kind.GVK)
@@ -141,6 +149,9 @@ func (c *Cache) put(object client.Object) bool {
 	news := !c.deleted[object.GetUID()] && (before == nil || version(object) > version(before))
 	if news {
 		object.SetCreationTimestamp(c.createdAt(before, object))
+		if c.objects[ref.Kind] == nil {
+			c.objects[ref.Kind] = map[client.ObjectKey]client.Object{}
+		}
 		c.objects[ref.Kind][ref.ObjectKey] = object
 	}
 	c.mu.Unlock()
@@ -148,7 +159,7 @@ func (c *Cache) put(object client.Object) bool {
 	if news {
 		c.onChange(before, object)
 	}
-	return news
+	return news && !ref.Kind.Foreign()
 }
 
 // createdAt dates an object by the run's clock. The operator orders nodes and
@@ -174,7 +185,7 @@ func (c *Cache) remove(ref mco.Ref, uid types.UID) bool {
 	if news {
 		c.onChange(before, nil)
 	}
-	return news
+	return news && !ref.Kind.Foreign()
 }
 
 // version orders the states of one object. Both servers count in decimal.

@@ -1,14 +1,13 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -48,60 +47,44 @@ func (in *inbox) take() []watch.Event {
 	return events
 }
 
-// Follow watches every kind on r, for runs in which someone else writes too:
+// Follow watches kinds, for runs in which someone else writes too:
 // nodes in containers, a real controller, kind, or a user. It returns the
 // function that ends the watches.
-func (c *Cache) Follow(ctx context.Context, r Remote) (stop func(), err error) {
-	lists, err := r.listAll(ctx)
+func (c *Cache) Follow(ctx context.Context, sources ...Source) (stop func(), err error) {
+	lists, err := listAll(ctx, sources)
 	if err != nil {
 		return nil, c.noteFailure(err)
 	}
 	// The watches outlast the call that began them: a kept cluster still needs them.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var watchers sync.WaitGroup
-	for _, list := range lists {
-		watchers.Go(func() { c.follow(ctx, r, list) })
+	for i, source := range sources {
+		watchers.Go(func() { c.follow(ctx, source, lists[i].GetResourceVersion()) })
 	}
+	c.followed = append(c.followed, sources...)
 	return func() { cancel(); watchers.Wait() }, nil
 }
 
 // follow lists again whenever its watch has expired, which the API server lets happen every half hour or so.
-func (c *Cache) follow(ctx context.Context, r Remote, since client.ObjectList) {
-	kind := mco.KindOf(since)
-	source := &toolscache.ListWatch{
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return r.reader.Watch(ctx, kind.NewList(), &client.ListOptions{Raw: &options})
-		},
-	}
-	for from := since.GetResourceVersion(); ctx.Err() == nil; {
-		list := kind.NewList()
-		watcher, err := watchtools.NewRetryWatcherWithContext(ctx, from, source)
+func (c *Cache) follow(ctx context.Context, source Source, from string) {
+	for ctx.Err() == nil {
+		var list client.ObjectList
+		watcher, err := watchtools.NewRetryWatcherWithContext(ctx, from, &toolscache.ListWatch{WatchFuncWithContext: source.watch})
 		if err == nil {
 			for event := range watcher.ResultChan() {
 				if event.Type != watch.Error {
 					c.inbox.add(event)
 				}
 			}
-			err = r.reader.List(ctx, list)
+			list, err = source.list(ctx)
 		}
 		if err != nil {
 			c.inbox.add(watch.Event{Type: watch.Error, Object: &apierrors.NewInternalError(err).ErrStatus})
 			return
 		}
-		from = list.GetResourceVersion()
-		c.inbox.add(watch.Event{Object: list})
+		from = cmp.Or(list.GetResourceVersion(), from)
+		c.inbox.add(watch.Event{Object: listing{list, source.Kind}})
 	}
-}
-
-func (r Remote) listAll(ctx context.Context) ([]client.ObjectList, error) {
-	var lists []client.ObjectList
-	group, ctx := errgroup.WithContext(ctx)
-	for _, kind := range mco.Kinds() {
-		list := kind.NewList()
-		lists = append(lists, list)
-		group.Go(func() error { return r.reader.List(ctx, list) })
-	}
-	return lists, group.Wait()
 }
 
 // Arrived is signalled when Drain may have something to do.
@@ -115,8 +98,8 @@ func (c *Cache) Poke() { c.inbox.signal() }
 func (c *Cache) Drain() (news bool) {
 	for _, event := range c.inbox.take() {
 		object, ok := event.Object.(client.Object)
-		switch list, relisted := event.Object.(client.ObjectList); {
-		case relisted && event.Type != watch.Error:
+		switch list, relisted := event.Object.(listing); {
+		case relisted:
 			news = c.levelWith(list) || news
 		case !ok:
 			// Whatever its code, a failed watch means that events were lost.
@@ -150,11 +133,11 @@ func (c *Cache) AwaitWrite(ctx context.Context, ref mco.Ref, resourceVersion str
 	}
 }
 
-// Relist brings the cache level with r, whatever the watches still have on the
+// Relist brings the kinds that the cache follows level with the server, whatever the watches still have on the
 // way, and reports whether that was news.
-func (c *Cache) Relist(ctx context.Context, r Remote) (news bool, err error) {
+func (c *Cache) Relist(ctx context.Context) (news bool, err error) {
 	news = c.Drain()
-	lists, err := r.listAll(ctx)
+	lists, err := listAll(ctx, c.followed)
 	if err != nil {
 		return false, c.noteFailure(err)
 	}
@@ -165,16 +148,16 @@ func (c *Cache) Relist(ctx context.Context, r Remote) (news bool, err error) {
 }
 
 // levelWith takes in a whole kind. An object that was written after the list was made stays.
-func (c *Cache) levelWith(list client.ObjectList) (news bool) {
+func (c *Cache) levelWith(list listing) (news bool) {
 	listed := map[client.ObjectKey]bool{}
-	utilruntime.Must(meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+	utilruntime.Must(meta.EachListItemWithAlloc(list.ObjectList, func(item runtime.Object) error {
 		if object, ok := item.(client.Object); ok && belongsToCase(object) {
 			listed[client.ObjectKeyFromObject(object)] = true
 			news = c.put(object) || news
 		}
 		return nil
 	}))
-	for _, object := range c.ObjectsOf(mco.KindOf(list)) {
+	for _, object := range c.ObjectsOf(list.kind) {
 		if ref := mco.RefOf(object); !listed[ref.ObjectKey] && version(object) <= parseVersion(list.GetResourceVersion()) {
 			news = c.remove(ref, object.GetUID()) || news
 		}

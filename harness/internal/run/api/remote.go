@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -24,6 +26,9 @@ import (
 type Remote struct {
 	// Writes come one at a time, for which HTTP/1.1 is cheaper. Lists and watches come all at once.
 	writer, reader connection
+	// Dynamic reaches the kinds that the model lacks.
+	Dynamic   dynamic.Interface
+	discovery discovery.DiscoveryInterface
 	// Schemas says that it validates custom kinds.
 	Schemas bool
 }
@@ -37,7 +42,14 @@ type connection struct {
 func Dial(config *rest.Config) (Remote, error) {
 	writer, writerErr := connect(config, "http/1.1")
 	reader, readerErr := connect(config)
-	return Remote{writer: writer, reader: reader}, cmp.Or(writerErr, readerErr)
+	if err := cmp.Or(writerErr, readerErr); err != nil {
+		return Remote{}, err
+	}
+	r := Remote{writer: writer, reader: reader}
+	var dynamicErr, discoveryErr error
+	r.Dynamic, dynamicErr = dynamic.NewForConfigAndClient(config, reader.http)
+	r.discovery, discoveryErr = discovery.NewDiscoveryClientForConfigAndClient(config, reader.http)
+	return r, cmp.Or(dynamicErr, discoveryErr)
 }
 
 func connect(config *rest.Config, protocols ...string) (c connection, err error) {
@@ -70,7 +82,7 @@ func belongsToCase(object client.Object) bool {
 	if _, isDaemonSet := object.(*appsv1.DaemonSet); isDaemonSet && object.GetNamespace() == mco.Namespace {
 		return true
 	}
-	return mco.KindOf(object).Custom() || object.GetLabels()[mco.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
+	return mco.KindOf(object).Custom() || mco.KindOf(object).Foreign() || object.GetLabels()[mco.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
 }
 
 // Create implements Server.
