@@ -46,8 +46,8 @@ func (standInDaemon) Describe() component.Description {
 	return component.Description{Build: "a stand-in"}
 }
 
-func (d standInDaemon) Program(p *release.Profile) *machine.Program {
-	program := d.Daemon.Program(p)
+func (d standInDaemon) Program(cluster *component.Cluster) *machine.Program {
+	program := d.Daemon.Program(cluster)
 	program.Release.Payload.Version = "stand-in"
 	return program
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/mcosim/mcosim/internal/must"
 )
 
-const foreignKinds = `
+const foreignObjects = `
 install:
   manifests:
     - {apiVersion: example.com/v2, kind: Policy, metadata: {name: mine, namespace: default}, spec: {size: 3}, status: {seen: true}}
@@ -58,7 +58,7 @@ func TestForeignKindReachesBothSides(t *testing.T) {
 	var files []manifest.File
 	env := InMemory()
 	env.APIServer, env.ServeKind, env.Components.Controller = plane, controlplane.Serve, fileKeeper{files: &files}
-	c, plan := caseOf(t, foreignKinds)
+	c, plan := caseOf(t, foreignObjects)
 	cluster := New(plan, env)
 	rec, err := cluster.Play(t.Context())
 	must.Do(t, err)
@@ -95,7 +95,8 @@ func TestSlipIsNoForeignKind(t *testing.T) {
 		`install: {manifests: [{apiVersion: v1, kind: MachineConfig, metadata: {name: a}}]}`:                                  "has apiVersion machineconfiguration",
 		`install: {manifests: [{kind: Policy, metadata: {name: a}}]}`:                                                         "needs an apiVersion",
 		`install: {manifests: [{apiVersion: example.com/v1, kind: Policy}]}`:                                                  "no metadata.name",
-		`steps: [delete: Policy/a]`: "not patched, deleted or checked",
+		`steps: [delete: Policy/a]`:       "add requires: mco",
+		`steps: [delete: MachineConfg/a]`: `did you mean "MachineConfig"`,
 	} {
 		_, err := scenario.Parse("test.yaml", []byte("apiVersion: mcosim/v1\nkind: Scenario\nname: test\nrelease: '4.12'\nvariants: {only: {expect: [healthy]}}\n"+setup))
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -108,10 +108,12 @@ func TestControllersBackOffAndForgetOnRestart(t *testing.T) {
 type slowProcess struct {
 	changes int
 	stopped bool
+	// idle says that the last call waited until it was idle.
+	idle bool
 }
 
-func (s *slowProcess) Quiesce(context.Context, component.Watch) (bool, error) {
-	s.changes--
+func (s *slowProcess) Quiesce(_ context.Context, watch component.Watch) (bool, error) {
+	s.changes, s.idle = s.changes-1, watch.UntilIdle()
 	return s.changes >= 0, nil
 }
 
@@ -133,7 +135,7 @@ func TestThePacerWaitsForEveryProcessOnceStarted(t *testing.T) {
 	p.started = true
 	must.Do(t, p.settle(t.Context()))
 	must.Do(t, p.stopProcesses())
-	if first.changes >= 0 || second.changes != -1 || !first.stopped || !second.stopped {
+	if first.changes >= 0 || second.changes >= 0 || !first.stopped || !second.stopped || !first.idle || !second.idle {
 		t.Errorf("the processes ended as %+v and %+v", first, second)
 	}
 }
@@ -147,8 +149,9 @@ func TestRestorePutsBackWhatWasSaved(t *testing.T) {
 	add("patched")
 	e.snapshots["backup"] = e.cache.Objects()
 	add("added")
-	must.Do(t, e.delete(t.Context(), "Node/deleted"))
-	must.Do(t, e.patch(t.Context(), scenario.Patch{Object: "Node/patched", Merge: scenario.Raw(`{"spec": {"unschedulable": true}}`)}))
+	c := Cluster{core: e.core, editor: e}
+	must.Do(t, c.delete(t.Context(), "Node/deleted"))
+	must.Do(t, c.patch(t.Context(), &scenario.Patch{Object: "Node/patched", Merge: scenario.Raw(`{"spec": {"unschedulable": true}}`)}))
 	must.Do(t, e.restore(t.Context(), "backup"))
 	if nodes := mco.All[*corev1.Node](e.cache.Objects()); len(nodes) != 2 || nodes[0].Name != "deleted" || nodes[1].Spec.Unschedulable {
 		t.Errorf("got %v", nodes)

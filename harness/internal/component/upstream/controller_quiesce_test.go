@@ -74,7 +74,7 @@ func TestWhatIsWaitedFor(t *testing.T) {
 		cluster.node.ResourceVersion = "2"
 		test.change(cluster)
 		c.observe(cluster.objects(), 0, now)
-		pending, until := c.outstanding(cluster.objects())
+		pending, until := c.outstanding(cluster.objects(), false)
 		if got := strings.Join(pending, "; "); (got == "") != (test.pending == "") || !strings.Contains(got, test.pending) || until.After(now) != test.quiet {
 			t.Errorf("%s: pending %q and quiet until %v, want %q and a quiet period: %t", name, got, until, test.pending, test.quiet)
 		}

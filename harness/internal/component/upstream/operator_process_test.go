@@ -49,7 +49,7 @@ func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
 		o.observe(mco.Objects{status}, 0, now)
 		o.log.tracker.Read(`Finished syncing operator "key"`, now)
 		o.log.tracker.Read(`Started syncing operator "key"`, now.Add(time.Millisecond))
-		return o.outstanding(mco.Objects{status}, now)
+		return o.outstanding(mco.Objects{status}, false, now)
 	}
 	for range 2 * passesToRecover {
 		if pending := pass(configv1.ConditionFalse); pending != "" {
@@ -63,5 +63,26 @@ func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
 	}
 	if pending := pass(configv1.ConditionTrue); pending != "" {
 		t.Errorf("a lasting failure is waited for: %s", pending)
+	}
+}
+
+func TestAStepWaitsForTheOperatorsLastPass(t *testing.T) {
+	o, now := &operatorProcess{program: program{log: newProgramLog(synclog.Operator())}}, time.Unix(1e9, 0)
+	status := &configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: mco.ClusterOperatorName}}
+	status.Status.Conditions = []configv1.ClusterOperatorStatusCondition{
+		{Type: configv1.OperatorAvailable, Status: configv1.ConditionTrue}, {Type: configv1.OperatorDegraded, Status: configv1.ConditionFalse},
+	}
+	objects := mco.Objects{status}
+	o.observe(objects, 0, now)
+	for _, line := range []string{"Started", "Finished", "Started"} {
+		o.log.tracker.Read(line+` syncing operator "key"`, now.Add(time.Second))
+	}
+	now = now.Add(time.Minute)
+	if o.outstanding(objects, false, now) != "" || o.outstanding(objects, true, now) == "" {
+		t.Error("a pass that is under way must hold up a step, and nothing else")
+	}
+	o.log.tracker.Read(`Finished syncing operator "key"`, now)
+	if pending := o.outstanding(objects, true, now.Add(2*synclog.Lag)); pending != "" {
+		t.Errorf("an idle operator is waited for: %s", pending)
 	}
 }

@@ -121,9 +121,17 @@ func (u usage) refusal(object client.Object) string {
 			last = state
 		}
 	}
-	verdict, _ := fieldText(last, &scenario.ObjectCheck{Field: ".status.conditions[-1:]['type','message']"}, true)
-	reason, refused := strings.CutPrefix(verdict, "Failure ")
-	return unless(!refused, "the controller refused it: %s", reason)
+	switch last := last.(type) {
+	case *mcfgv1.KubeletConfig:
+		if n := len(last.Status.Conditions); n > 0 && last.Status.Conditions[n-1].Type == mcfgv1.KubeletConfigFailure {
+			return "the controller refused it: " + last.Status.Conditions[n-1].Message
+		}
+	case *mcfgv1.ContainerRuntimeConfig:
+		if n := len(last.Status.Conditions); n > 0 && last.Status.Conditions[n-1].Type == mcfgv1.ContainerRuntimeConfigFailure {
+			return "the controller refused it: " + last.Status.Conditions[n-1].Message
+		}
+	}
+	return ""
 }
 
 func (u usage) idleRole(node *corev1.Node, pools []*mcfgv1.MachineConfigPool) string {

@@ -57,6 +57,27 @@ func TestWhatIsGoneCanStillBeChecked(t *testing.T) {
 	}
 }
 
+func TestSinceLeavesOutWhatCameBefore(t *testing.T) {
+	setup := rolledOut + "  - {name: calm, hold: rollout}\n  - delete: MachineConfig/extra\n  - {name: last, resume: rollout}\n"
+	rec := play(t, setup)
+	for check, want := range map[string]bool{
+		"since: calm, once: {object: {name: MachineConfig/extra}}":                                  true,
+		"since: last, once: {object: {name: MachineConfig/extra}}":                                  false,
+		"since: last, never: {object: {name: MachineConfig/extra}}":                                 true,
+		"since: last, never: {nodes: {state: Working}}":                                             false,
+		"since: calm, log: {matches: 'worker: now targeting', count: 1}":                            true,
+		"since: last, not: {log: {matches: 'worker: now targeting'}}":                               true,
+		"since: last, object: {name: Node/*, count: 3}":                                             true,
+		"object: {name: Node/*, count: 6}":                                                          true,
+		"object: {name: Node/*, field: '{.kind} {.metadata.name}', matches: Node worker, count: 3}": true,
+		"object: {name: MachineConfig/xetra*, count: 0}":                                            false,
+	} {
+		if failures := expect.Judge(newCase(t, setup, "{"+check+"}"), rec); (len(failures) == 0) != want {
+			t.Errorf("%s: want it to hold: %t, got %+v", check, want, failures)
+		}
+	}
+}
+
 func TestACheckThatCouldNotFailIsRefused(t *testing.T) {
 	for check, want := range map[string]string{
 		"nodes: {state: }":                     "state has no value",
@@ -83,7 +104,10 @@ func TestACheckThatCouldNotFailIsRefused(t *testing.T) {
 		"not: {drift: {input: FeatureGate}}":                    "Kind/name",
 
 		"object: {name: Node/wroker-0, absent: true}":                                            "worker-0",
-		"object: {name: 'MachineConfig/99-*', absent: true}":                                     "not a pattern",
+		"object: {name: 'MachineConfig/99-[', absent: true}":                                     "neither a name nor a shell pattern",
+		"object: {name: MachineConfigNode/worker-0, absent: true}":                               "add requires: mco",
+		"requests: {from: operator, resource: nodes, count: 0}":                                  "add requires: mco",
+		"{since: nothing, never: {nodes: {state: Degraded}}}":                                    "earlier step",
 		"object: {name: MachineConfig/$(pool.worker.tagret), absent: true}":                      "are filled in",
 		"not: {object: {name: Node/worker-0, field: .kind, equals: $(pool.worker.tagret)}}":      "are filled in",
 		"not: {nodes: {reason: $(pool.worker.target)}}":                                          "could never match",

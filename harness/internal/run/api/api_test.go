@@ -168,8 +168,8 @@ func TestAnExpiredWatchListsAgain(t *testing.T) {
 		cache.inbox.mu.Lock()
 		defer cache.inbox.mu.Unlock()
 		return slices.ContainsFunc(cache.inbox.events, func(event watch.Event) bool {
-			_, relisted := event.Object.(*mcfgv1.MachineConfigPoolList)
-			return relisted || event.Type == watch.Error
+			list, _ := event.Object.(listing)
+			return list.kind == mco.KindOf(&mcfgv1.MachineConfigPool{}) || event.Type == watch.Error
 		})
 	})
 	ours, theirs := newPool("ours"), newPool("theirs")
@@ -235,6 +235,7 @@ func TestObjectsAreDatedByTheRunsClock(t *testing.T) {
 	ours.Spec.Paused = true
 	must.Do(t, cache.Client().Update(ctx, ours))
 	must.Do(t, remote.Create(ctx, theirs))
+	cache.followed = remote.Sources()
 	_, err := cache.Relist(ctx)
 	must.Do(t, err)
 	wantAge("the writer's copy", ours, time.Hour)
