@@ -168,7 +168,7 @@ func TestTheFeatureGateBugNeedsItsManifest(t *testing.T) {
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {
-	commands := strings.Fields("check doctor explain explore gate lint list merge new render run schema setup version")
+	commands := strings.Fields("check doctor explain explore gate lint list merge new render run schema setup show version")
 	help := string(mcosim(t, 0, "--help"))
 	for _, command := range commands {
 		if !strings.Contains(help, "\n  "+command+" ") || !bytes.Contains(mcosim(t, 0, command, "--help"), []byte("Examples:")) {

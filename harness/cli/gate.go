@@ -22,10 +22,11 @@ import (
 
 func (a *app) gateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "gate FOLDER [NAME|FILE...]",
+		Use:   "gate FOLDER [NAME|FILE|FOLDER...]",
 		Short: "Judge a build of the Machine Config Operator by every known bug",
 		Long: `Gate plays a plain install on the real programs in FOLDER, and then each known bug and parity. It
-says which are guarded, regressed, unstable, open or unjudged. Names narrow it to those scenarios.
+says which are guarded, regressed, unstable, open or unjudged. Further arguments narrow it to those
+scenarios: shipped ones by name, files, or folders of files.
 
 Exit codes: 1 something has regressed; 4 a case is unstable, a log is not understood, or a
 scenario that was named is unjudged.`,

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
-	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -24,7 +21,7 @@ type lintReport struct {
 
 func (a *app) lintCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "lint FILE...",
+		Use:   "lint FILE|FOLDER...",
 		Short: "Find every mistake in scenario files",
 		Long: `Lint reports all mistakes at once, each with its file, its line and what to do.
 It plays each variant in memory, to find the inputs that have no effect.
@@ -48,25 +45,14 @@ A folder stands for the YAML and JSON files in it. It exits 2 if there are any.`
 }
 
 func (r *lintReport) addPath(ctx context.Context, path string) {
-	entries, err := os.ReadDir(path)
+	files, err := suite.FilesAt(path)
 	if err != nil {
-		r.addFile(ctx, path) // which says what is wrong, if it is no file either
-		return
+		r.Problems = append(r.Problems, scenario.Problem{File: path, Message: err.Error()})
 	}
-	before := r.Files
-	for _, entry := range entries {
-		if !entry.IsDir() && manifest.HasExtension(entry.Name()) {
-			r.addFile(ctx, filepath.Join(path, entry.Name()))
-		}
+	for _, file := range files {
+		r.Files++
+		r.Problems = append(r.Problems, suite.Lint(ctx, file)...)
 	}
-	if r.Files == before {
-		r.Problems = append(r.Problems, scenario.Problem{File: path, Message: "the folder has no YAML or JSON file"})
-	}
-}
-
-func (r *lintReport) addFile(ctx context.Context, file string) {
-	r.Files++
-	r.Problems = append(r.Problems, suite.Lint(ctx, file)...)
 }
 
 func (r *lintReport) print(w io.Writer, color bool) error {

@@ -41,7 +41,7 @@ func refuseEmptyBuild(command *cobra.Command, _ []string) error {
 
 // addBuildFlags adds those that gate has too, which takes the folder as an argument.
 func addBuildFlags(command *cobra.Command, o *upstream.Options) {
-	command.Flags().StringSliceVar(&o.Real, "real", nil, "the `components` to take from the build (default: all)")
+	command.Flags().StringSliceVar(&o.Real, "real", nil, "the `components` to take from the build: "+strings.Join(component.Names(), ", ")+" (default: all)")
 	command.Flags().StringVar(&o.Templates, "mco-templates", "", "the templates `folder` of the build's commit, if it is elsewhere")
 	complete(command, "real", component.Names())
 	cobra.CheckErr(command.MarkFlagDirname("mco-templates"))

@@ -130,6 +130,9 @@ func answerForBuild(w io.Writer, results []result.Result) error {
 	text.WriteString("\nDoes this build show the bug?\n")
 	for _, r := range results {
 		answer := answers[r.Outcome]
+		if r.ShowsBug {
+			answer = answers[result.Reproduces] // a bug that passes by its steps' checks may leave a healthy cluster
+		}
 		if r.Unjudged != "" {
 			answer = "unjudged, since " + r.Unjudged
 		}

@@ -21,6 +21,7 @@ Exit codes: 0 all is well; 1 a failed expectation, drift or a finding; 2 bad inp
 		a.upCommand(),
 		a.gateCommand(),
 		a.listCommand(),
+		a.showCommand(),
 		a.exploreCommand(),
 		a.setupCommand(),
 		a.doctorCommand(),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"slices"
 	"strings"
 	"sync"
@@ -35,11 +36,11 @@ type runCommand struct {
 func (a *app) runCommand() *cobra.Command {
 	r := &runCommand{app: a}
 	command := &cobra.Command{
-		Use:   "run NAME|FILE...",
+		Use:   "run NAME|FILE|FOLDER...",
 		Short: "Run scenarios and check their expectations",
 		Example: `  mcosim run featuregate-day0
   mcosim run featuregate-day0 --variant bug --keep
-  mcosim run my-bug.yaml --backend memory
+  mcosim run my-bug.yaml my-scenarios/ --backend memory
   mcosim run parity --mco ~/src/machine-config-operator
   mcosim run --all --platform all --nodes process --junit junit.xml --html report.html`,
 		ValidArgsFunction: cobra.FixedCompletions(a.catalog.Names(), cobra.ShellCompDirectiveDefault),
@@ -48,7 +49,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&r.all, "all", false, "run every shipped scenario")
 	flags.StringVar(&r.selection.Variant, "variant", "", "run only this variant")
-	flags.StringVar(&r.selection.Platform, "platform", "", "a platform, or all (default: the one in the bug's report)")
+	flags.StringVar(&r.selection.Platform, "platform", "", strings.Join(mco.Platforms(), ", ")+", or all (default: the one in the bug's report)")
 	addReleaseFlag(command, &r.selection.Release, "replace each variant's release, keeping its values (with --mco, default: the binary's)")
 	flags.StringVar(&r.options.Backend, "backend", suite.Envtest, "the API: "+strings.Join(suite.Backends(), ", "))
 	flags.StringVar(&r.options.Nodes, "nodes", nodes.Auto, "where nodes run: "+strings.Join(nodes.Names(), ", "))
@@ -86,7 +87,7 @@ func (r *runCommand) run(ctx context.Context, names []string) (err error) {
 	if r.options.Keep && r.jobs > 1 {
 		return exit.BadInput.Errorf("--keep holds one cluster, so it cannot go with --jobs")
 	}
-	r.options.Progress = r.stderr
+	r.options.Progress, r.options.Stages = r.stderr, log.New(r.stderr, "", 0)
 	r.options.Timelines = r.reports.html != ""
 	r.mco.Release, r.mco.Nodes, r.mco.OnKind = r.selection.Release, r.options.Nodes, r.options.Backend == suite.Kind
 	selected, err := r.choose(names)

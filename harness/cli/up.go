@@ -49,7 +49,7 @@ With a command, run it with KUBECONFIG set, take the cluster down, and exit with
 	}
 	flags := u.command.Flags()
 	flags.StringVar(&u.install.Variant, "variant", "", "the scenario's variant (default: its last)")
-	flags.StringVar(&u.install.Platform, "platform", "", "the platform (default: the scenario's, or aws)")
+	flags.StringVar(&u.install.Platform, "platform", "", strings.Join(mco.Platforms(), ", ")+" (default: the scenario's, or aws)")
 	addReleaseFlag(u.command, &u.install.Release, "the release (default: the build's, the scenario's, or the newest)")
 	addCountFlag(u.command, "masters", 1, &u.install.Masters)
 	addCountFlag(u.command, "workers", 0, &u.install.Workers)

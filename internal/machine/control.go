@@ -99,6 +99,9 @@ func ProgramOf(p *release.Profile) *Program {
 	return &Program{Release: p.Daemon()}
 }
 
+// CallPrefix starts the line that a machine logs for each command of a real daemon.
+const CallPrefix = "$ "
+
 // StepResult says what a step did and what the machine waits for.
 type StepResult struct {
 	// Next names the step that the next call will run. A step that waits names itself.
@@ -106,6 +109,8 @@ type StepResult struct {
 	Wait  Wait          `json:"wait"`
 	After time.Duration `json:"after,omitempty"`
 	Log   []string      `json:"log,omitempty"`
+	// Errors has the indexes of the lines of Log that are errors.
+	Errors []int `json:"errors,omitempty"`
 	// Refused has what the host could not do for the daemon of a standing cluster.
 	Refused []string `json:"refused,omitempty"`
 	// Progressed says that the step left a lasting change on the disk. A step

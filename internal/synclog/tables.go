@@ -141,6 +141,9 @@ func (l Line) Noise() bool {
 	return slices.Contains([]Event{Routine, Queued, SyncStarted, SyncEnded, SyncSucceeded}, l.Event)
 }
 
+// IsError reports whether the line was logged as an error, or as fatal.
+func (l Line) IsError() bool { return l.Severity == "E" || l.Severity == "F" }
+
 // part tells a program's controllers apart by the first word of their files' names.
 func (l Line) part() string {
 	part, _, _ := strings.Cut(strings.TrimSuffix(l.File, ".go"), "_")

@@ -24,8 +24,9 @@ type Host interface {
 	BootID() string
 	BootImage() *release.BootImage
 	FIPS() bool
-	// Logf writes to the journal.
+	// Logf and LogErrorf write to the journal.
 	Logf(format string, args ...any)
+	LogErrorf(format string, args ...any)
 
 	ReadFile(path string) (file machine.File, exists bool)
 	WriteFile(path string, file machine.File) error

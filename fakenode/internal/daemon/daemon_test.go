@@ -39,6 +39,7 @@ func (*bareHost) Rand() *rand.Rand                { return nil }
 func (*bareHost) BootID() string                  { return "this boot" }
 func (*bareHost) BootImage() *release.BootImage   { return &release.BootImage{} }
 func (*bareHost) FIPS() bool                      { return false }
+func (*bareHost) LogErrorf(string, ...any)        {}
 func (*bareHost) Logf(string, ...any)             {}
 func (*bareHost) TakeEdited() []string            { return nil }
 func (*bareHost) Delivered() []string             { return nil }

@@ -57,7 +57,7 @@ func (d *Daemon) drainItself(ctx context.Context) (time.Duration, error) {
 		return progress.nextTry.Sub(d.host.Now()), nil
 	}
 	progress.tries++
-	d.host.Logf("Draining failed with: %v, retrying", err)
+	d.host.LogErrorf("Draining failed with: %v, retrying", err)
 	wait := time.Minute
 	switch {
 	case d.release.Node.Update.Drain == release.DrainFiveTries && progress.tries >= drainTries:

@@ -160,7 +160,7 @@ func (d *Daemon) unexpectedState(expected *mcfgv1.MachineConfig, detail error) e
 	if d.release.Node.Messages.ValidationDetail {
 		return fmt.Errorf("unexpected on-disk state validating against %s: %w", expected.Name, detail)
 	}
-	d.host.Logf("%v", detail)
+	d.host.LogErrorf("%v", detail)
 	return fmt.Errorf("unexpected on-disk state validating against %s", expected.Name)
 }
 

@@ -131,7 +131,7 @@ func (d *Daemon) degrade(ctx context.Context, cause error) machine.StepResult {
 	if errors.As(cause, &unreconcilableError{}) {
 		state = mco.StateUnreconcilable
 	}
-	d.host.Logf("Marking %s due to: %v", state, cause)
+	d.host.LogErrorf("Marking %s due to: %v", state, cause)
 	annotations := map[string]string{mco.State: state}
 	if reason := cause.Error(); d.release.Node.Messages.Reason {
 		annotations[mco.Reason] = strings.ToValidUTF8(reason[:min(len(reason), maxReasonLength)], "")
@@ -141,7 +141,7 @@ func (d *Daemon) degrade(ctx context.Context, cause error) machine.StepResult {
 		err = d.annotate(ctx, annotations)
 	}
 	if err != nil {
-		d.host.Logf("Error setting %s annotation for node %s: %v", state, d.host.Name(), err)
+		d.host.LogErrorf("Error setting %s annotation for node %s: %v", state, d.host.Name(), err)
 	}
 	if d.checked || d.step == machine.StepSync {
 		return d.failures.Retry(machine.StepSync)

@@ -93,7 +93,7 @@ func (d *Daemon) runKargs(change ostree.ArgsChange) error {
 	if _, refused := errors.AsType[ostree.Refusal](err); !refused {
 		return fmt.Errorf("error running rpm-ostree kargs: %w", err)
 	}
-	d.host.Logf("rpm-ostree: error: %v", err)
+	d.host.LogErrorf("rpm-ostree: error: %v", err)
 	if d.release.Node.Messages.ToolOutput {
 		return fmt.Errorf("error running rpm-ostree kargs %s: error: %w\n: exit status 1", flags, err)
 	}

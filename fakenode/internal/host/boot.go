@@ -111,6 +111,7 @@ func (b *Boot) Step(ctx context.Context, request machine.StepRequest) (machine.S
 		result.Underway, result.Working = false, false
 	}
 	log := h.flushJournal()
+	result.Errors, h.errorLines = h.errorLines, nil
 	if err := b.fault(); err != nil {
 		return machine.StepResult{}, err
 	}
@@ -153,11 +154,11 @@ func (b *Boot) fault() error {
 // halt ends a boot that cannot go on, as a failed unit does that all else needs.
 func (b *Boot) halt(err error) machine.StepResult {
 	b.stopProcess()
-	b.host.Logf("Boot stopped at %s: %v", b.last.Next, err)
+	b.host.LogErrorf("Boot stopped at %s: %v", b.last.Next, err)
 	return machine.StepResult{Next: machine.StepBoot, Wait: machine.WaitHalted}
 }
 
 func (b *Boot) tryAgain(err error) machine.StepResult {
-	b.host.Logf("Will retry %s: %v", b.last.Next, err)
+	b.host.LogErrorf("Will retry %s: %v", b.last.Next, err)
 	return b.failures.Retry(b.last.Next)
 }

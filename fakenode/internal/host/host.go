@@ -38,6 +38,8 @@ type Host struct {
 	// journal, refused and progressed belong to the running step.
 	journal, refused []string
 	progressed       bool
+	// errorLines has the indexes of the errors in journal.
+	errorLines []int
 }
 
 // Name is that of the machine and its Node.

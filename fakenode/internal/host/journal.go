@@ -11,6 +11,12 @@ func (h *Host) Logf(format string, args ...any) {
 	h.journal = append(h.journal, fmt.Sprintf(format, args...))
 }
 
+// LogErrorf writes an error to the journal.
+func (h *Host) LogErrorf(format string, args ...any) {
+	h.errorLines = append(h.errorLines, len(h.journal))
+	h.Logf(format, args...)
+}
+
 // flushJournal stores and returns what the running step has logged.
 func (h *Host) flushJournal() []string {
 	lines := h.journal

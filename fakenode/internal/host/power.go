@@ -70,6 +70,6 @@ func (b *Boot) loseStaged(err error) machine.StepResult {
 	b.stopProcess()
 	b.host.state.FinalizeErrors = map[uint64]string{b.host.state.Boots: err.Error()}
 	b.host.saveState()
-	b.host.Logf("ostree-finalize-staged.service failed: %v", err)
+	b.host.LogErrorf("ostree-finalize-staged.service failed: %v", err)
 	return machine.StepResult{Next: machine.StepBoot, Wait: machine.WaitReboot, After: restartTime}
 }

@@ -82,7 +82,7 @@ func (b *Boot) stepDaemon(ctx context.Context, injected error) machine.StepResul
 	result, err := b.process.Step(ctx, b.last.Next, injected)
 	switch {
 	case errors.Is(err, ErrExited):
-		b.host.Logf("%v", err)
+		b.host.LogErrorf("%v", err)
 		return b.failures.Retry(machine.StepAwaitDaemon)
 	case result.Underway && !result.Working && !b.host.shuttingDown && outdated():
 		return machine.Then(machine.StepAwaitDaemon)

@@ -231,13 +231,20 @@ func (p *Process) readLog(l *launch, output io.Reader) {
 	})
 }
 
+func (p *Process) logger(isError bool) func(format string, args ...any) {
+	if isError {
+		return p.machine.LogErrorf
+	}
+	return p.machine.Logf
+}
+
 // noShim is how Go says that a command does not exist. Its arguments are lost by then.
 var noShim = regexp.MustCompile(`exec: "[^"]+": executable file not found|fork/exec \S+: no such file`)
 
 func (p *Process) noteLine(text string) {
 	line := p.log.Read(text, time.Now())
 	if !line.Noise() && text != "" && (line.File != "reflector.go" || line.Severity != "I") {
-		p.machine.Logf("%s", line.Message)
+		p.logger(line.IsError())("%s", line.Message)
 		if p.machine.Standing() {
 			p.root.Signal() // a user may be following the log
 		}

@@ -129,7 +129,7 @@ func (p *Process) carryOut(b *boundary, injected error) {
 	}
 	b.call = nil
 	if len(call.Args) > 1 || call.Args[0] != "logger" {
-		p.machine.Logf("$ %s", shim.CommandLine(*call))
+		p.machine.Logf("%s%s", machine.CallPrefix, shim.CommandLine(*call))
 	}
 	var err error
 	if injected != nil {
@@ -138,7 +138,7 @@ func (p *Process) carryOut(b *boundary, injected error) {
 		b.reply, err = shim.Run(p.machine, *call)
 	}
 	if b.reply.Stderr != "" {
-		p.machine.Logf("%s: %s", call.Args[0], strings.TrimSpace(b.reply.Stderr))
+		p.logger(b.reply.Code != 0)("%s: %s", call.Args[0], strings.TrimSpace(b.reply.Stderr))
 	}
 	p.fail(err)
 }

@@ -80,8 +80,8 @@ type BootstrapHost struct {
 	Extras  render.Extras
 	Rand    *rand.Rand
 	// NodeKubeconfig is what the server hands to machines.
-	NodeKubeconfig []byte
-	Logger         func(actor string) Logf
+	NodeKubeconfig      []byte
+	Logger, ErrorLogger func(actor string) Logf
 
 	// Files are the installer's, and the operator adds its own.
 	Files []manifest.File
@@ -141,7 +141,7 @@ type Cluster struct {
 	Workloads bool
 	// Kubeconfig is an administrator's, and NodeKubeconfig is what the server hands to machines.
 	Kubeconfig, NodeKubeconfig []byte
-	Logger                     func(actor string) Logf
+	Logger, ErrorLogger        func(actor string) Logf
 
 	// Schedule has the run's scheduler call some controllers. To restart one, it builds them again.
 	Schedule func(build func() ([]mco.Controller, error)) error

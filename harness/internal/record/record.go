@@ -3,6 +3,7 @@
 package record
 
 import (
+	"strings"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -21,6 +22,8 @@ type Record struct {
 	Timeline []Entry
 	// Requests are those of real programs, in the order of their end. They are known only with a real operator.
 	Requests []Request
+	// Installed is the API as the install left it, before any day-2 step. It has no machines.
+	Installed State
 	// Checkpoints has the state at each expect step, in order.
 	Checkpoints []State
 	// Final is the state at the end.
@@ -85,10 +88,17 @@ type Entry struct {
 	Type  EntryType
 	// Message is one line for people.
 	Message string
+	// IsError says that a Log was logged as an error.
+	IsError bool
 	// Name is that of a Step, if the scenario gives it one.
 	Name string
 	// Before and After are set for a Change: nil for a creation and a deletion.
 	Before, After client.Object
+}
+
+// IsAction reports whether the entry is a step that does something. One that waits or expects only looks on.
+func (e Entry) IsAction() bool {
+	return e.Type == Step && !strings.HasPrefix(e.Message, "wait ") && !strings.HasPrefix(e.Message, "expect ")
 }
 
 // Actors that are neither a machine nor a controller.

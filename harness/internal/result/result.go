@@ -80,10 +80,14 @@ type Result struct {
 	Subject Subject `json:"subject"`
 	// Components is absent from the reports of the first release.
 	Components Components `json:"components,omitzero"`
-	Seed       uint64     `json:"seed"`
-	Passed     bool       `json:"passed"`
-	Seconds    float64    `json:"seconds"`
-	Outcome    Outcome    `json:"outcome"`
+	// Build names the real programs, with their version and commit.
+	Build   string  `json:"build,omitempty"`
+	Seed    uint64  `json:"seed"`
+	Passed  bool    `json:"passed"`
+	Seconds float64 `json:"seconds"`
+	Outcome Outcome `json:"outcome"`
+	// ShowsBug says that the scenario's bug showed. A case that is Degraded by design has the outcome Reproduces without it.
+	ShowsBug bool `json:"showsBug,omitempty"`
 	// Reboots is the total over all machines, first boots aside.
 	Reboots int `json:"reboots"`
 	// Conditions are the ClusterOperator's at the end.
@@ -103,8 +107,9 @@ type Result struct {
 	Unstable []Failure `json:"unstable,omitempty"`
 	// Artifacts is the folder in which the record was kept, if it was.
 	Artifacts string `json:"artifacts,omitempty"`
-	// Timeline is filled in only for reports that draw it.
+	// Timeline and Source, the scenario's masked text, are filled in only for reports that show them.
 	Timeline []Event `json:"timeline,omitempty"`
+	Source   string  `json:"source,omitempty"`
 }
 
 // Clean reports whether the case passed at the first try.
@@ -230,14 +235,24 @@ type Failure struct {
 	// Where is the scenario's file and line.
 	Where  string `json:"where"`
 	Wanted string `json:"wanted"`
-	Got    string `json:"got"`
+	// Got is a few lines. GotInFull is set if they leave something out.
+	Got       string `json:"got"`
+	GotInFull string `json:"gotInFull,omitempty"`
+	// Errors are those that were logged during the step that led to the failure, and Calls
+	// the commands that real daemons ran in that step on the nodes that it names. Both are abridged.
+	Errors []string `json:"errors,omitempty"`
+	Calls  []string `json:"calls,omitempty"`
 }
 
 // Event is one entry of a run's timeline.
 type Event struct {
 	// Seconds is the virtual time since the install began.
-	Seconds float64          `json:"seconds"`
-	Actor   string           `json:"actor"`
-	Type    record.EntryType `json:"type"`
-	Message string           `json:"message"`
+	Seconds float64 `json:"seconds"`
+	// RealSeconds is the real time since then. It is absent for the model.
+	RealSeconds float64          `json:"realSeconds,omitempty"`
+	Actor       string           `json:"actor"`
+	Type        record.EntryType `json:"type"`
+	Message     string           `json:"message"`
+	// IsError says that the message was logged as an error.
+	IsError bool `json:"isError,omitempty"`
 }

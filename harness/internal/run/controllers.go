@@ -143,7 +143,7 @@ func (cs *controllers) reconcile(ctx context.Context, k *controller, key string)
 	}
 	if failure != nil {
 		k.failure = fmt.Sprintf("Error syncing %s: %v", key, failure)
-		cs.recorder.logf("%s", k.failure)
+		cs.recorder.errorLogger(k.actor.Name)("%s", k.failure)
 		k.backOffs[key] = min(max(firstBackOff, 2*k.backOffs[key]), maxBackOff)
 		cs.scheduler.Retry(k.actor, key, k.backOffs[key])
 	} else {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -153,8 +154,8 @@ func (f *fleet) step(ctx context.Context, m *member) error {
 	for _, refusal := range done.Refused {
 		f.report(fmt.Errorf("machine %s: %s", name, refusal))
 	}
-	for _, line := range done.Log {
-		f.recorder.add(record.Entry{Actor: name, Type: record.Log, Message: line})
+	for i, line := range done.Log {
+		f.recorder.add(record.Entry{Actor: name, Type: record.Log, Message: line, IsError: slices.Contains(done.Errors, i)})
 	}
 	if done.Progressed {
 		f.scheduler.Changed("the disk of " + name)

@@ -30,9 +30,11 @@ const (
 
 // install tells the story of day 0.
 func (c *Cluster) install(ctx context.Context) error {
+	c.announce("bootstrap")
 	if err := c.bootstrap(ctx); err != nil || c.recorder.Bootstrap.Error != "" {
 		return err
 	}
+	c.announce("install")
 	workersAt := bootstrapPhase + workerDelay
 	if c.plan.EarlyWorkers {
 		workersAt = 0
@@ -99,7 +101,7 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 	cluster := &component.Cluster{
 		Env:     mco.Env{Client: c.cache.Client(), Clock: c.scheduler, Rand: c.rand, Logf: c.recorder.logf},
 		Profile: set.InCluster(p), Extras: c.plan.Extras, Workloads: set.Describe().Needs.Workloads,
-		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger,
+		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, ErrorLogger: c.recorder.errorLogger,
 
 		Schedule: c.controllers.add, Track: c.pacer.track,
 		Serve: func(server http.Handler) { c.server = server },
@@ -156,7 +158,7 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 		return exit.BadInput.Wrap(err)
 	}
 	host := &component.BootstrapHost{
-		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, Files: files,
+		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, ErrorLogger: c.recorder.errorLogger, Files: files,
 		Cluster: slices.Clone(c.plan.Assets.Cluster),
 		Defer:   func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
 	}
@@ -176,7 +178,7 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 	}
 	c.recorder.Bootstrap = record.Bootstrap{Inputs: out.Inputs, Files: out.Files, Sources: out.Sources, Rendered: renderedByPool(out)}
 	if refused {
-		log("%v", refusal)
+		c.recorder.errorLogger(record.ActorBootstrap)("%v", refusal)
 		c.recorder.Bootstrap.Error = refusal.Error()
 	}
 	c.plan.Assets.Cluster = host.Cluster

@@ -64,6 +64,12 @@ func (r *recorder) logger(actor string) component.Logf {
 	}
 }
 
+func (r *recorder) errorLogger(actor string) component.Logf {
+	return func(format string, args ...any) {
+		r.add(record.Entry{Actor: actor, Type: record.Log, Message: fmt.Sprintf(format, args...), IsError: true})
+	}
+}
+
 func (r *recorder) logf(format string, args ...any) { r.logger(r.actor)(format, args...) }
 
 // endOfLog is for the end of an error message.

@@ -46,6 +46,8 @@ type Environment struct {
 	EnforcesBudgets bool
 	// Timeout is the wall-clock time after which a run counts as hung.
 	Timeout time.Duration
+	// Announce, if set, is told of each stage as it begins: bootstrap, the install, and each step.
+	Announce func(stage string)
 }
 
 // APIServer is what a run needs of a control plane.
@@ -147,6 +149,7 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 	}
 	err := c.install(ctx)
 	if err == nil && c.recorder.Bootstrap.Error == "" {
+		c.recorder.Installed = c.apiState()
 		err = c.runSteps(ctx, c.plan.Steps)
 	}
 	if err == nil {
@@ -173,6 +176,12 @@ func (c *Cluster) Play(ctx context.Context) (*record.Record, error) {
 		rec.InPassing = rec.RenderedInPassing()
 	}
 	return rec, nil
+}
+
+func (c *Cluster) announce(stage string) {
+	if c.env.Announce != nil {
+		c.env.Announce(stage)
+	}
 }
 
 var errHung = errors.New("hung")

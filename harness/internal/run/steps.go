@@ -72,6 +72,7 @@ func (c *Cluster) begin(ctx context.Context, step scenario.Step) error {
 func (c *Cluster) mark(ctx context.Context, step scenario.Step) error {
 	err := c.flushAudit(ctx)
 	message := cmp.Or(step.Verb(), "wait") + " at " + step.Where()
+	c.announce(message)
 	c.recorder.add(record.Entry{Actor: record.ActorScenario, Type: record.Step, Name: step.Name, Message: message})
 	return err
 }

@@ -93,6 +93,8 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	if err := d.err(); err != nil {
 		return nil, err
 	}
+	text, _ := manifest.Text(data) // the document was read from it
+	s.text = string(text)
 	return &s, nil
 }
 

@@ -54,7 +54,12 @@ type Scenario struct {
 	// Variants are the cases to run, by name. `bug` shows the failure. `fixed` has the same
 	// inputs and must not drift. `gate` takes the place of `fixed` in `mcosim gate`.
 	Variants map[string]Variant `json:"variants" jsonschema:"required"`
+
+	text string
 }
+
+// Text returns the file that the scenario was read from, in UTF-8 and unmasked.
+func (s *Scenario) Text() string { return s.text }
 
 // Variant is a scenario's setup with some changes, and what must come of it.
 // Its `values` and `install.config` are merged into the scenario's; any other

@@ -5,12 +5,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/exit"
+	"github.com/mcosim/mcosim/internal/manifest"
 	"github.com/mcosim/mcosim/internal/prose"
 )
 
@@ -33,10 +34,46 @@ func (c Catalog) Names() []string {
 // All reads every scenario of the catalog.
 func (c Catalog) All() ([]*scenario.Scenario, error) { return c.Load(c.Names()...) }
 
-// Load reads scenarios, each by its name in the catalog or else by the path of its file.
-func (c Catalog) Load(namesOrFiles ...string) ([]*scenario.Scenario, error) {
+// Text returns the file of one of the catalog's scenarios.
+func (c Catalog) Text(name string) ([]byte, error) {
+	if names := c.Names(); !slices.Contains(names, name) {
+		return nil, prose.Unknown("scenario", name, names)
+	}
+	return fs.ReadFile(c, name+".yaml")
+}
+
+// FilesAt returns the YAML and JSON files of a folder. Any other path stands for itself.
+func FilesAt(path string) (files []string, err error) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return []string{path}, nil //nolint:nilerr // reading the path as a file says what is wrong
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() && manifest.HasExtension(entry.Name()) {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	if files == nil {
+		return nil, errors.New("the folder has no YAML or JSON file")
+	}
+	return files, nil
+}
+
+// Load reads scenarios, each by its name in the catalog or else by the path of its file or folder.
+func (c Catalog) Load(namesOrPaths ...string) ([]*scenario.Scenario, error) {
 	var loaded []*scenario.Scenario
 	var errs []error
+	var namesOrFiles []string
+	shipped := c.Names()
+	for _, name := range namesOrPaths {
+		if slices.Contains(shipped, name) {
+			namesOrFiles = append(namesOrFiles, name)
+		} else if files, err := FilesAt(name); err != nil {
+			errs = append(errs, exit.BadInput.Errorf("%s: %w", name, err))
+		} else {
+			namesOrFiles = append(namesOrFiles, files...)
+		}
+	}
 	for i, name := range namesOrFiles {
 		if slices.Contains(namesOrFiles[:i], name) {
 			continue
@@ -55,16 +92,12 @@ func (c Catalog) Load(namesOrFiles ...string) ([]*scenario.Scenario, error) {
 }
 
 func (c Catalog) load(name string) (*scenario.Scenario, error) {
-	names := c.Names()
-	if slices.Contains(names, name) {
-		data, err := fs.ReadFile(c, name+".yaml")
-		if err != nil {
-			return nil, err
-		}
+	data, err := c.Text(name)
+	if err == nil {
 		return scenario.Parse("scenarios/"+name+".yaml", data)
 	}
-	if _, err := os.Stat(name); err != nil && path.Ext(name) == "" && !strings.Contains(name, "/") {
-		return nil, prose.Unknown("scenario", name, names)
+	if _, absent := os.Stat(name); absent != nil && filepath.Ext(name) == "" && !strings.Contains(name, "/") {
+		return nil, err
 	}
 	return ReadFile(name)
 }

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"io"
+	"log"
 	"slices"
 	"time"
 
@@ -40,12 +41,14 @@ type Options struct {
 	Artifacts, Failures string
 	// NoRecords drops the records of failures too.
 	NoRecords bool
-	// Timelines fills in Result.Timeline.
+	// Timelines fills in Result.Timeline and Result.Source.
 	Timelines bool
 	// Keep leaves a case's cluster up after its run, for Stand.
 	Keep bool
 	// Progress gets a line for each slow step. It may be nil.
 	Progress io.Writer
+	// Stages gets a line as a real build begins each stage of a case. It may be nil.
+	Stages *log.Logger
 }
 
 // realBuildTimeout allows for a real daemon, which takes half a minute for each update of a node.

@@ -15,6 +15,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/run"
 	"github.com/mcosim/mcosim/harness/internal/run/api"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
+	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
@@ -23,6 +24,12 @@ import (
 func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, error) {
 	began := time.Now()
 	resolved := h.options.Resolve(c)
+	if h.options.Stages != nil && h.options.Components.Describe().Real != nil {
+		// Each line names its case, since several may run side by side.
+		h.env.Announce = func(stage string) {
+			h.options.Stages.Printf("%5.0fs %s  %s", time.Since(began).Seconds(), c.ID, stage)
+		}
+	}
 	r, err := h.verdict(ctx, resolved.Case)
 	if err != nil {
 		r = result.Result{Outcome: result.NoVerdict, Failures: []result.Failure{{Where: c.Where(), Wanted: "a verdict", Got: err.Error()}}}
@@ -33,7 +40,7 @@ func (h *Harness) Run(ctx context.Context, c scenario.Case) (result.Result, erro
 		r.Moved, r.Dropped, r.Relaxed = resolved.Moved, resolved.Dropped, append([]string{}, resolved.Relaxed...)
 	}
 	r.Subject, r.Backend, r.Nodes, r.Seed = r.Components.Subject(), h.options.Backend, h.env.Nodes.Name(), h.options.Seed
-	r.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	r.Build, r.Seconds = h.options.Components.Summary(), time.Since(began).Round(time.Millisecond).Seconds()
 	return r, err
 }
 
@@ -53,7 +60,7 @@ func (h *Harness) verdict(ctx context.Context, c scenario.Case) (result.Result, 
 		r.Unjudged = fmt.Sprintf("the build never met the inputs: the case wanted %s, but %s", rec.Mishaps[0].Wanted, rec.Mishaps[0].Got)
 	}
 	if h.options.Timelines {
-		r.Timeline = report.Events(rec)
+		r.Timeline, r.Source = report.Events(rec), mask.Source(c.Source.Text())
 	}
 	r.Artifacts, err = h.keepRecord(c.ID, r.Passed, rec)
 	return r, err
@@ -100,5 +107,7 @@ func judge(c scenario.Case, rec *record.Record) (result.Result, error) {
 	}
 	mismatch, causes, err := diagnose.Install(rec, rec.Final, mco.Master)
 	r.Mismatch, r.Causes = mismatch, append([]result.Cause{}, causes...)
+	// A variant beside the bug may show it as another drift.
+	r.ShowsBug = r.Passed && c.Role.ShowsBug() || r.Outcome == result.Reproduces && (mismatch != nil || expect.ShowsSignature(c, rec))
 	return r, err
 }

@@ -29,7 +29,7 @@ type outcome struct {
 func (g *gate) try(ctx context.Context, h *suite.Harness, c scenario.Case) outcome {
 	o := g.attempt(ctx, h, c)
 	if first := o; !o.Passed && ctx.Err() == nil && exit.CodeOf(o.err) != exit.CannotTell {
-		got, _, _ := strings.Cut(o.Failures[0].Got, "\n")
+		got := strings.Join(strings.Fields(o.Failures[0].Got), " ")
 		g.mu.Lock()
 		fmt.Fprintf(g.Progress, "        %s failed, and is played again: %.200s\n", c.ID, term.Escape(got))
 		g.mu.Unlock()

@@ -21,8 +21,8 @@ type programLog struct {
 	sync.Mutex
 	tracker *synclog.Tracker
 	partial []byte
-	// unread are the messages that the record lacks, and missing the kinds that have yet to be served.
-	unread  []string
+	// unread are the lines that the record lacks, and missing the kinds that have yet to be served.
+	unread  []synclog.Line
 	missing []*mco.Kind
 }
 
@@ -43,7 +43,7 @@ func (l *programLog) Write(data []byte) (int, error) {
 		line := l.tracker.Read(string(text), time.Now())
 		news = news || line.Event > synclog.Routine
 		if l.partial = rest; !line.Noise() {
-			l.unread = append(l.unread, line.Message)
+			l.unread = append(l.unread, line)
 		}
 		if kind := missingKind(line); kind != nil && l.tracker.AwaitKind(line.Key) {
 			l.missing = append(l.missing, kind)

@@ -32,9 +32,9 @@ import (
 // program is the `start` of a real operator, controller or server in one cluster.
 type program struct {
 	*workspace
-	from  *folder
-	build *build
-	logf  component.Logf
+	from         *folder
+	build        *build
+	logf, errorf component.Logf
 
 	// These are the administrator's.
 	admin      []byte
@@ -61,7 +61,8 @@ type program struct {
 
 // deploy prepares a program for a cluster. Stop it, even after an error.
 func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (err error) {
-	p.from, p.build, p.logf, p.log = from, b, cluster.Logger(b.name), newProgramLog(synclog.Table{})
+	p.logf, p.errorf = cluster.Logger(b.name), cluster.ErrorLogger(b.name)
+	p.from, p.build, p.log = from, b, newProgramLog(synclog.Table{})
 	if p.workspace, err = newWorkspace(cluster.Profile, b.isolated || from.registry != nil); err != nil {
 		return err
 	}
@@ -177,8 +178,12 @@ func (p *program) stalled(owesWork bool, pending ...string) error {
 
 // flushLog records the log on the scheduler's goroutine, which owns the clock.
 func (p *program) flushLog() {
-	for _, message := range take(p.log, &p.log.unread) {
-		p.logf("%s", message)
+	for _, line := range take(p.log, &p.log.unread) {
+		if line.IsError() {
+			p.errorf("%s", line.Message)
+		} else {
+			p.logf("%s", line.Message)
+		}
 	}
 }
 

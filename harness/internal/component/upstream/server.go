@@ -72,7 +72,8 @@ func (s *server) Describe() component.Description {
 
 func (s *server) Bootstrap(ctx context.Context, host *component.BootstrapHost) (err error) {
 	p := &serverProcess{}
-	p.from, p.build, p.logf, p.log = s.from, s.build, host.Logger(record.ActorServer), newProgramLog(synclog.Server())
+	p.logf, p.errorf = host.Logger(record.ActorServer), host.ErrorLogger(record.ActorServer)
+	p.from, p.build, p.log = s.from, s.build, newProgramLog(synclog.Server())
 	host.Defer(p.Stop)
 	if p.workspace, err = newWorkspace(host.Profile, true); err != nil {
 		return err

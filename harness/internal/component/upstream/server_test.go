@@ -47,7 +47,8 @@ func TestServerHasANetworkOfItsOwnAndEndsWithTheCase(t *testing.T) {
 	var stop func() error
 	host := &component.BootstrapHost{
 		Profile: profile, Output: []manifest.File{},
-		Logger: func(string) component.Logf { return t.Logf }, Defer: func(f func() error) { stop = f },
+		Logger: func(string) component.Logf { return t.Logf }, ErrorLogger: func(string) component.Logf { return t.Logf },
+		Defer: func(f func() error) { stop = f },
 	}
 	must.Do(t, components.Server.Bootstrap(t.Context(), host))
 

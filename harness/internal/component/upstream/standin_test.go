@@ -46,6 +46,7 @@ type standIn struct {
 const (
 	standInCommit   = "0123456789abcdef0123456789abcdef01234567"
 	standInTemplate = "00-role/_base/files/example.yaml"
+	standInError    = "Failed to do something harmless"
 	// standInSettings is among the templates, which even a sandbox has.
 	standInSettings = "templates/stand-in.json"
 )
@@ -199,6 +200,7 @@ func (s standIn) start(ctx context.Context, p *release.Profile, kubeconfigFile s
 	for _, name := range []string{"Template", "KubeletConfig", "ContainerRuntimeConfig", "Render", "Node"} {
 		logf("Starting MachineConfigController-%sController", name)
 	}
+	s.klog("E", "main", standInError)
 	for _, object := range cache.Objects() {
 		w.notify(ctx, nil, object)
 	}

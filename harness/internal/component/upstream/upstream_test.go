@@ -1,9 +1,12 @@
 package upstream_test
 
 import (
+	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +16,7 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/dev/testhost"
 	"github.com/mcosim/mcosim/harness/internal/infra/nodes"
 	"github.com/mcosim/mcosim/harness/internal/result"
+	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/harness/internal/suite"
 	"github.com/mcosim/mcosim/internal/exit"
 	"github.com/mcosim/mcosim/internal/must"
@@ -80,6 +84,25 @@ func TestStandInWithTheBugFailsTheGate(t *testing.T) {
 	}
 	if _, err := os.Stat("/etc/mcc/templates/master/" + standInTemplate); err == nil {
 		t.Error("the templates were left in the host's /etc")
+	}
+}
+
+func TestARealRunShowsItsStagesAndItsErrors(t *testing.T) {
+	components := must.Get(upstream.Open(t.Context(), standIn{Release: "4.20"}.install(t)))
+	t.Parallel()
+	var stages strings.Builder
+	harness := must.Get(suite.Open(t.Context(), suite.Options{Nodes: nodes.Process, Components: components, NoRecords: true, Stages: log.New(&stages, "", 0)}))
+	defer harness.Close()
+	s := must.Get(scenario.Parse("a.yaml", []byte(`{apiVersion: mcosim/v1, kind: Scenario, name: a, release: "4.20", smallest: {masters: 1, workers: 0},
+		steps: [expect: [nodes: {reboots: 1}],
+		reboot: master-0], variants: {b: {expect: [healthy]}}}`)))
+	r := must.Get(harness.Run(t.Context(), s.Case("b", "aws")))
+	want := regexp.MustCompile(`^ +\d+s a/b/aws  bootstrap\n.* install\n.* expect at a.yaml:2\n.* reboot at a.yaml:3\n$`)
+	if !want.MatchString(stages.String()) {
+		t.Errorf("got the stages:\n%s", &stages)
+	}
+	if len(r.Failures) != 1 || !slices.Contains(r.Failures[0].Errors, "controller: "+standInError) || !strings.Contains(r.Build, standInCommit[:9]) {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -80,8 +80,8 @@ func (c comparer) compare(first, second Side) ([]result.Cause, error) {
 	return causes, nil
 }
 
-// Install compares what bootstrap rendered for a pool with what the pool
-// targets. The mismatch is nil if the cluster ever had the bootstrap config, and
+// Install compares what bootstrap rendered for a pool with what the pool targeted when
+// the install ended, so that no day-2 change counts as a cause. The mismatch is nil if the cluster ever had the bootstrap config, and
 // has no cluster name or causes if the cluster rendered nothing for the pool.
 func Install(rec *record.Record, state record.State, pool string) (*result.Mismatch, []result.Cause, error) {
 	served := rec.Bootstrap.Rendered[pool]
@@ -90,6 +90,9 @@ func Install(rec *record.Record, state record.State, pool string) (*result.Misma
 	}
 	mismatch := &result.Mismatch{Pool: pool, Bootstrap: served.Name}
 	cluster := ClusterSide(state.Objects, pool)
+	if installed := ClusterSide(rec.Installed.Objects, pool); installed.Rendered != nil && rec.Installed.Entries <= state.Entries {
+		cluster = installed
+	}
 	if cluster.Rendered == nil {
 		return mismatch, nil, nil
 	}

@@ -136,18 +136,27 @@ func (c inquiry) byGenerator() (result.Input, bool) {
 	return result.Input{}, false
 }
 
-// byTemplate blames the ControllerConfig field that differs. If none does, the templates themselves may.
+// byTemplate blames the input behind the ControllerConfig fields that differ, if they all come from one.
+// On a real cluster some always differ, to no effect, and the templates themselves may be the cause.
 func (c inquiry) byTemplate() (result.Input, bool) {
-	var differing []*fact
+	var inputs []result.Input
 	for _, one := range c.facts.byObject[result.Input{Kind: c.generator.Kind, Name: c.generator.Name}] {
-		if one.differs() {
-			differing = append(differing, one)
+		if one.differs() && !hasOwnFile(one.Field) {
+			inputs = append(inputs, c.behind(one))
 		}
 	}
-	if len(differing) == 1 {
-		return c.behind(differing[0]), true
+	if inputs = slices.Compact(inputs); len(inputs) == 1 {
+		return inputs[0], true
 	}
-	return c.generator, len(differing) > 0
+	if isOneObject(inputs) && inputs[0].Kind != c.generator.Kind {
+		return result.Input{Kind: inputs[0].Kind, Name: inputs[0].Name}, true
+	}
+	return result.Input{}, false
+}
+
+// hasOwnFile reports whether a ControllerConfig field is known to land in one place, where byRoute finds it.
+func hasOwnFile(field string) bool {
+	return slices.ContainsFunc(routes, func(r route) bool { return r.via == field && r.path != nil && strings.Contains(r.path.String(), "/") })
 }
 
 // asShown completes an input, and drops its field if the evidence does not show that to be set.

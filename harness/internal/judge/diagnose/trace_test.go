@@ -106,6 +106,16 @@ func TestTrace(t *testing.T) {
 			Side{Rendered: withFiles()}, madeBy("99-master-generated-registries", signed, mco.Objects{image}), "MachineConfig 99-master-generated-registries", "",
 		},
 		"a template of another build": {madeBy("00-master", file("a"), infra("demo")), madeBy("00-master", file("b"), infra("demo")), "MachineConfig 00-master", ""},
+		"a template, beside fields that always differ": {
+			madeBy("00-master", file("a"), infra("demo")),
+			madeBy("00-master", file("b"), controllerConfig(mcfgv1.ControllerConfigSpec{ReleaseImage: "release", PullSecret: &corev1.ObjectReference{Name: "pull"}})),
+			"MachineConfig 00-master", "",
+		},
+		"a template, beside a field with a file of its own": {
+			madeBy("00-master", file("a"), controllerConfig(mcfgv1.ControllerConfigSpec{KubeAPIServerServingCAData: []byte(pem("AAAA"))})),
+			madeBy("00-master", file("b"), controllerConfig(mcfgv1.ControllerConfigSpec{KubeAPIServerServingCAData: []byte(pem("BBBB"))})),
+			"MachineConfig 00-master", "",
+		},
 		"KubeletConfig": {
 			madeBy("01-master-kubelet", kubelet("maxPods: 250\n")), madeBy("99-master-generated-kubelet", kubelet(`{"maxPods":500}`), maxPods),
 			"MachineConfig 99-master-generated-kubelet; input KubeletConfig/pods spec.kubeletConfig.maxPods", "",

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
-	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -109,44 +108,4 @@ func (m *moment) checkDrift(check *scenario.DriftCheck) verdict {
 		seen = append(seen, text)
 	}
 	return verdict{holds: false, got: "drift in " + prose.Abridge(seen, shown)}
-}
-
-func (m *moment) checkLog(check *scenario.LogCheck) verdict {
-	if !m.knowsActor(check.From) {
-		return moot("this run has no %s", check.From)
-	}
-	count := 0
-	for _, entry := range m.past()[m.from:] {
-		if entry.Type == record.Log && speaksFor(entry.Actor, check.From) && check.Matches.Match(entry.Message) {
-			count++
-		}
-	}
-	holds := count > 0
-	if check.Count != nil {
-		holds = count == *check.Count
-	}
-	return holdsIf(holds, "%d lines match; the log ends with %q", count, m.lastLine(check.From))
-}
-
-// speaksFor reports whether an actor's log is one that a pattern asks for. A real controller has one log for all its parts.
-func speaksFor(actor, pattern string) bool {
-	named := func(name string) bool { return scenario.Matches(pattern, name) }
-	return named(actor) || actor == record.ActorController && slices.ContainsFunc(mco.SubControllers(), named)
-}
-
-func (m *moment) knowsActor(pattern string) bool {
-	named := func(name string) bool { return scenario.Matches(pattern, name) }
-	return named(record.ActorBootstrap) || named(record.ActorServer) ||
-		slices.ContainsFunc(m.Controllers, func(c record.Controller) bool { return named(c.Name) }) ||
-		slices.ContainsFunc(m.Machines, func(host record.Machine) bool { return named(host.Name) }) ||
-		slices.ContainsFunc(m.past(), func(entry record.Entry) bool { return speaksFor(entry.Actor, pattern) })
-}
-
-func (m *moment) lastLine(from string) string {
-	for _, entry := range slices.Backward(m.past()[m.from:]) {
-		if entry.Type == record.Log && speaksFor(entry.Actor, from) {
-			return entry.Message
-		}
-	}
-	return ""
 }

@@ -83,7 +83,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"nodes: {state: Done}", "nodes: {state: Working}", `state is "Done"`},
 			{"nodes: {updated: true}", "nodes: {updated: false}", `current config is "rendered-master-`},
 			{"nodes: {cordoned: false}", "nodes: {cordoned: true}", "cordoned is false"},
-			{"nodes: {pool: worker, reboots: 1}", "nodes: {reboots: 1}", "master-0: it rebooted 0 times"},
+			{"nodes: {pool: worker, reboots: 1}", "nodes: {reboots: 1}", "master-0, master-1, master-2: it rebooted 0 times"},
 			{"nodes: {pool: worker, args: [a, b]}", "nodes: {pool: worker, args: [b, a]}", `["a" "b"]`},
 			{"nodes: {pool: master, args: []}", "nodes: {pool: worker, args: []}", `["a" "b"]`},
 			{"nodes: {pool: worker, cmdline: ' a b$'}", "nodes: {pool: worker, cmdline: ^a}", "its command line is"},
@@ -123,7 +123,7 @@ func TestEveryExpectationCanHoldAndFail(t *testing.T) {
 			{"healthy, {except: [aws], settles: false}", "healthy, {except: [gcp], settles: false}", "settled"},
 		},
 		drifted: {
-			{"not: healthy", "healthy", "master-0: state is \"Degraded\""},
+			{"not: healthy", "healthy", "master-0, master-1, master-2: state is \"Degraded\""},
 			{"nodes: {pool: master, reason: not found}", "nodes: {pool: master, reason: mismatch}", "not found"},
 			{"operator: {Degraded: True}", "operator: {Degraded: False}", "Degraded=True"},
 			{"operator: {Degraded: {reason: Required}}", "operator: {Degraded: {reason: Render}}", "RequiredPoolsFailed"},

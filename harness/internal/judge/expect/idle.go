@@ -31,14 +31,15 @@ func idleInputs(c scenario.Case, rec *record.Record) (failures []result.Failure)
 			u.objects = append(u.objects, entry.After)
 		}
 	}
-	named := notAName.ReplaceAllString(checksOf(c), "")
+	named, reported := notAName.ReplaceAllString(checksOf(c), ""), map[string]bool{}
 	for _, idle := range slices.Concat(rec.Idle, u.idleObjects(), u.idleNames(), u.idleTemplates(), u.idleBootImages()) {
 		if u.isReadLater(idle) {
 			continue
 		}
 		isNamed := idle.Name != "" && regexp.MustCompile(`(^|[^\w-])`+regexp.QuoteMeta(idle.Name)+`($|[^\w-])`).MatchString(named)
-		if failure := (result.Failure{Where: idle.Where, Wanted: idle.What + " to have an effect", Got: idle.Why}); !isNamed && !slices.Contains(failures, failure) {
-			failures = append(failures, failure)
+		if !isNamed && !reported[idle.Where+idle.What+idle.Why] {
+			reported[idle.Where+idle.What+idle.Why] = true
+			failures = append(failures, result.Failure{Where: idle.Where, Wanted: idle.What + " to have an effect", Got: idle.Why})
 		}
 	}
 	return failures

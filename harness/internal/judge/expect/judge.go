@@ -13,8 +13,9 @@ import (
 // Judge returns the expectations of c that the record does not meet.
 func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 	var failures []result.Failure
+	end := momentOf(c, rec, rec.Final)
 	for _, mishap := range rec.Mishaps {
-		failures = append(failures, result.Failure(mishap))
+		failures = append(failures, end.withEvidence(result.Failure{Where: mishap.Where, Wanted: mishap.Wanted, Got: mishap.Got}, verdict{}))
 	}
 	checkpoints := rec.Checkpoints
 	for _, step := range c.Steps {
@@ -28,7 +29,6 @@ func Judge(c scenario.Case, rec *record.Record) []result.Failure {
 			failures = append(failures, result.Failure{Where: step.Where(), Wanted: "this step to be reached", Got: got})
 		}
 	}
-	end := momentOf(c, rec, rec.Final)
 	if last := len(c.Steps) - 1; len(c.Expect) > 0 || last < 0 || c.Steps[last].Expect == nil {
 		failures = append(failures, end.judge(c.Position, c.Expect, c.Platform)...)
 	} else if len(failures) == 0 {
@@ -78,10 +78,13 @@ func (m *moment) judge(block scenario.Position, expected expectations, platform 
 			v = v.prefixed("the check cannot be made: ")
 		}
 		if !v.holds {
-			failures = append(failures, result.Failure{Where: e.Where(), Wanted: describe(e), Got: v.got})
+			failures = append(failures, m.withEvidence(result.Failure{Where: e.Where(), Wanted: describe(e), Got: v.got}, v))
 		}
 	}
-	return slices.Concat(failures, at(block, m.clusterFaults(expected)), at(block, m.refusals(expected)))
+	for _, failure := range at(block, slices.Concat(m.clusterFaults(expected), m.refusals(expected))) {
+		failures = append(failures, m.withEvidence(failure, verdict{}))
+	}
+	return failures
 }
 
 func at(position scenario.Position, failures []result.Failure) []result.Failure {

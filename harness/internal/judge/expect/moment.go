@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/scenario"
 	"github.com/mcosim/mcosim/internal/mco"
-	"github.com/mcosim/mcosim/internal/prose"
 )
 
 // moment is one state of a recorded run, with all that led to it.
@@ -78,7 +78,9 @@ func (m *moment) checkSince(e scenario.Expectation) verdict {
 	for _, entry := range m.past()[later.from:] {
 		later.writtenSince[entry.After] = true
 	}
-	return later.check(e)
+	v := later.check(e)
+	v.since = later.from
+	return v
 }
 
 // once replays the changes that led to m and looks for a state in which e holds.
@@ -102,7 +104,7 @@ func (m *moment) once(e scenario.Expectation) verdict {
 		}
 		switch v := earlier.check(e); {
 		case v.holds:
-			return holdsIf(true, "at %s, %s", entry.At, v.got)
+			return verdict{holds: true, got: fmt.Sprintf("at %s, %s", entry.At, v.got), seenAt: earlier.Entries}
 		case !v.moot:
 			last = verdict{got: "it held at no moment"}
 		case last.moot:
@@ -135,15 +137,15 @@ func (m *moment) healthy() verdict {
 	}
 	parts = append(parts, m.settled(), m.checkOperator(map[string]scenario.ConditionCheck{"Available": is("True"), "Degraded": is("False")}))
 
-	var unwell []string
+	var unwell findings
 	for _, n := range m.nodes() {
 		if v := all(m.matchNode(n, &scenario.NodesCheck{State: mco.StateDone})); !v.holds {
-			unwell = append(unwell, n.name+": "+v.got)
+			unwell.add(n.name, ": "+v.got)
 		} else if how := m.divergence(n); how != "" {
-			unwell = append(unwell, n.name+" says Done, but "+how)
+			unwell.add(n.name, " says Done, but "+how)
 		}
 	}
-	if v := all(append(parts, verdict{holds: len(unwell) == 0, got: prose.Abridge(unwell, shown)})); !v.holds {
+	if v := all(append(parts, verdict{holds: unwell.texts == nil, got: unwell.String()})); !v.holds {
 		return verdict{holds: false, got: v.got} // a pool or a condition that is missing is unhealthy, not moot
 	}
 	return verdict{holds: true, got: "the cluster is healthy"}

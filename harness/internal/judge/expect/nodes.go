@@ -78,36 +78,39 @@ func (m *moment) checkNodes(check *scenario.NodesCheck) verdict {
 	if selectable == 0 {
 		return moot("it selects no machine of this run")
 	}
-	var matching, others []string
+	var matching []string
+	var others findings
+	selected := 0
 	for _, n := range m.nodes() {
 		if !n.selectedBy(check) {
 			continue
 		}
+		selected++
 		switch v := all(m.matchNode(n, check)); {
 		case v.moot:
 			return v.prefixed(n.name + ": ")
 		case v.holds:
 			matching = append(matching, n.name)
 		default:
-			others = append(others, n.name+": "+v.got)
+			others.add(n.name, ": "+v.got)
 		}
 	}
 	count := len(matching)
-	holds := count > 0 && (m.onPath || len(others) == 0)
+	holds := count > 0 && (m.onPath || count == selected)
 	if check.Count != nil || check.AtLeast != nil {
 		holds = (check.Count == nil || count == *check.Count) && (check.AtLeast == nil || count >= *check.AtLeast)
 	}
-	got := fmt.Sprintf("%d of %d selected nodes match", count, count+len(others))
+	got := fmt.Sprintf("%d of %d selected nodes match", count, selected)
 	if count > 0 {
 		got += " (" + prose.Abridge(matching, shown) + ")"
 	}
-	if len(others) > 0 && !holds {
-		got += "; " + prose.Abridge(others, shown)
+	if count < selected && !holds {
+		got += "; " + others.String()
 	}
 	if wanted := max(ptr.Deref(check.Count, 0), ptr.Deref(check.AtLeast, 0)); wanted > selectable {
 		return moot("it wants %d machines and can select only %d; %s", wanted, selectable, got)
 	}
-	if m.onPath && count+len(others) == 0 {
+	if m.onPath && selected == 0 {
 		return holdsIf(false, "no selected machine has joined") // or count: 0 would hold at the start of every run
 	}
 	return verdict{holds: holds, got: got}

@@ -14,6 +14,9 @@ func Failures(c scenario.Case, rec *record.Record) []result.Failure {
 	if len(failures) == 0 {
 		failures = momentOf(c, rec, rec.Final).sharedSignature(c)
 	}
+	for i, failure := range failures {
+		failures[i] = readable(failure)
+	}
 	return append(failures, Unearned(c, rec)...)
 }
 
@@ -59,6 +62,11 @@ func missingSymptom(c scenario.Case) []result.Failure {
 		return nil
 	}
 	return []result.Failure{{Where: c.Where(), Wanted: "variant bug to expect a symptom", Got: "its checks hold on any sound cluster; say what goes wrong"}}
+}
+
+// ShowsSignature reports whether a run ends as the scenario's bug variant expects to end.
+func ShowsSignature(c scenario.Case, rec *record.Record) bool {
+	return momentOf(c, rec, rec.Final).showsSignature(c)
 }
 
 // showsSignature reports whether the end of a run is as the scenario's bug variant expects its own.

@@ -13,6 +13,9 @@ type verdict struct {
 	// moot says that the check could not be made, so neither it nor its opposite holds.
 	moot bool
 	got  string
+	// seenAt is how much of the timeline led to the past state in which a check held, and
+	// since is the entry that it looked back to. Each is 0 if there is none.
+	seenAt, since int
 }
 
 func moot(format string, args ...any) verdict {

@@ -24,11 +24,11 @@ var (
 )
 
 // HTML writes one page that needs nothing else: the matrix, with a gate's
-// verdicts, and for each case its causes and its timeline.
+// verdicts, and for each case its causes, its timeline and its scenario.
 func HTML(w io.Writer, report result.Report) error {
 	report = mask.Strings(report)
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"status": statusOf, "outcome": describeOutcome, "groups": diagnose.Groups, "lines": diffLines,
+		"status": statusOf, "outcome": describeOutcome, "groups": diagnose.Groups, "lines": diffLines, "once": withoutRepeats,
 		"change": diagnose.DescribeChange, "input": diagnose.DescribeInput,
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -79,8 +79,10 @@ func diffLines(diff string) []diffLine {
 // string is stored once, and the script draws only the case that is shown.
 type timelines struct {
 	Strings []string `json:"strings"`
-	// Runs has, for each event, its seconds and the indexes of its actor, type and message.
-	Runs [][][4]float64 `json:"runs"`
+	// Runs has, for each event, its virtual and real seconds, 1 for an error, and the indexes of its actor, type and message.
+	Runs [][][6]float64 `json:"runs"`
+	// Sources has the index of each case's scenario text.
+	Sources []float64 `json:"sources"`
 }
 
 func packTimelines(results []result.Result) timelines {
@@ -93,11 +95,14 @@ func packTimelines(results []result.Result) timelines {
 		return indexes[s]
 	}
 	for _, r := range results {
-		events := make([][4]float64, len(r.Timeline))
+		events := make([][6]float64, len(r.Timeline))
 		for i, event := range r.Timeline {
-			events[i] = [4]float64{event.Seconds, intern(event.Actor), intern(string(event.Type)), intern(event.Message)}
+			events[i] = [6]float64{event.Seconds, event.RealSeconds, 0, intern(event.Actor), intern(string(event.Type)), intern(event.Message)}
+			if event.IsError {
+				events[i][2] = 1
+			}
 		}
-		packed.Runs = append(packed.Runs, events)
+		packed.Runs, packed.Sources = append(packed.Runs, events), append(packed.Sources, intern(r.Source))
 	}
 	return packed
 }

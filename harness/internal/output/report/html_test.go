@@ -81,11 +81,12 @@ func TestPageInABrowser(t *testing.T) {
 	do(chromedp.Navigate(server.URL))
 	expect(count("nav a[href]"), 300)
 	expect(shown+".id", "run-299")
-	for _, selector := range []string{".failure dd", ".cause h4 div", ".cause .second", "button.lane span", ".events span:last-child"} {
+	for _, selector := range []string{".failure dd", ".errors div", ".calls div", ".build b", ".source li:last-child", ".cause h4 div", ".cause .second", "button.lane span", ".events span:last-child"} {
 		expect(fmt.Sprintf("%s.querySelector(%q).textContent", shown, selector), hostile)
 	}
 	expect(`document.querySelector("nav a.skipped").title`, hostile)
 	expect(count("img, #injected"), 0)
+	expect(shown+`.querySelector(".events span:nth-child(2)").textContent`, "2.5s")
 	expect("document.title", "mcosim: 299 passed, 1 failed, 1 skipped")
 	expect(`performance.getEntriesByType("resource").filter(r => !r.name.endsWith("favicon.ico")).length`, 0)
 
@@ -96,6 +97,9 @@ func TestPageInABrowser(t *testing.T) {
 	expect(count("#run-3 .events div"), 200)
 	do(chromedp.Click(chromedp.CSS("#run-3 button.lane span")))
 	expect(count("#run-3 .events div"), 25)
+	do(chromedp.SendKeys(chromedp.CSS("#run-3 .log-search"), "LINE 19"))
+	expect(shown+`.querySelector(".count").textContent`, "1 of 200 lines")
+	expect(shown+`.querySelector(".events span:last-child").textContent`, "line 192")
 
 	do(chromedp.SendKeys(chromedp.CSS("#search"), "scenario-20/fixed"))
 	expect(count("nav .variant:not([hidden])"), 1)

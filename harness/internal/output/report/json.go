@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"time"
 
 	"github.com/mcosim/mcosim/harness/internal/record"
 	"github.com/mcosim/mcosim/harness/internal/result"
@@ -29,7 +30,10 @@ func orEmpty[T any](list []T) []T {
 func Events(r *record.Record) []result.Event {
 	events := make([]result.Event, len(r.Timeline))
 	for i, entry := range r.Timeline {
-		events[i] = result.Event{Seconds: entry.At.Seconds(), Actor: entry.Actor, Type: entry.Type, Message: entry.Message}
+		events[i] = result.Event{
+			Seconds: entry.At.Seconds(), RealSeconds: entry.Real.Round(time.Millisecond).Seconds(),
+			Actor: entry.Actor, Type: entry.Type, Message: entry.Message, IsError: entry.IsError,
+		}
 	}
 	return events
 }

@@ -90,7 +90,7 @@ func junitResult(r result.Result, bug *result.Bug) junitCase {
 		test.Output += text
 		return test
 	}
-	test.Failure = &junitMessage{Message: string(r.Outcome), Text: text}
+	test.Failure = &junitMessage{Message: describeOutcome(r), Text: text}
 	if failures := slices.Concat(r.Failures, r.Unstable); len(failures) > 0 {
 		test.Failure.Message = failures[0].Where + ": wanted " + failures[0].Wanted
 	}

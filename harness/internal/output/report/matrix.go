@@ -48,7 +48,7 @@ func statusOf(r result.Result) status {
 	switch {
 	case !r.Passed:
 		return statusFailed
-	case r.Outcome == result.Reproduces:
+	case showsBug(r):
 		return statusReproduced
 	}
 	return statusPassed

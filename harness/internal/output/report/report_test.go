@@ -30,7 +30,10 @@ func sample() result.Report {
 			}},
 		}, {
 			ID: result.ID{Scenario: "gate", Variant: "fixed", Platform: "aws"}, Release: "4.9", Subject: "mco", Seconds: 1e-7, Outcome: result.SomethingElse, Reboots: 1,
-			Failures: []result.Failure{{Where: "gate.yaml:12", Wanted: "healthy", Got: "master-0 is Degraded\nmaster-1 is Degraded"}}, Artifacts: "out/gate",
+			Failures: []result.Failure{{
+				Where: "gate.yaml:12", Wanted: "healthy", Got: "master-0 is Degraded\nmaster-1 is Degraded",
+				Errors: []string{"master-0: no space"}, Calls: []string{"master-0: rpm-ostree kargs", "master-0: rpm-ostree cleanup -p"},
+			}}, Artifacts: "out/gate",
 		}},
 		Skipped: []result.Skipped{{ID: result.ID{Scenario: "gate", Variant: "bug", Platform: "none"}, Reason: "needs kind"}},
 	}
@@ -42,8 +45,9 @@ func hostileResult(text string) result.Result {
 		Conditions: []result.Condition{{Type: text, Status: text, Reason: text, Message: text}},
 		Mismatch:   &result.Mismatch{Pool: text, Bootstrap: text, Cluster: text},
 		Causes:     []result.Cause{{Path: text, Change: result.Content, Diff: "+" + text, MachineConfig: text, Input: &result.Input{Kind: text, Name: text, Field: text, File: text}}},
-		Failures:   []result.Failure{{Where: text, Wanted: text, Got: text}},
-		Timeline:   []result.Event{{Seconds: 1, Actor: text, Type: record.EntryType(text), Message: text}},
+		Failures:   []result.Failure{{Where: text, Wanted: text, Got: text, GotInFull: text, Errors: []string{text}, Calls: []string{text}}},
+		Build:      text, Source: "a: b\n" + text,
+		Timeline: []result.Event{{Seconds: 1, RealSeconds: 2.5, Actor: text, Type: record.EntryType(text), Message: text}},
 	}
 }
 
@@ -81,6 +85,9 @@ FAIL  gate/fixed/aws  real build: something else, 1 reboot  (4.9, 0.0s)
         wanted  healthy
         got     master-0 is Degraded
                 master-1 is Degraded
+        errors  master-0: no space
+        calls   master-0: rpm-ostree kargs
+                master-0: rpm-ostree cleanup -p
       record kept in out/gate
 SKIP  gate/bug/none  needs kind
 
@@ -95,6 +102,30 @@ SKIP  gate/bug/none  needs kind
 	}
 	if got := written(t, allText(false), result.Report{Results: []result.Result{hostileResult("\x1b[2J\r")}}); strings.ContainsAny(got, "\x1b\r") {
 		t.Errorf("control characters reach the terminal: %q", got)
+	}
+}
+
+func TestAHeadlineAgreesWithItsVerdict(t *testing.T) {
+	for _, test := range []struct {
+		variant          string
+		passed, showsBug bool
+		outcome          result.Outcome
+		want             string
+	}{
+		{"bug", true, true, result.Reproduces, "reproduces"},
+		{"bug", true, true, result.Healthy, "reproduces"},
+		{"bug", false, false, result.Healthy, "does not reproduce"},
+		{"bug", false, true, result.Reproduces, "not as expected"},
+		{"fixed", false, true, result.Reproduces, "reproduces"},
+		{"fixed", true, false, result.SomethingElse, "as expected"},
+		{"fixed", false, false, result.Healthy, "not as expected"},
+		{"hand-edits", true, false, result.Reproduces, "as expected"},
+		{"hand-edits", false, false, result.Reproduces, "not as expected"},
+	} {
+		r := result.Result{ID: result.ID{Variant: test.variant}, Passed: test.passed, ShowsBug: test.showsBug, Outcome: test.outcome}
+		if got := describeOutcome(r); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 

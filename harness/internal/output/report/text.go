@@ -32,12 +32,14 @@ func Text(w io.Writer, r result.Result, color bool) error {
 // describeOutcome says what the case showed, in words that do not contradict its PASS or FAIL.
 func describeOutcome(r result.Result) string {
 	text := string(r.Outcome)
-	switch {
-	case r.Passed && r.Outcome == result.SomethingElse:
+	switch isBug := r.Variant == scenario.BugVariant; {
+	case showsBug(r) && (r.Passed || !isBug):
+		text = string(result.Reproduces)
+	case r.Passed && r.Outcome != result.Healthy:
 		text = "as expected"
-	case !r.Passed && r.Variant == scenario.BugVariant && r.Outcome == result.Healthy:
+	case !r.Passed && isBug && r.Outcome == result.Healthy:
 		text = "does not reproduce"
-	case !r.Passed && (r.Outcome == result.Healthy || r.Variant == scenario.BugVariant && r.Outcome == result.Reproduces):
+	case !r.Passed && (r.Outcome == result.Healthy || r.Outcome == result.Reproduces):
 		text = "not as expected"
 	}
 	switch {
@@ -52,16 +54,17 @@ func describeOutcome(r result.Result) string {
 	return text
 }
 
+// showsBug also serves for stored reports, which may lack ShowsBug.
+func showsBug(r result.Result) bool {
+	return r.ShowsBug || r.Variant == scenario.BugVariant && r.Outcome == result.Reproduces
+}
+
 func printDetails(out *term.Printer, indent string, r result.Result) {
 	if r.Mismatch != nil {
 		out.Mismatch(indent, *r.Mismatch)
 	}
 	out.Causes(indent, r.Causes)
-	for _, failure := range slices.Concat(r.Failures, r.Unstable) {
-		out.Line(indent, term.Red(failure.Where))
-		out.Labelled(indent, "  wanted  ", failure.Wanted)
-		out.Labelled(indent, "  got     ", failure.Got)
-	}
+	printFailures(out, indent, slices.Concat(r.Failures, r.Unstable))
 	for _, note := range r.Relaxed {
 		out.Labelled(indent, "relaxed ", note)
 	}

@@ -1,7 +1,7 @@
 "use strict";
 // Text reaches the page through textContent alone, so it stays text.
 
-const { strings, runs } = JSON.parse(document.getElementById("timelines").textContent);
+const { strings, runs, sources } = JSON.parse(document.getElementById("timelines").textContent);
 const trouble = /Marking (Degraded|Unreconcilable)|Degraded=True|state=(Degraded|Unreconcilable)|\b(error|failed)\b/i;
 
 function element(tag, className, ...children) {
@@ -9,6 +9,11 @@ function element(tag, className, ...children) {
   made.className = className;
   made.append(...children);
   return made;
+}
+
+// matches reports whether a text has every word of a search box, in any case.
+function matches(box, text) {
+  return box.value.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
 }
 
 function clock(seconds) {
@@ -35,23 +40,32 @@ function key() {
 }
 
 function drawTimeline(box, packed) {
-  const events = packed.map(([seconds, ...indexes]) => {
+  const events = packed.map(([seconds, real, isError, ...indexes]) => {
     const [actor, type, message] = indexes.map((index) => strings[index]);
-    return { seconds, actor, message, kind: trouble.test(message) ? "bad" : type };
+    return { seconds, real, actor, message, kind: isError || trouble.test(message) ? "bad" : type };
   });
   const end = events.reduce((latest, event) => Math.max(latest, event.seconds), 1);
   const list = element("div", "events");
+  const hasRealTime = list.classList.toggle("real", events.some((event) => event.real));
   const lanes = new Map();
+  const search = Object.assign(element("input", "log-search"), { type: "search", placeholder: "Search the log", ariaLabel: "Search the log" });
+  const count = element("span", "count");
+  let selected;
 
   function select(actor, chosen) {
+    selected = actor;
     lanes.forEach((lane, name) => lane.setAttribute("aria-pressed", name === actor));
+    const found = events.filter((e) => (actor === undefined || e.actor === actor) && matches(search, `${e.actor} ${e.message}`));
+    count.textContent = `${found.length} of ${events.length} lines`;
     list.replaceChildren();
-    for (const event of events.filter((e) => actor === undefined || e.actor === actor)) {
-      const cells = [clock(event.seconds), event.actor, event.message].map((text) => element("span", "", text));
+    for (const event of found) {
+      const times = hasRealTime ? [clock(event.seconds), `${event.real.toFixed(1)}s`] : [clock(event.seconds)];
+      const cells = [...times, event.actor, event.message].map((text) => element("span", "", text));
       list.appendChild(element("div", event.kind, ...cells)).classList.toggle("chosen", event === chosen);
     }
     list.scrollTop = list.querySelector(".chosen")?.offsetTop ?? 0;
   }
+  search.oninput = () => select(selected);
 
   for (const event of events) {
     if (!lanes.has(event.actor)) {
@@ -63,6 +77,7 @@ function drawTimeline(box, packed) {
     mark.title = `${clock(event.seconds)} ${event.message}`;
     mark.onclick = (click) => {
       click.stopPropagation();
+      search.value = "";
       select(event.actor, event);
     };
     lanes.get(event.actor).lastChild.append(mark);
@@ -70,7 +85,7 @@ function drawTimeline(box, packed) {
   // Controllers come first, in the order in which they acted. Machines have numbers.
   const rank = (actor) => (/\d$/.test(actor) ? actor : "");
   const actors = [...lanes.keys()].sort((a, b) => rank(a).localeCompare(rank(b), "en", { numeric: true }));
-  box.append(axis(end), element("div", "lanes", ...actors.map((actor) => lanes.get(actor))), key(), list);
+  box.append(axis(end), element("div", "lanes", ...actors.map((actor) => lanes.get(actor))), key(), element("div", "finder", search, count), list);
   select(undefined, events.find((event) => event.kind === "bad"));
 }
 
@@ -85,19 +100,23 @@ function show() {
   if (box) {
     drawTimeline(box, runs[shown.dataset.run]);
   }
+  const source = shown?.querySelector(".source:empty");
+  for (const line of source ? strings[sources[shown.dataset.run]].trimEnd().split("\n") : []) {
+    source.append(element("li", "", line));
+  }
   document.querySelector("main").scrollTop = 0;
 }
 
 function filter() {
-  const words = document.getElementById("search").value.toLowerCase().split(/\s+/);
+  const search = document.getElementById("search");
   const failuresOnly = document.getElementById("failures").checked;
   for (const scenario of document.querySelectorAll("nav tbody")) {
     const rows = [...scenario.querySelectorAll(".variant")];
     const name = scenario.querySelector(".name").textContent;
     const verdict = scenario.querySelector(".pill")?.textContent ?? "";
     for (const row of rows) {
-      const text = `${name}/${row.cells[0].textContent} ${verdict}`.toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word)) || (failuresOnly && !row.querySelector(".failed"));
+      const text = `${name}/${row.cells[0].textContent} ${verdict}`;
+      row.hidden = !matches(search, text) || (failuresOnly && !row.querySelector(".failed"));
     }
     scenario.hidden = rows.every((row) => row.hidden);
   }
