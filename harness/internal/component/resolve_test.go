@@ -48,8 +48,8 @@ type described struct {
 	d Description
 }
 
-func (d described) Describe() Description                   { return d.d }
-func (described) Program(*release.Profile) *machine.Program { return nil }
+func (d described) Describe() Description           { return d.d }
+func (described) Program(*Cluster) *machine.Program { return nil }
 
 func withRealController(release string) Set {
 	return Set{

@@ -52,12 +52,13 @@ type daemon struct {
 	spoil func(*release.Profile)
 }
 
-func (d daemon) Program(p *release.Profile) *machine.Program {
+func (d daemon) Program(cluster *component.Cluster) *machine.Program {
+	p := cluster.Profile
 	own := *p
 	if d.spoil != nil {
 		d.spoil(&own)
 	}
-	return d.Daemon.Program(&own)
+	return d.Daemon.Program(&component.Cluster{Profile: &own})
 }
 
 func (d daemon) Describe() component.Description {
