@@ -13,7 +13,9 @@ import (
 	"github.com/mcosim/mcosim/internal/machine"
 )
 
-// SetPassword is usermod -p.
+const secondsPerDay = 24 * 60 * 60
+
+// SetPassword is usermod -p. It dates the password today, even if the hash is the same.
 func (h *Host) SetPassword(user, hash string) error {
 	shadow, _ := h.ReadFile(machine.ShadowPath)
 	account := machine.Account(shadow, user)
@@ -21,7 +23,7 @@ func (h *Host) SetPassword(user, hash string) error {
 		return fmt.Errorf("user '%s' does not exist", user)
 	}
 	lines := strings.Split(string(shadow.Contents), "\n")
-	account[1] = hash
+	account[1], account[2] = hash, fmt.Sprint(h.now.Unix()/secondsPerDay)
 	lines[slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), user+":") })] = strings.Join(account, ":")
 	return h.WriteFile(machine.ShadowPath, machine.File{Contents: []byte(strings.Join(lines, "\n"))})
 }

@@ -18,6 +18,16 @@ const BusSocket = "/run/systemd/private"
 // unitFile is an entry of ListUnitFiles.
 type unitFile struct{ Path, State string }
 
+// loadedUnit is an entry of ListUnits.
+type loadedUnit struct {
+	Name, Description, LoadState, ActiveState, SubState, Followed string
+
+	Path    dbus.ObjectPath
+	JobID   uint32
+	JobType string
+	JobPath dbus.ObjectPath
+}
+
 // ServeBus plays systemd on one connection, until that ends. It locks the host for each call.
 // The D-Bus library has no server, so only the messages are its work. An error wraps host.ErrUnsupported.
 func ServeBus(m Machine, conn io.ReadWriter) error {
@@ -36,10 +46,14 @@ func ServeBus(m Machine, conn io.ReadWriter) error {
 		switch member := call.Headers[dbus.FieldMember].Value(); member {
 		case "AddMatch":
 		case "ListUnitFiles":
-			files := listUnitFiles(m)
-			reply.Body, reply.Headers[dbus.FieldSignature] = []any{files}, dbus.MakeVariant(dbus.SignatureOf(files))
+			reply.Body = []any{listUnitFiles(m)}
+		case "ListUnits":
+			reply.Body = []any{listUnits(m)}
 		default:
 			return fmt.Errorf("%w: no shim knows the D-Bus call %v", host.ErrUnsupported, member)
+		}
+		if reply.Body != nil {
+			reply.Headers[dbus.FieldSignature] = dbus.MakeVariant(dbus.SignatureOf(reply.Body...))
 		}
 		_ = reply.EncodeTo(conn, binary.LittleEndian) // the next read tells if the daemon is gone
 	}
@@ -72,4 +86,17 @@ func listUnitFiles(m Machine) []unitFile {
 		files = append(files, unitFile{units.Path(unit), string(units.State(unit))})
 	}
 	return files
+}
+
+// listUnits gives the active units. Systemd does not load a unit merely because it has a file.
+func listUnits(m Machine) (loaded []loadedUnit) {
+	m.Lock()
+	defer m.Unlock()
+	m.Logf("D-Bus ListUnits")
+	for _, unit := range m.Units().Names() {
+		if m.Active(unit) {
+			loaded = append(loaded, loadedUnit{Name: unit, LoadState: "loaded", ActiveState: "active", Path: "/", JobPath: "/"})
+		}
+	}
+	return loaded
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/godbus/dbus/v5"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,7 +45,7 @@ func newMachine(t *testing.T) Machine {
 	c := &capture{}
 	boot := host.PowerOn(machine.Spec{Image: *image, ConfigURL: "http://server.invalid"}, host.Hardware{Disk: host.MemoryDisk(), HTTP: c}, c)
 	for c.Host == nil {
-		if result, err := boot.Step(t.Context(), machine.StepRequest{Programs: machine.Programs{FirstBoot: &machine.Program{}}}); err != nil || result.Wait == machine.WaitHalted {
+		if result, err := boot.Step(t.Context(), machine.StepRequest{Now: time.Unix(86400*20000, 0), Programs: machine.Programs{FirstBoot: &machine.Program{}}}); err != nil || result.Wait == machine.WaitHalted {
 			t.Fatal(result, err)
 		}
 	}
@@ -97,7 +98,7 @@ func TestCommandsActOnTheHost(t *testing.T) {
 
 		{line: "getent shadow core", want: "core:*:"},
 		{line: "usermod -p hash core"},
-		{line: "getent shadow core", want: "core:hash:"},
+		{line: "getent shadow core", want: "core:hash:20000:"},
 		{line: "usermod -p hash stranger", want: "does not exist", code: 1},
 
 		{line: "rpm-ostree update --install usbguard", want: "Packages not found", code: 1},
@@ -180,6 +181,14 @@ func TestTheBusListsUnitsAndRefusesTheRest(t *testing.T) {
 	own, shipped := unitFile{"/etc/systemd/system/on.service", "enabled"}, unitFile{"/usr/lib/systemd/system/crio.service", "disabled"}
 	if err != nil || !slices.Contains(files, own) || !slices.Contains(files, shipped) {
 		t.Errorf("got %v, %v", files, err)
+	}
+	var units []loadedUnit
+	err = manager.Call("org.freedesktop.systemd1.Manager.ListUnits", 0).Store(&units)
+	loaded := func(name string) bool {
+		return slices.ContainsFunc(units, func(unit loadedUnit) bool { return unit.Name == name })
+	}
+	if err != nil || !loaded("on.service") || loaded("kdump.service") {
+		t.Errorf("got %v, %v", units, err)
 	}
 	if err := manager.Call("org.freedesktop.systemd1.Manager.Reboot", 0).Err; err == nil || !errors.Is(<-ended, host.ErrUnsupported) {
 		t.Errorf("an unknown call gave %v", err)
