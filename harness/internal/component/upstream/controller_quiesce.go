@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/dump"
 
 	"github.com/mcosim/mcosim/harness/internal/component"
 	"github.com/mcosim/mcosim/internal/mco"
@@ -48,9 +49,14 @@ func (c *controllerProcess) Quiesce(ctx context.Context, cache component.Watch) 
 // outstanding returns the work that the controller is known to have pending, and the
 // time until which it may start more.
 func (c *controllerProcess) outstanding(objects mco.Objects, untilIdle bool) (pending []string, until time.Time) {
-	// Any change may have queued a pool, and only time shows that the queue is empty.
+	c.log.Lock()
+	defer c.log.Unlock()
 	if untilIdle {
+		// Any change may have queued a pool, and only time shows that the queue is empty.
 		until = c.anything.at.Add(synclog.QueueDelay)
+		if c.log.tracker.Running() {
+			return append(c.log.tracker.Pending(), backlogOf(objects).pending...), until
+		}
 	}
 	if c.anything.answered {
 		return nil, until
@@ -65,8 +71,6 @@ func (c *controllerProcess) outstanding(objects mco.Objects, untilIdle bool) (pe
 	if unproven.answered {
 		return backlog.pending, until
 	}
-	c.log.Lock()
-	defer c.log.Unlock()
 	c.log.tracker.Changed(c.inputs.at)
 	return append(c.log.tracker.Pending(), backlog.pending...), synclog.Later(until, synclog.Later(unproven.at.Add(synclog.QueueDelay), c.log.tracker.QuietAt()))
 }
@@ -99,7 +103,12 @@ func (c *controllerProcess) observe(objects mco.Objects, foreignWrites int, now 
 		case *corev1.Node, *corev1.Pod, *policyv1.PodDisruptionBudget:
 			input = ""
 		case *mcfgv1.MachineConfigPool:
-			input = fmt.Sprint(object.UID, object.Labels, object.Spec.MachineConfigSelector)
+			spec := object.Spec
+			spec.Configuration = mcfgv1.MachineConfigPoolStatusConfiguration{} // the controller's output
+			input = fmt.Sprint(object.UID, object.Labels, dump.ForHash(spec))
+		case *mcfgv1.KubeletConfig, *mcfgv1.ContainerRuntimeConfig:
+			// Each retry of a refused config writes its status.
+			input = fmt.Sprint(object.GetUID(), object.GetGeneration(), object.GetLabels(), object.GetAnnotations())
 		case *mcfgv1.MachineConfig:
 			if owner := metav1.GetControllerOf(object); owner != nil && owner.Kind == "MachineConfigPool" {
 				input = ""

@@ -26,6 +26,7 @@ type restingCluster struct {
 	pool             mcfgv1.MachineConfigPool
 	source, rendered mcfgv1.MachineConfig
 	node             corev1.Node
+	kubelet          mcfgv1.KubeletConfig
 }
 
 func newRestingCluster() *restingCluster {
@@ -43,7 +44,7 @@ func newRestingCluster() *restingCluster {
 }
 
 func (c *restingCluster) objects() mco.Objects {
-	return mco.Objects{&c.cc, &c.pool, &c.source, &c.rendered, &c.node}
+	return mco.Objects{&c.cc, &c.pool, &c.source, &c.rendered, &c.node, &c.kubelet}
 }
 
 func TestWhatIsWaitedFor(t *testing.T) {
@@ -57,11 +58,13 @@ func TestWhatIsWaitedFor(t *testing.T) {
 		"a new ControllerConfig": {
 			change: func(c *restingCluster) { c.cc.Generation, c.cc.ResourceVersion = 2, "2" }, pending: "generation 2 are not rendered", quiet: true,
 		},
-		"no render":       {change: func(c *restingCluster) { c.pool.Spec.Configuration.Name = "" }, pending: "no rendered config"},
-		"stale sources":   {change: func(c *restingCluster) { c.pool.Spec.Configuration.Source = nil }, quiet: true},
-		"a changed pool":  {change: func(c *restingCluster) { c.pool.Generation = 2 }, pending: "not that of its generation 2"},
-		"a degraded node": {change: func(c *restingCluster) { c.node.Annotations[mco.State] = mco.StateDegraded }, pending: "0 updated and 1 degraded"},
-		"a drain":         {change: func(c *restingCluster) { c.node.Annotations[mco.DesiredDrain] = "drain-x" }, pending: "drain-x of node worker-0"},
+		"a pool's OS stream":             {change: func(c *restingCluster) { c.pool.Spec.OSImageStream.Name = "rhel-10" }, quiet: true},
+		"the status of a refused config": {change: func(c *restingCluster) { c.kubelet.ResourceVersion = "2" }},
+		"no render":                      {change: func(c *restingCluster) { c.pool.Spec.Configuration.Name = "" }, pending: "no rendered config"},
+		"stale sources":                  {change: func(c *restingCluster) { c.pool.Spec.Configuration.Source = nil }, quiet: true},
+		"a changed pool":                 {change: func(c *restingCluster) { c.pool.Generation = 2 }, pending: "not that of its generation 2"},
+		"a degraded node":                {change: func(c *restingCluster) { c.node.Annotations[mco.State] = mco.StateDegraded }, pending: "0 updated and 1 degraded"},
+		"a drain":                        {change: func(c *restingCluster) { c.node.Annotations[mco.DesiredDrain] = "drain-x" }, pending: "drain-x of node worker-0"},
 		"a node's turn": {quiet: true, change: func(c *restingCluster) {
 			c.node.Annotations[mco.CurrentConfig], c.node.Annotations[mco.DesiredConfig] = "old", "old"
 			c.pool.Status = mcfgv1.MachineConfigPoolStatus{MachineCount: 1}
