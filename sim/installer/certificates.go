@@ -3,6 +3,7 @@ package installer
 import (
 	"crypto/ed25519"
 	"crypto/sha256"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -45,15 +46,32 @@ func certificates(names ...string) (bundle string) {
 	return bundle
 }
 
-// selfSign returns a certificate that a real controller can parse and that is
-// the same in every run. Its key follows from its name, so it protects nothing.
-func selfSign(name string) (string, error) {
+// ChooseRegistrySigner returns the CA of that name, or nil for a public CA.
+// The CA of the user's bundle is added to the install-config.
+func (c *Config) ChooseRegistrySigner(name string) *tls.Certificate {
+	switch name {
+	case "", "public":
+		return nil
+	case mco.TrustBundle.Key().Name:
+		c.AdditionalTrustBundle = certificates(name) + c.AdditionalTrustBundle
+	}
+	block, _ := pem.Decode([]byte(certificates(name)))
+	return &tls.Certificate{Certificate: [][]byte{block.Bytes}, PrivateKey: keyOf(name)}
+}
+
+// keyOf returns a key that follows from its name, and so protects nothing.
+func keyOf(name string) ed25519.PrivateKey {
 	seed := sha256.Sum256([]byte(name))
-	key := ed25519.NewKeyFromSeed(seed[:])
+	return ed25519.NewKeyFromSeed(seed[:])
+}
+
+// selfSign returns a certificate that a real controller can parse and that is the same in every run.
+func selfSign(name string) (string, error) {
+	key := keyOf(name)
 	template := &x509.Certificate{
 		SerialNumber:          big.NewInt(1),
 		Subject:               pkix.Name{CommonName: name, OrganizationalUnit: []string{"mcosim"}},
-		SubjectKeyId:          seed[:8],
+		SubjectKeyId:          key.Seed()[:8],
 		NotBefore:             time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC),
 		NotAfter:              time.Date(2049, 1, 1, 0, 0, 0, 0, time.UTC),
 		KeyUsage:              x509.KeyUsageCertSign,

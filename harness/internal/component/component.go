@@ -5,6 +5,7 @@ package component
 
 import (
 	"context"
+	"crypto/tls"
 	"math/rand/v2"
 	"net/http"
 
@@ -79,6 +80,8 @@ type BootstrapHost struct {
 	Profile *release.Profile
 	Extras  render.Extras
 	Rand    *rand.Rand
+	// RegistrySigner signs the registry's certificate. It is nil for a public CA.
+	RegistrySigner *tls.Certificate
 	// NodeKubeconfig is what the server hands to machines.
 	NodeKubeconfig      []byte
 	Logger, ErrorLogger func(actor string) Logf
@@ -137,6 +140,8 @@ type Cluster struct {
 	mco.Env
 	Profile *release.Profile
 	Extras  render.Extras
+	// RegistrySigner signs the registry's certificate. It is nil for a public CA.
+	RegistrySigner *tls.Certificate
 	// Workloads says that the operator deploys the other programs, with their arguments and service accounts.
 	Workloads bool
 	// Kubeconfig is an administrator's, and NodeKubeconfig is what the server hands to machines.

@@ -104,7 +104,8 @@ func (c *Cluster) deploy(ctx context.Context, p *release.Profile) error {
 		Kubeconfig: c.kubeconfig, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, ErrorLogger: c.recorder.errorLogger,
 
 		Schedule: c.controllers.add, Track: c.pacer.track,
-		Serve: func(server http.Handler) { c.server = server },
+		RegistrySigner: c.plan.RegistrySigner,
+		Serve:          func(server http.Handler) { c.server = server },
 	}
 	c.fleet.programs.FirstBoot = set.Daemon.Program(cluster)
 	// Controllers that are due at the same moment run in this order.
@@ -159,8 +160,8 @@ func (c *Cluster) bootstrap(ctx context.Context) error {
 	}
 	host := &component.BootstrapHost{
 		Profile: c.plan.Profile, Extras: c.plan.Extras, Rand: c.rand, NodeKubeconfig: c.fleet.kubeconfig, Logger: c.recorder.logger, ErrorLogger: c.recorder.errorLogger, Files: files,
-		Cluster: slices.Clone(c.plan.Assets.Cluster),
-		Defer:   func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
+		Cluster: slices.Clone(c.plan.Assets.Cluster), RegistrySigner: c.plan.RegistrySigner,
+		Defer: func(stop func() error) { c.cleanups = append(c.cleanups, stop) },
 	}
 	if stops := bootstrap.Admit(c.plan.Profile, files); len(stops) > 0 {
 		err = component.Refuse(stops[0])

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"crypto/tls"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,6 +27,8 @@ type Plan struct {
 	Profile *release.Profile
 	Extras  render.Extras
 	Assets  installer.Assets
+	// RegistrySigner is nil for a public CA.
+	RegistrySigner *tls.Certificate
 
 	// Masters and Workers are the machines of the install. With none, only the
 	// two renders happen.
@@ -67,6 +70,7 @@ func PlanFor(c scenario.Case, profile *release.Profile) (Plan, error) {
 	config, err := c.InstallConfig()
 	if err == nil {
 		plan.Masters, plan.Workers = config.Replicas()
+		plan.RegistrySigner = config.ChooseRegistrySigner(c.Install.RegistrySigner)
 		plan.Assets, err = installer.Generate(profile, config, userManifests(c.Install))
 	}
 	if err != nil {

@@ -73,6 +73,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{strings.Replace(head, "/v1", "/v2", 1) + healthy, `1: unknown apiVersion "mcosim/v2"`},
 		{head + "values: {render: {gates: {skip: nevr}}}\n" + healthy, `5: unknown skip "nevr"; did you mean "never"?`},
 		{head + "values: {server: {preferSpec: 3}}\n" + healthy, "5: want true or false"},
+		{head + "install: {registrySigner: root-ca}\n" + healthy, "5: only a real build asks the registry"},
 		{head + "variants:\n  lazy: {}", "6: variant lazy expects nothing"},
 		{head + "variants:\n  partial: {expect: [{platforms: [aws], healthy: true}]}", "6: variant partial expects nothing on azure"},
 		{head + "steps: &a [*a]\n" + healthy, "5: nested deeper than the limit"},

@@ -145,6 +145,10 @@ type Install struct {
 	// EarlyWorkers powers the workers on with the masters, while the bootstrap
 	// server still answers.
 	EarlyWorkers *bool `json:"earlyWorkers,omitempty"`
+	// RegistrySigner is the CA behind the certificate of the registry that has the release's images. The default is `public`,
+	// which every program trusts. `root-ca` is the config server's CA, and `user-ca-bundle` is a CA that mcosim adds
+	// to `additionalTrustBundle`. Nothing trusts `unknown`. Only a real build with OS streams asks the registry.
+	RegistrySigner string `json:"registrySigner,omitempty" jsonschema:"enum=public,enum=root-ca,enum=user-ca-bundle,enum=unknown"`
 	// Steps run before any machine or controller does, with no waiting between
 	// them. Holds, faults and steps with `at` go here to catch the install.
 	Steps []Step `json:"steps,omitzero"`

@@ -58,6 +58,7 @@ func (c Case) Inputs() Settings {
 		s.addLeaves("install.config", config)
 	}
 	s.add("install.earlyWorkers", WithoutPositions(c.Install.EarlyWorkers))
+	s.add("install.registrySigner", WithoutPositions(c.Install.RegistrySigner))
 	s.add("bootImage", WithoutPositions(c.BootImage))
 	for _, object := range slices.Concat(append(slices.Collect(maps.Values(c.Install.Files)), c.Install.Manifests, cmp.Or(c.Install.Cluster, &View{}).Apply)...) {
 		s.add("the manifest "+mco.RefOf(object.Object).String(), WithoutPositions(object))
@@ -74,7 +75,7 @@ func (c Case) Inputs() Settings {
 }
 
 func (s Settings) add(path, value string) {
-	if !slices.Contains([]string{"null", "false", "[]", "{}"}, value) {
+	if !slices.Contains([]string{"null", "false", "[]", "{}", `""`}, value) {
 		s[path] = value
 	}
 }

@@ -115,6 +115,9 @@ func (v *caseValidator) validateSetup() {
 	if view := v.Install.Cluster; view != nil {
 		v.validateObjects(v.lineOf("install"), view.Apply)
 	}
+	if v.Install.RegistrySigner != "" && v.Requires != RequiresMCO {
+		v.add(v.lineOf("install"), "only a real build asks the registry, so registrySigner would have no effect; add requires: mco")
+	}
 	v.validateConfigFields()
 	if slices.Contains(mco.Platforms(), v.Platform) {
 		v.Shrunk = v.Smallest != nil // a step may name only the machines that both clusters have

@@ -82,7 +82,7 @@ func (h *Harness) Stand(kubeconfig string) (Access, error) {
 		}
 		s.onClose(wait)
 	}
-	proxy, stop := s.registry.Listen()
+	proxy, stop := s.registry.Listen(nil)
 	s.onClose(stop)
 	certificate := filepath.Join(h.owner.Dir(), "registry.crt")
 	access.Registry = []string{"HTTPS_PROXY=http://" + proxy, "NO_PROXY=127.0.0.1,localhost", "SSL_CERT_FILE=" + certificate}

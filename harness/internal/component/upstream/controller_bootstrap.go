@@ -46,7 +46,7 @@ func (c *controller) Bootstrap(ctx context.Context, host *component.BootstrapHos
 		// The bootstrap host's script puts the release's list of images among the manifests.
 		products = append(products, manifest.File{Name: "image-references.json", Data: r.ImageStream})
 	}
-	if err := errors.Join(w.write(flattened(slices.Concat(host.Files, products))...), w.reachRegistry(c.from.registry, host.Rendered.Inputs)); err != nil {
+	if err := errors.Join(w.write(flattened(slices.Concat(host.Files, products))...), w.reachRegistry(c.from.registry, host.RegistrySigner, host.Rendered.Inputs)); err != nil {
 		return err
 	}
 	if host.Rendered.Log, err = c.bootstrap.render(ctx, w, host.Pod); err != nil {

@@ -56,7 +56,7 @@ func (c *controllerProcess) keepRunning(ctx context.Context, objects mco.Objects
 		return err
 	}
 	if c.process == nil {
-		if err := c.reachRegistry(c.from.registry, objects); err != nil {
+		if err := c.reachRegistry(c.from.registry, c.registrySigner, objects); err != nil {
 			return err
 		}
 		if c.deployed {

@@ -87,7 +87,7 @@ func (o *operator) Bootstrap(ctx context.Context, host *component.BootstrapHost)
 	}
 	defer w.Close()
 	files, args := o.bootstrapArguments(host, inputs.Inputs)
-	if err := errors.Join(w.write(flattened(host.Files)...), w.write(files...), w.reachRegistry(o.from.registry, inputs.Inputs)); err != nil {
+	if err := errors.Join(w.write(flattened(host.Files)...), w.write(files...), w.reachRegistry(o.from.registry, host.RegistrySigner, inputs.Inputs)); err != nil {
 		return err
 	}
 	cmd, err := w.command(ctx, o.build, mco.Container{Args: args, Env: w.versionEnv})

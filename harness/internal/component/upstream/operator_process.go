@@ -62,7 +62,7 @@ func (o *operatorProcess) keepRunning(ctx context.Context, objects mco.Objects) 
 	images := o.from.payload.images(objects)
 	if o.process == nil {
 		o.reportWorkloads()
-		if err := errors.Join(o.reachRegistry(o.from.registry, objects), o.install(ctx, images)); err != nil {
+		if err := errors.Join(o.reachRegistry(o.from.registry, o.registrySigner, objects), o.install(ctx, images)); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package upstream
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -35,6 +36,8 @@ type program struct {
 	from         *folder
 	build        *build
 	logf, errorf component.Logf
+
+	registrySigner *tls.Certificate
 
 	// These are the administrator's.
 	admin      []byte
@@ -72,7 +75,7 @@ func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (er
 	if p.connection, err = rest.HTTPClientFor(p.config); err != nil {
 		return err
 	}
-	p.admin, p.volumes = cluster.Kubeconfig, map[string]map[string]string{}
+	p.admin, p.volumes, p.registrySigner = cluster.Kubeconfig, map[string]map[string]string{}, cluster.RegistrySigner
 	p.stops = append(p.stops, func() { utilnet.CloseIdleConnectionsFor(p.connection.Transport) })
 	if p.api, err = kubernetes.NewForConfigAndClient(p.config, p.connection); err != nil {
 		return err

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -108,11 +109,11 @@ func (w *workspace) reach(address string) error {
 }
 
 // reachRegistry leads the program's requests for images to r, which may be nil.
-func (w *workspace) reachRegistry(r *registry.Registry, objects mco.Objects) error {
+func (w *workspace) reachRegistry(r *registry.Registry, signer *tls.Certificate, objects mco.Objects) error {
 	if r == nil {
 		return nil
 	}
-	address, stop := r.Listen()
+	address, stop := r.Listen(signer)
 	w.stops = append(w.stops, stop)
 	w.env = append(w.env, "HTTPS_PROXY=http://"+address, "SSL_CERT_FILE=/registry.crt")
 	_, w.registryPort, _ = strings.Cut(address, ":")

@@ -5,7 +5,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"io"
@@ -54,7 +56,7 @@ type Registry struct {
 	References References
 	// ImageStream lists the release's OS images, and the image that marks it as a release's list.
 	ImageStream []byte
-	// Certificate is what a client has to trust, as PEM.
+	// Certificate stands for a public CA, which every client is to trust. It is PEM.
 	Certificate []byte
 
 	keyPair tls.Certificate
@@ -183,11 +185,26 @@ func (r *Registry) find(urlPath string) (blob, bool) {
 	return found, ok
 }
 
+// signedBy returns the registry's key pair with a certificate from signer, or as it is if signer is nil.
+func (r *Registry) signedBy(signer *tls.Certificate) tls.Certificate {
+	if signer == nil {
+		return r.keyPair
+	}
+	parent, err := x509.ParseCertificate(signer.Certificate[0])
+	utilruntime.Must(err)
+	template := *r.keyPair.Leaf
+	template.SignatureAlgorithm = x509.UnknownSignatureAlgorithm // the signer's key decides
+	signed, err := x509.CreateCertificate(rand.Reader, &template, parent, template.PublicKey, signer.PrivateKey)
+	utilruntime.Must(err)
+	return tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: r.keyPair.PrivateKey}
+}
+
 // Listen serves the registry behind an HTTP proxy on loopback, and returns the
 // proxy's address. Whatever host a client asks the proxy for, it gets this registry.
-func (r *Registry) Listen() (address string, stop func()) {
+// With a signer, a client has to trust that CA instead of Certificate.
+func (r *Registry) Listen(signer *tls.Certificate) (address string, stop func()) {
 	server := httptest.NewUnstartedServer(r)
-	server.TLS = &tls.Config{Certificates: []tls.Certificate{r.keyPair}}
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{r.signedBy(signer)}}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // a client that wanted a mirror refuses the certificate
 	server.StartTLS()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
