@@ -34,8 +34,7 @@ variants:
   bug:
     steps:
       - expect: [object: &given {name: ControllerConfig/machine-config-controller, field: .spec, matches: mirror\.example\.com}]
-      - {name: removal, patch: {object: Image/cluster, merge: {spec: {additionalTrustedCA: {name: ""}}}}}
+      - patch: {object: Image/cluster, merge: {spec: {additionalTrustedCA: {name: ""}}}}
     expect:
       - not: {object: *given} # so the operator has seen the change
-      # The record lacks a ConfigMap that a real program creates, so this looks for a write to it.
-      - {since: removal, requests: {from: operator, resource: configmaps, name: merged-trusted-image-registry-ca, count: 0}}
+      - object: {name: ConfigMap/openshift-config-managed/merged-trusted-image-registry-ca, field: .data, matches: mirror\.example\.com}

@@ -40,7 +40,7 @@ func (e *editor) lookup(name scenario.Reference) (client.Object, error) {
 	if object := e.cache.Lookup(ref); object != nil {
 		return object, nil
 	}
-	for _, object := range e.cache.ForeignObjects() {
+	for _, object := range e.others() {
 		if mco.RefOf(object).String() == expanded {
 			return object, nil
 		}

@@ -37,7 +37,7 @@ func (c *Cluster) followForeign(ctx context.Context) (err error) {
 	for _, ref := range c.plan.Foreign {
 		wanted = append(wanted, ref.Kind.Name())
 	}
-	if c.env.Components.Describe().Real == nil || f.remote == nil || f.served != nil && c.unservedKinds() == nil {
+	if c.cache.Others == nil || f.served != nil && c.unservedKinds() == nil {
 		return nil
 	}
 	if f.served, err = f.remote.ForeignSources(); err != nil {
@@ -73,10 +73,18 @@ func (c *Cluster) unservedKinds() (mishaps []record.Mishap) {
 	return mishaps
 }
 
-// editForeign carries out a patch or a delete step for an object that the cache holds, and cannot write.
-func (c *Cluster) editForeign(ctx context.Context, object client.Object, patch *scenario.Patch) error {
+// others returns the objects that are recorded, and that no part of the model reads.
+func (c *core) others() mco.Objects {
+	if c.cache.Others == nil {
+		return nil
+	}
+	return c.cache.Others.Objects()
+}
+
+// editOther carries out a patch or a delete step for one of the others.
+func (c *Cluster) editOther(ctx context.Context, object client.Object, patch *scenario.Patch) error {
 	c.pacer.foreignWrites++
-	resource := c.foreign.followed[mco.KindOf(object).Name()].Resource.Namespace(object.GetNamespace())
+	resource := c.foreign.remote.Dynamic.Resource(c.cache.ResourceOf(mco.KindOf(object))).Namespace(object.GetNamespace())
 	if patch == nil {
 		return resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{})
 	}

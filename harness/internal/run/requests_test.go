@@ -45,7 +45,8 @@ func (a announcer) Deploy(ctx context.Context, cluster *component.Cluster) error
 			return err
 		})
 	})
-	return errors.Join(a.standIn.Deploy(ctx, cluster), cluster.Schedule(func() ([]mco.Controller, error) {
+	_, err := a.api.CoreV1().ConfigMaps(mco.Namespace).Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "own"}}, metav1.CreateOptions{})
+	return errors.Join(err, a.standIn.Deploy(ctx, cluster), cluster.Schedule(func() ([]mco.Controller, error) {
 		return []mco.Controller{{Name: "announcer", Watch: watch, Reconciler: announce}}, nil
 	}))
 }
@@ -60,6 +61,7 @@ steps:
   - apply: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}, {apiVersion: example.com/v1, kind: Widget, metadata: {name: b}}]
   - patch: {object: Widget/a, merge: {spec: {size: 2}, status: {seen: true}}}
   - delete: Widget/b
+  - patch: {object: ConfigMap/openshift-machine-config-operator/own, merge: {data: {a: b}}}
 `
 
 func TestAScenarioSeesRequestsAndObjectsOfAnyKind(t *testing.T) {
@@ -92,6 +94,7 @@ func TestAScenarioSeesRequestsAndObjectsOfAnyKind(t *testing.T) {
 		"{since: later, object: {name: Event/*/*, field: .message, equals: first}}":      `.message = "second"`,
 		"object: {name: Event/*/*, field: .raeson, equals: Seen, count: 0}":              "cannot be made",
 		"object: {name: Widget/a, field: '{.spec.size} {.status.seen}', equals: 2 true}": "",
+		"object: {name: ConfigMap/*/own, field: .data.a, equals: b}":                     "",
 		"object: {name: Widget/b, absent: true}":                                         "",
 		"never: {object: {name: Widget/b}}":                                              "Widget/b exists",
 	} {

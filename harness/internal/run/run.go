@@ -3,7 +3,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -217,6 +216,9 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 	c.cleanups = append(c.cleanups, remote.Close)
 	c.foreign.remote = &remote
 	c.cache = api.NewCache(remote, c.scheduler, c.changed)
+	if c.env.Components.Describe().Real != nil {
+		c.cache.Others = api.NewCache(remote, c.scheduler, func(before, after client.Object) { c.recorder.change(before, after) })
+	}
 	if c.fleet.loadBalancer, err = listeningLoadBalancer(); err != nil {
 		return err
 	}
@@ -239,11 +241,7 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 
 // changed is the watch: every change of an API object passes through here.
 func (c *Cluster) changed(before, after client.Object) {
-	subject := c.recorder.change(before, after)
-	if mco.KindOf(cmp.Or(after, before)).Foreign() {
-		return
-	}
-	if !onlyExtensionChanged(before, after) {
+	if subject := c.recorder.change(before, after); !onlyExtensionChanged(before, after) {
 		c.scheduler.Changed(subject)
 	}
 	c.controllers.notify(before, after)
@@ -266,7 +264,7 @@ func onlyExtensionChanged(before, after client.Object) bool {
 // apiState is the present state without the machines.
 func (c *core) apiState() record.State {
 	rec := c.recorder.snapshot()
-	return record.State{Entries: len(rec.Timeline), Requests: len(rec.Requests), Objects: append(c.cache.Objects(), c.cache.ForeignObjects()...)}
+	return record.State{Entries: len(rec.Timeline), Requests: len(rec.Requests), Objects: append(c.cache.Objects(), c.others()...)}
 }
 
 func (c *Cluster) state(ctx context.Context) (state record.State, err error) {

@@ -151,8 +151,8 @@ func (c *Cluster) patch(ctx context.Context, patch *scenario.Patch) error {
 	switch {
 	case err != nil:
 		return err
-	case mco.KindOf(object).Foreign():
-		return c.editForeign(ctx, object, patch)
+	case c.cache.Lookup(mco.RefOf(object)) == nil:
+		return c.editOther(ctx, object, patch)
 	}
 	return c.cache.Replace(ctx, object)
 }
@@ -162,8 +162,8 @@ func (c *Cluster) delete(ctx context.Context, name scenario.Reference) error {
 	switch {
 	case err != nil:
 		return err
-	case mco.KindOf(object).Foreign():
-		return c.editForeign(ctx, object, nil)
+	case c.cache.Lookup(mco.RefOf(object)) == nil:
+		return c.editOther(ctx, object, nil)
 	}
 	return c.cache.Client().Delete(ctx, mco.Copy(object))
 }

@@ -50,11 +50,17 @@ type Server interface {
 // Cache holds every object of one case. The objects in it are never changed,
 // only replaced, so they can be shared with watchers and with the record.
 type Cache struct {
+	// Others, if set, takes what the watches bring beyond the case's own objects: the kinds that
+	// the model lacks, and what real programs make for themselves. None of that is news.
+	Others *Cache
+
 	server   Server
 	clock    clock.PassiveClock
 	onChange func(before, after client.Object)
 	inbox    inbox
 	followed []Source
+	// foreignKinds are those that it holds beside the model's.
+	foreignKinds []*mco.Kind
 
 	mu      sync.RWMutex
 	objects map[*mco.Kind]map[client.ObjectKey]client.Object
@@ -84,21 +90,11 @@ func (c *Cache) Lookup(ref mco.Ref) client.Object {
 	return c.objects[ref.Kind][ref.ObjectKey]
 }
 
-// Objects returns all shared objects of the model's kinds, by kind and then by name.
+// Objects returns all shared objects, by kind and then by name.
 func (c *Cache) Objects() mco.Objects {
 	var all mco.Objects
-	for _, kind := range mco.Kinds() {
+	for _, kind := range append(mco.Kinds(), c.foreignKinds...) {
 		all = append(all, c.ObjectsOf(kind)...)
-	}
-	return all
-}
-
-// ForeignObjects returns the objects of the other kinds that the cache follows.
-func (c *Cache) ForeignObjects() (all mco.Objects) {
-	for _, source := range c.followed {
-		if source.Kind.Foreign() {
-			all = append(all, c.ObjectsOf(source.Kind)...)
-		}
 	}
 	return all
 }
@@ -138,7 +134,6 @@ func (c *Cache) noteFailure(err error) error {
 }
 
 // put takes ownership of object, unless the cache already has something newer.
-// A kind that the model lacks is only recorded, so it is no news.
 func (c *Cache) put(object client.Object) bool {
 	ref := mco.RefOf(object)
 	object.GetObjectKind().SetGroupVersionKind(ref.Kind.GVK)
@@ -159,7 +154,7 @@ func (c *Cache) put(object client.Object) bool {
 	if news {
 		c.onChange(before, object)
 	}
-	return news && !ref.Kind.Foreign()
+	return news
 }
 
 // createdAt dates an object by the run's clock. The operator orders nodes and
@@ -185,7 +180,7 @@ func (c *Cache) remove(ref mco.Ref, uid types.UID) bool {
 	if news {
 		c.onChange(before, nil)
 	}
-	return news && !ref.Kind.Foreign()
+	return news
 }
 
 // version orders the states of one object. Both servers count in decimal.

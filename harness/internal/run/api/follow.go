@@ -60,6 +60,9 @@ func (c *Cache) Follow(ctx context.Context, sources ...Source) (stop func(), err
 	var watchers sync.WaitGroup
 	for i, source := range sources {
 		watchers.Go(func() { c.follow(ctx, source, lists[i].GetResourceVersion()) })
+		if source.Kind.Foreign() {
+			c.Others.foreignKinds = append(c.Others.foreignKinds, source.Kind)
+		}
 	}
 	c.followed = append(c.followed, sources...)
 	return func() { cancel(); watchers.Wait() }, nil
@@ -100,18 +103,31 @@ func (c *Cache) Drain() (news bool) {
 		object, ok := event.Object.(client.Object)
 		switch list, relisted := event.Object.(listing); {
 		case relisted:
-			news = c.levelWith(list) || news
+			news = c.takeListing(list) || news
 		case !ok:
 			// Whatever its code, a failed watch means that events were lost.
 			_ = c.noteFailure(fmt.Errorf("a watch ended: %s", apierrors.FromObject(event.Object).Error()))
-		case !belongsToCase(object):
-		case event.Type == watch.Deleted:
-			news = c.remove(mco.RefOf(object), object.GetUID()) || news
-		default:
-			news = c.put(object) || news
+		case belongsToCase(object):
+			news = c.takeEvent(event.Type, object) || news
+		case c.Others != nil:
+			c.Others.takeEvent(event.Type, object)
 		}
 	}
 	return news
+}
+
+func (c *Cache) takeEvent(change watch.EventType, object client.Object) (news bool) {
+	if change == watch.Deleted {
+		return c.remove(mco.RefOf(object), object.GetUID())
+	}
+	return c.put(object)
+}
+
+func (c *Cache) takeListing(list listing) (news bool) {
+	if c.Others != nil {
+		c.Others.levelWith(list, func(object client.Object) bool { return !belongsToCase(object) })
+	}
+	return c.levelWith(list, belongsToCase)
 }
 
 // AwaitWrite drains until the cache has seen the write that gave ref this
@@ -142,16 +158,16 @@ func (c *Cache) Relist(ctx context.Context) (news bool, err error) {
 		return false, c.noteFailure(err)
 	}
 	for _, list := range lists {
-		news = c.levelWith(list) || news
+		news = c.takeListing(list) || news
 	}
 	return news, nil
 }
 
-// levelWith takes in a whole kind. An object that was written after the list was made stays.
-func (c *Cache) levelWith(list listing) (news bool) {
+// levelWith takes in the selected objects of a whole kind. An object that was written after the list was made stays.
+func (c *Cache) levelWith(list listing, selects func(client.Object) bool) (news bool) {
 	listed := map[client.ObjectKey]bool{}
 	utilruntime.Must(meta.EachListItemWithAlloc(list.ObjectList, func(item runtime.Object) error {
-		if object, ok := item.(client.Object); ok && belongsToCase(object) {
+		if object, ok := item.(client.Object); ok && selects(object) {
 			listed[client.ObjectKeyFromObject(object)] = true
 			news = c.put(object) || news
 		}

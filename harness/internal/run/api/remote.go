@@ -79,10 +79,13 @@ func markAsOurs(object client.Object) {
 
 // belongsToCase also admits what a user adds to the cluster's configuration by hand, and a real operator's DaemonSets.
 func belongsToCase(object client.Object) bool {
+	if mco.KindOf(object).Foreign() {
+		return false
+	}
 	if _, isDaemonSet := object.(*appsv1.DaemonSet); isDaemonSet && object.GetNamespace() == mco.Namespace {
 		return true
 	}
-	return mco.KindOf(object).Custom() || mco.KindOf(object).Foreign() || object.GetLabels()[mco.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
+	return mco.KindOf(object).Custom() || object.GetLabels()[mco.CaseLabel] != "" || object.GetNamespace() == mco.ConfigNamespace
 }
 
 // Create implements Server.

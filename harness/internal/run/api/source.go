@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/mcosim/mcosim/internal/mco"
@@ -19,9 +18,8 @@ import (
 
 // Source lists and watches one kind.
 type Source struct {
-	Kind *mco.Kind
-	// Resource is set for a kind that the model lacks.
-	Resource dynamic.NamespaceableResourceInterface
+	Kind     *mco.Kind
+	Resource schema.GroupVersionResource
 	list     func(context.Context) (client.ObjectList, error)
 	watch    func(context.Context, metav1.ListOptions) (watch.Interface, error)
 }
@@ -30,7 +28,7 @@ type Source struct {
 func (r Remote) Sources() (sources []Source) {
 	for _, kind := range mco.Kinds() {
 		sources = append(sources, Source{
-			Kind: kind,
+			Kind: kind, Resource: kind.GVK.GroupVersion().WithResource(kind.Plural),
 			list: func(ctx context.Context) (client.ObjectList, error) {
 				list := kind.NewList()
 				return list, r.reader.List(ctx, list)
@@ -56,20 +54,20 @@ func (r Remote) ForeignSources() (map[string]Source, error) {
 			gvk := schema.FromAPIVersionAndKind(group.GroupVersion, served.Kind)
 			if mco.KindFor(gvk.GroupKind()) == nil {
 				kind := mco.ForeignKind(gvk, served.Namespaced)
-				sources[kind.Name()] = foreignSource(kind, r.Dynamic.Resource(gvk.GroupVersion().WithResource(served.Name)))
+				sources[kind.Name()] = r.foreignSource(kind, gvk.GroupVersion().WithResource(served.Name))
 			}
 		}
 	}
 	return sources, nil
 }
 
-func foreignSource(kind *mco.Kind, resource dynamic.NamespaceableResourceInterface) Source {
+func (r Remote) foreignSource(kind *mco.Kind, resource schema.GroupVersionResource) Source {
 	list := func(ctx context.Context) (client.ObjectList, error) {
-		list, err := resource.List(ctx, metav1.ListOptions{})
+		list, err := r.Dynamic.Resource(resource).List(ctx, metav1.ListOptions{})
 		// Another feature set may lack the CRD.
 		return cmp.Or(list, &unstructured.UnstructuredList{}), client.IgnoreNotFound(err)
 	}
-	return Source{Kind: kind, Resource: resource, list: list, watch: resource.Watch}
+	return Source{Kind: kind, Resource: resource, list: list, watch: r.Dynamic.Resource(resource).Watch}
 }
 
 // listing is a whole kind at one moment.
@@ -89,4 +87,9 @@ func listAll(ctx context.Context, sources []Source) ([]listing, error) {
 		})
 	}
 	return listings, group.Wait()
+}
+
+// ResourceOf returns where the server has a kind that the cache follows.
+func (c *Cache) ResourceOf(kind *mco.Kind) schema.GroupVersionResource {
+	return c.followed[slices.IndexFunc(c.followed, func(source Source) bool { return source.Kind == kind })].Resource
 }
