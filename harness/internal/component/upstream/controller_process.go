@@ -24,13 +24,11 @@ import (
 type controllerProcess struct {
 	program
 
-	// deployed says that the operator makes a Deployment for it.
-	deployed         bool
 	inputs, anything change
 }
 
 func (c *controller) Deploy(ctx context.Context, cluster *component.Cluster) error {
-	p := &controllerProcess{deployed: cluster.Workloads}
+	p := &controllerProcess{}
 	cluster.Track(p)
 	_, err := ensureSettings(ctx, cluster)
 	return errors.Join(err, p.deploy(c.from, c.cluster, cluster), model.DeployOutsideProducers(ctx, cluster))
@@ -59,7 +57,7 @@ func (c *controllerProcess) keepRunning(ctx context.Context, objects mco.Objects
 		if err := c.reachRegistry(c.from.registry, c.registrySigner, objects); err != nil {
 			return err
 		}
-		if c.deployed {
+		if c.hasWorkload {
 			if err := c.followWorkload(ctx, "deployments", &appsv1.Deployment{}); err != nil {
 				return err
 			}

@@ -36,6 +36,8 @@ type program struct {
 	from         *folder
 	build        *build
 	logf, errorf component.Logf
+	// hasWorkload says that the operator makes a Deployment or a DaemonSet for it.
+	hasWorkload bool
 
 	registrySigner *tls.Certificate
 
@@ -65,7 +67,7 @@ type program struct {
 // deploy prepares a program for a cluster. Stop it, even after an error.
 func (p *program) deploy(from *folder, b *build, cluster *component.Cluster) (err error) {
 	p.logf, p.errorf = cluster.Logger(b.name), cluster.ErrorLogger(b.name)
-	p.from, p.build, p.log = from, b, newProgramLog(synclog.Table{})
+	p.from, p.build, p.hasWorkload, p.log = from, b, cluster.Workloads, newProgramLog(synclog.Table{})
 	if p.workspace, err = newWorkspace(cluster.Profile, b.isolated || from.registry != nil); err != nil {
 		return err
 	}

@@ -123,14 +123,14 @@ func (s *server) Deploy(_ context.Context, cluster *component.Cluster) error {
 	if err != nil {
 		return err
 	}
-	p := &serverProcess{apiServerURL: node.Host, deployed: cluster.Workloads}
+	p := &serverProcess{apiServerURL: node.Host}
 	cluster.Track(p)
 	cluster.Serve(p)
 	if err := p.deploy(s.from, s.build, cluster); err != nil {
 		return err
 	}
 	token := map[string]string{"token": node.BearerToken, "ca.crt": string(node.CAData)}
-	if p.deployed {
+	if p.hasWorkload {
 		p.volumes["machine-config-server-tls"], p.volumes["node-bootstrapper-token"] = s.keyPair, token
 		return nil
 	}
@@ -141,8 +141,6 @@ func (s *server) Deploy(_ context.Context, cluster *component.Cluster) error {
 type serverProcess struct {
 	program
 	apiServerURL string
-	// deployed says that the operator makes a DaemonSet for it.
-	deployed bool
 
 	pools change
 	// caughtUp is when the server's own cache will have the last change to a pool.
@@ -162,7 +160,7 @@ func (s *serverProcess) Quiesce(ctx context.Context, cache component.Watch) (boo
 	if needed, err := s.needsLaunch(objects); !needed {
 		return false, err
 	}
-	if s.deployed && s.process == nil {
+	if s.hasWorkload && s.process == nil {
 		if mco.FindIn[*appsv1.DaemonSet](objects, mco.Namespace, binaryName(s.build.name)) == nil {
 			return false, nil
 		}
