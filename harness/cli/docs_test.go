@@ -38,7 +38,12 @@ func TestTheScenarioGuidesExamplesPass(t *testing.T) {
 	for i, block := range codeBlocks(t, "scenarios.md", "yaml") {
 		t.Run(fmt.Sprint(i+1), func(t *testing.T) {
 			dir := t.TempDir()
-			mcosim(t, 0, "run", writeFile(t, filepath.Join(dir, "example.yaml"), []byte(block)), "--backend", "memory", "--artifacts", dir)
+			file := writeFile(t, filepath.Join(dir, "example.yaml"), []byte(block))
+			mcosim(t, 0, "lint", file)
+			if strings.Contains(block, "requires: mco") {
+				t.Skip("the example is valid, and only a real build can play it")
+			}
+			mcosim(t, 0, "run", file, "--backend", "memory", "--artifacts", dir)
 		})
 	}
 }

@@ -27,7 +27,8 @@ func bugsPage(scenarios []*scenario.Scenario, judge trustJudge) []byte {
 
 	p := newPage("The bugs", "scenarios/*.yaml")
 	p.paragraph("mcosim ships %d scenarios. In each bug, the `bug` variant shows the failure, and `fixed` the fix or the\n"+
-		"documented recovery. [Writing scenarios](scenarios.md#start-from-evidence) says how to add one.", len(scenarios))
+		"documented recovery. A scenario for a recent fix has only `fixed`, which a real build plays.\n"+
+		"[Writing scenarios](scenarios.md#start-from-evidence) says how to add one.", len(scenarios))
 	p.table("Mechanism", "Scenarios")
 	for _, mechanism := range mechanisms {
 		p.row(prose(cmp.Or(mechanism, noMechanism)), links(groups[mechanism]))

@@ -21,6 +21,8 @@ var (
 		"The scenario passed on upstream's own programs, and failed once the fix was undone in their source."}
 	confirmed = trustLevel{"Confirmed on a real build",
 		"Upstream's own programs, those at fault among them, were given the variant and met its expectations."}
+	realOnly = trustLevel{"Played on real builds alone",
+		"The model has no part in it. It has no recording, and no proof that it fails without a fix."}
 	emergent = trustLevel{"Emerges from a release's profile",
 		"The model shows it from ordinary inputs, with behaviour that some release has."}
 	switched = trustLevel{"Needs a switch of its own",
@@ -28,10 +30,10 @@ var (
 	illustration = trustLevel{"An illustration",
 		"A producer or a template in the scenario plays the faulty part. The symptom then emerges."}
 
-	trustLevels = []trustLevel{proved, confirmed, emergent, switched, illustration}
+	trustLevels = []trustLevel{proved, confirmed, realOnly, emergent, switched, illustration}
 )
 
-// trust is a level, with the data behind it. It is zero for a scenario without a bug.
+// trust is a level, with the data behind it. It is zero for a scenario of the model without a bug.
 type trust struct {
 	trustLevel
 	grounds []string
@@ -54,6 +56,9 @@ func newTrustJudge() (j trustJudge, err error) {
 func (j trustJudge) of(s *scenario.Scenario) trust {
 	if s.ProvedOn != "" {
 		return trust{proved, []string{s.ProvedOn}}
+	}
+	if s.Requires == scenario.RequiresMCO {
+		return trust{trustLevel: realOnly}
 	}
 	bug, aboutABug := s.Bug()
 	if !aboutABug {
