@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -99,6 +100,9 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 	}
 	status := pool.Status
 	agrees := status.MachineCount == t.machines && status.UpdatedMachineCount == t.updated && status.DegradedMachineCount == t.degraded
+	if b.countsByMachineConfigNode() && status.DegradedMachineCount != t.degraded {
+		certain = false
+	}
 	switch {
 	case status.ObservedGeneration != pool.Generation:
 		b.add("the status of pool %s is not that of its generation %d", pool.Name, pool.Generation)
@@ -111,6 +115,14 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 	case t.waiting > 0 && t.unavailable+t.degraded == 0 && !pool.Spec.Paused:
 		b.likely = true // the next node's turn, unless etcd's quorum forbids it
 	}
+}
+
+// countsByMachineConfigNode reports whether a pool takes a node's failure from its MachineConfigNode, which may differ from the annotation.
+func (b *backlog) countsByMachineConfigNode() bool {
+	gate := mco.Find[*configv1.FeatureGate](b.objects, mco.Singleton)
+	return gate != nil && slices.ContainsFunc(gate.Status.FeatureGates, func(details configv1.FeatureGateDetails) bool {
+		return slices.Contains(details.Enabled, configv1.FeatureGateAttributes{Name: "ImageModeStatusReporting"})
+	})
 }
 
 func (t *tally) add(node *corev1.Node, target string) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,7 @@ type restingCluster struct {
 	pool             mcfgv1.MachineConfigPool
 	source, rendered mcfgv1.MachineConfig
 	node             corev1.Node
+	gate             configv1.FeatureGate
 	kubelet          mcfgv1.KubeletConfig
 }
 
@@ -44,7 +46,7 @@ func newRestingCluster() *restingCluster {
 }
 
 func (c *restingCluster) objects() mco.Objects {
-	return mco.Objects{&c.cc, &c.pool, &c.source, &c.rendered, &c.node, &c.kubelet}
+	return mco.Objects{&c.cc, &c.pool, &c.source, &c.rendered, &c.node, &c.kubelet, &c.gate}
 }
 
 func TestWhatIsWaitedFor(t *testing.T) {
@@ -65,6 +67,10 @@ func TestWhatIsWaitedFor(t *testing.T) {
 		"a changed pool":                 {change: func(c *restingCluster) { c.pool.Generation = 2 }, pending: "not that of its generation 2"},
 		"a degraded node":                {change: func(c *restingCluster) { c.node.Annotations[mco.State] = mco.StateDegraded }, pending: "0 updated and 1 degraded"},
 		"a drain":                        {change: func(c *restingCluster) { c.node.Annotations[mco.DesiredDrain] = "drain-x" }, pending: "drain-x of node worker-0"},
+		"a degraded node, counted by its MachineConfigNode": {quiet: true, change: func(c *restingCluster) {
+			c.node.Annotations[mco.State], c.gate.Name = mco.StateDegraded, mco.Singleton
+			c.gate.Status.FeatureGates = []configv1.FeatureGateDetails{{Enabled: []configv1.FeatureGateAttributes{{Name: "ImageModeStatusReporting"}}}}
+		}},
 		"a node's turn": {quiet: true, change: func(c *restingCluster) {
 			c.node.Annotations[mco.CurrentConfig], c.node.Annotations[mco.DesiredConfig] = "old", "old"
 			c.pool.Status = mcfgv1.MachineConfigPoolStatus{MachineCount: 1}
