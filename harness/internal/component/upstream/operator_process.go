@@ -105,7 +105,7 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 		if len(backlogOf(objects).pending) > 0 {
 			return false, nil
 		}
-		if mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) != nil {
+		if configured(objects) {
 			o.caughtUp()
 		}
 		pending := o.outstanding(objects, cache.UntilIdle(), time.Now())
@@ -113,7 +113,7 @@ func (o *operatorProcess) Quiesce(ctx context.Context, cache component.Watch) (n
 			return false, nil
 		}
 		if time.Since(began) > o.from.patience() {
-			return false, o.stalled(mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) == nil, pending)
+			return false, o.stalled(!configured(objects), pending)
 		}
 		if news, err := o.await(ctx, cache, time.Now().Add(synclog.Skew)); news || err != nil {
 			return news, err
@@ -148,12 +148,17 @@ func (o *operatorProcess) outstanding(objects mco.Objects, untilIdle bool, now t
 		return "it has not finished a pass since its inputs changed"
 	case untilIdle && pools == poolsDone && !idleSince(o.anything.at) && passesSince < passesToRecover:
 		return "its pass has not ended"
-	case pools == poolsUpdating, pools == poolsDone && status.healthy:
+	case pools == poolsUpdating && configured(objects), pools == poolsDone && status.healthy:
 		return ""
 	case tries >= passesToRecover, idleSince(o.outcome.at):
 		return ""
 	}
 	return "its status does not yet fit the pools"
+}
+
+// configured reports whether the operator has written the ControllerConfig. No pool can finish before that.
+func configured(objects mco.Objects) bool {
+	return mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName) != nil
 }
 
 func (o *operatorProcess) observe(objects mco.Objects, foreignWrites int, now time.Time) {

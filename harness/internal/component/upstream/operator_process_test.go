@@ -7,6 +7,7 @@ import (
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -63,6 +64,23 @@ func TestAnOperatorGetsItsPassesToRecoverFromALateFailure(t *testing.T) {
 	}
 	if pending := pass(configv1.ConditionTrue); pending != "" {
 		t.Errorf("a lasting failure is waited for: %s", pending)
+	}
+}
+
+func TestAnOperatorGetsItsPassesToRecoverFromAFailedFirstPass(t *testing.T) {
+	o, now := &operatorProcess{program: program{log: newProgramLog(synclog.Operator())}}, time.Unix(1e9, 0)
+	objects := mco.Objects{&mcfgv1.MachineConfigPool{ObjectMeta: metav1.ObjectMeta{Name: mco.Master, Labels: map[string]string{mco.RequiredForUpgradeLabel: ""}}}}
+	o.observe(objects, 0, now)
+	now = now.Add(time.Second)
+	for _, line := range []string{"Started", "Finished", "Started"} {
+		o.log.tracker.Read(line+` syncing operator "key"`, now)
+	}
+	if o.outstanding(objects, false, now) == "" {
+		t.Error("it counts as waiting for a pool that has no ControllerConfig")
+	}
+	objects = append(objects, &mcfgv1.ControllerConfig{ObjectMeta: metav1.ObjectMeta{Name: mco.ControllerConfigName}})
+	if pending := o.outstanding(objects, false, now); pending != "" {
+		t.Errorf("an operator that waits for a pool is waited for: %s", pending)
 	}
 }
 
