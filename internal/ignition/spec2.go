@@ -1,6 +1,7 @@
 package ignition
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -64,11 +65,15 @@ func CheckSpec2Users(c Spec2Config) error {
 	return err
 }
 
+// translate takes the units apart from the rest. The library refuses a file at a unit's path, which older releases let through.
 func translate(c Spec2Config) (Config, error) {
+	units, unitsErr := v23tov30.Translate(v2_3.Translate(Spec2Config{Ignition: v22.Ignition{Version: Spec2}, Systemd: c.Systemd}), nil)
+	c.Systemd = v22.Systemd{}
 	translated, err := v23tov30.Translate(v2_3.Translate(c), nil)
-	if err != nil {
+	if err = cmp.Or(err, unitsErr); err != nil {
 		return Config{}, fmt.Errorf("unable to convert Ignition spec v2 config to v3: %w", err)
 	}
+	translated.Systemd = units.Systemd
 	return from30(translated), nil
 }
 

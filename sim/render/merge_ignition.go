@@ -101,7 +101,10 @@ func readSpec3(rules *release.Merge, raw []byte) (ignition.Config, error) {
 		}
 		if ignition.IsSpec2(version) {
 			config, err = translateSpec2(rules, raw)
-		} else if config, err = ignition.Parse(raw); err == nil {
+		} else {
+			config, err = ignition.Parse(raw)
+		}
+		if err == nil {
 			err = ignition.Validate(config, tolerated(rules)...)
 		}
 		if err != nil {

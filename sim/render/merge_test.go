@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"crypto/md5"
 	"errors"
 	"fmt"
@@ -110,6 +111,17 @@ func TestSpec2Append(t *testing.T) {
 	for name, wantRefusal := range map[string]bool{"4.5": false, "4.6": true, "4.12": true, "4.13": false} {
 		if _, err := mergeForWorkers(profile(name), config); (err != nil) != wantRefusal {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestSpec2FileAtAUnitsPath(t *testing.T) {
+	config := withFile("a", "/etc/systemd/system/a.service", nil)
+	config.Spec.Config.Raw = bytes.Replace(config.Spec.Config.Raw, []byte(`"storage"`), []byte(`"systemd":{"units":[{"name":"a.service","contents":"[Unit]"}]},"storage"`), 1)
+	for name, wantRefusal := range map[string]bool{"4.6": false, "4.12": false, "4.13": true} {
+		rendered, err := mergeForWorkers(profile(name), config)
+		if (err != nil) != wantRefusal || err == nil && bytes.Count(rendered.Spec.Config.Raw, []byte("a.service")) != 2 {
+			t.Errorf("%s: got %v, %v", name, rendered, err)
 		}
 	}
 }

@@ -1,15 +1,20 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	v32 "github.com/coreos/ignition/v2/config/v3_2/types"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"github.com/mcosim/mcosim/harness/internal/command/evidence"
 	"github.com/mcosim/mcosim/harness/internal/judge/diagnose"
+	"github.com/mcosim/mcosim/internal/ignition"
 	"github.com/mcosim/mcosim/internal/mask"
 	"github.com/mcosim/mcosim/internal/mco"
 	"github.com/mcosim/mcosim/internal/release"
@@ -67,6 +72,9 @@ func (in *inputs) doubts(request Request, merged *Result) []string {
 		if parts, _ := diagnose.Redacted(source); len(parts) > 0 || mask.Holds(string(source.Spec.Config.Raw)) {
 			doubts = append(doubts, name+" is masked or redacted")
 		}
+		if part := writtenOtherwise(&request.Profile.Render.Merge, source); part != "" {
+			doubts = append(doubts, fmt.Sprintf("%s has %s, which this release writes otherwise than mcosim", name, part))
+		}
 	}
 	if rendered := in.rendered(request.Pool); rendered != nil {
 		if own := mco.MinorRelease(rendered.Annotations[mco.ReleaseImageVersion]); own != "" && own != request.Profile.Name {
@@ -77,6 +85,22 @@ func (in *inputs) doubts(request Request, merged *Result) []string {
 		doubts = append(doubts, fmt.Sprintf("pool %s has %s", request.Pool, target))
 	}
 	return doubts
+}
+
+// writtenOtherwise names a part of the config that the release's libraries would not encode as today's do, or is empty.
+func writtenOtherwise(rules *release.Merge, config *mcfgv1.MachineConfig) string {
+	var spec v32.Config                               // newer types cannot tell an empty clevis from none
+	_ = json.Unmarshal(config.Spec.Config.Raw, &spec) // a field of another spec does not stop it
+	hashed, _ := json.Marshal(config.Spec)
+	switch {
+	case rules.Ignition != ignition.Spec2 && slices.ContainsFunc(spec.Storage.Raid, func(r v32.Raid) bool { return len(r.Devices) == 0 }):
+		return "a RAID array with no devices"
+	case rules.NewestIgnition == v32.MaxVersion.String() && slices.ContainsFunc(spec.Storage.Luks, func(l v32.Luks) bool { return reflect.DeepEqual(l.Clevis, &v32.Clevis{}) }):
+		return "an empty clevis"
+	case !rules.FoldsLongLines && (bytes.Contains(hashed, []byte(`\u2028`)) || bytes.Contains(hashed, []byte(`\u2029`))):
+		return "a Unicode line separator"
+	}
+	return ""
 }
 
 // missingSources returns the configs that the pool lists, or that every cluster has, and that were not merged.
