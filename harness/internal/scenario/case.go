@@ -101,8 +101,8 @@ func given[T any](variant, scenario []T) []T {
 	return scenario
 }
 
-// checks returns the expectations of the steps, and those of the end.
-func (c Case) checks() (all []Expectation) {
+// Checks returns the expectations of the steps, and those of the end.
+func (c Case) Checks() (all []Expectation) {
 	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
 		all = append(all, step.Expect...)
 	}
@@ -112,7 +112,7 @@ func (c Case) checks() (all []Expectation) {
 // TellsProgramsApart reports whether the case refuses or counts the requests of a program.
 func (c Case) TellsProgramsApart() bool {
 	return slices.ContainsFunc(slices.Concat(c.Install.Steps, c.Steps), func(step Step) bool { return step.Refuse != nil }) ||
-		slices.ContainsFunc(c.checks(), func(e Expectation) bool { return e.Innermost().Requests != nil })
+		slices.ContainsFunc(c.Checks(), func(e Expectation) bool { return e.Innermost().Requests != nil })
 }
 
 // Profile returns the release profile with the case's overrides.

@@ -53,7 +53,11 @@ func (c Case) ForeignRefs() (found []ForeignRef) {
 			note(step.Position, file.Object)
 		}
 	}
-	for _, e := range slices.Concat(c.checks(), c.Signature) {
+	checks := c.Checks()
+	if c.Variant != BugVariant {
+		checks = append(checks, c.Signature...)
+	}
+	for _, e := range checks {
 		if check := e.Innermost().Object; check != nil {
 			note(e.Position, check.Name)
 		}

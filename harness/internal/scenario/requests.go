@@ -62,4 +62,7 @@ func (v *caseValidator) validateRequestsCheck(line int, check *RequestsCheck) {
 	v.validateRequests(line, check.Requests)
 	v.validateCounts(line, check.Count, check.AtMost)
 	v.validateAtLeast(line, check.AtLeast, cmp.Or(check.Count, check.AtMost))
+	if check.Count != nil && check.AtMost != nil {
+		v.add(line, "give count or atMost, not both")
+	}
 }

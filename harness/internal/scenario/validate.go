@@ -88,7 +88,7 @@ func (v *caseValidator) validate() {
 		}
 	}
 	for _, platform := range v.Platforms {
-		if !v.misspelt[v.Line] && !slices.ContainsFunc(v.checks(), func(e Expectation) bool { return e.AppliesOn(platform) }) {
+		if !v.misspelt[v.Line] && !slices.ContainsFunc(v.Checks(), func(e Expectation) bool { return e.AppliesOn(platform) }) {
 			v.add(v.Line, "variant %s expects nothing on %s, so it could not fail", v.Variant, platform)
 			break
 		}

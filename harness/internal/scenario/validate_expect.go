@@ -181,7 +181,7 @@ func (v *caseValidator) validateObjectCheck(line int, check *ObjectCheck) {
 		v.add(line, "%s", placeholderForms)
 	case strings.Contains(literal, " ") || literal != strings.ToLower(literal):
 		v.add(line, "no object can have the name %q; a name has no spaces and no capitals", ref.Name)
-	case !isPattern(string(check.Name)):
+	case !isWellFormedPattern(string(check.Name)):
 		v.add(line, "%s is neither a name nor a shell pattern", check.Name)
 	case ref.Kind == mco.KindOf(&corev1.Node{}):
 		v.validateNames(line, "machine", v.machines, ref.Name)

@@ -28,7 +28,7 @@ func checkFilePath(name string) error {
 	return nil
 }
 
-func isPattern(text string) bool {
+func isWellFormedPattern(text string) bool {
 	_, err := path.Match(text, "")
 	return err == nil
 }

@@ -107,6 +107,7 @@ func TestACheckThatCouldNotFailIsRefused(t *testing.T) {
 		"object: {name: 'MachineConfig/99-[', absent: true}":                                     "neither a name nor a shell pattern",
 		"object: {name: MachineConfigNode/worker-0, absent: true}":                               "add requires: mco",
 		"requests: {from: operator, resource: nodes, count: 0}":                                  "add requires: mco",
+		"requests: {from: operator, resource: nodes, count: 1, atMost: 2}":                       "not both",
 		"{since: nothing, never: {nodes: {state: Degraded}}}":                                    "earlier step",
 		"object: {name: MachineConfig/$(pool.worker.tagret), absent: true}":                      "are filled in",
 		"not: {object: {name: Node/worker-0, field: .kind, equals: $(pool.worker.tagret)}}":      "are filled in",

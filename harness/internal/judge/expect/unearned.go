@@ -54,11 +54,7 @@ func isSymptom(e scenario.Expectation) bool {
 }
 
 func missingSymptom(c scenario.Case) []result.Failure {
-	checks := expectations(slices.Clone(c.Expect))
-	for _, step := range c.Steps {
-		checks = append(checks, step.Expect...)
-	}
-	if !c.Role.ShowsBug() || checks.on(c.Platform).include(isSymptom) {
+	if !c.Role.ShowsBug() || expectations(c.Checks()).on(c.Platform).include(isSymptom) {
 		return nil
 	}
 	return []result.Failure{{Where: c.Where(), Wanted: "variant bug to expect a symptom", Got: "its checks hold on any sound cluster; say what goes wrong"}}
