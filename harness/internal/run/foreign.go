@@ -63,6 +63,10 @@ func (c *Cluster) createForeign(ctx context.Context, object *unstructured.Unstru
 		return client.IgnoreNotFound(resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{}))
 	})
 	options := metav1.ApplyOptions{FieldManager: "mcosim", Force: true}
+	if builtIn {
+		_, err := resource.Get(ctx, object.GetName(), metav1.GetOptions{})
+		c.foreign.edited = c.foreign.edited || err == nil
+	}
 	_, err := resource.Apply(ctx, object.GetName(), object, options)
 	if err == nil && object.Object["status"] != nil {
 		_, err = resource.ApplyStatus(ctx, object.GetName(), object, options)

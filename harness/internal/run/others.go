@@ -29,7 +29,12 @@ type foreignKinds struct {
 	remote *api.Remote
 	// served is nil until the server has been asked. Both are by the kind's name.
 	served, followed map[string]api.Source
+	// edited says that a step wrote an object that may be the API server's own, such as a system role.
+	edited bool
 }
+
+// SpoiledServer reports whether the run may have changed what emptying the control plane does not put back.
+func (c *Cluster) SpoiledServer() bool { return c.foreign.edited }
 
 // followForeign starts to record the kinds that the plan names. A kind may appear in mid-run, with an object or a feature set.
 func (c *Cluster) followForeign(ctx context.Context) (err error) {
@@ -83,6 +88,7 @@ func (c *core) others() mco.Objects {
 // editOther carries out a patch or a delete step for one of the others.
 func (c *Cluster) editOther(ctx context.Context, object client.Object, patch *scenario.Patch) error {
 	c.pacer.foreignWrites++
+	c.foreign.edited = true
 	resource := c.foreign.remote.Dynamic.Resource(c.cache.ResourceOf(mco.KindOf(object))).Namespace(object.GetNamespace())
 	if patch == nil {
 		return resource.Delete(ctx, object.GetName(), metav1.DeleteOptions{})

@@ -34,12 +34,11 @@ type refusal struct {
 
 // refuse carries out the step of that name.
 func (c *Cluster) refuse(ctx context.Context, step scenario.Step) error {
-	server, strict := c.env.APIServer.(StrictServer)
-	if !strict {
+	if c.strict == nil {
 		return errors.New("this backend cannot refuse a write")
 	}
 	r := &refusal{step: step, logf: c.recorder.logger(record.ActorScenario)}
-	stop, err := server.Intercept(ctx, step.Refuse.Resource, r.decide)
+	stop, err := c.strict.Intercept(ctx, step.Refuse.Resource, r.decide)
 	if err != nil {
 		return exit.Environment.Wrap(err)
 	}

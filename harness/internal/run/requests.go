@@ -12,20 +12,19 @@ import (
 
 // audit records the requests of real programs, until stop is called.
 func (c *Cluster) audit() (stop func()) {
-	server, strict := c.env.APIServer.(StrictServer)
-	if !strict {
+	if c.strict == nil {
 		return func() {}
 	}
-	server.Audit(c.recorder.request)
-	return func() { server.Audit(nil) }
+	c.strict.Audit(c.recorder.request)
+	return func() { c.strict.Audit(nil) }
 }
 
 // flushAudit waits until the record has each request that has ended.
 func (c *Cluster) flushAudit(ctx context.Context) error {
-	if server, strict := c.env.APIServer.(StrictServer); strict {
-		return exit.Environment.Wrap(server.FlushAudit(ctx))
+	if c.strict == nil {
+		return nil
 	}
-	return nil
+	return exit.Environment.Wrap(c.strict.FlushAudit(ctx))
 }
 
 // creditWriters names the program behind each change that the run saw only through a watch.

@@ -81,8 +81,10 @@ type Cluster struct {
 	foreign     foreignKinds
 	refusals    []*refusal
 
-	plan      Plan
-	env       Environment
+	plan Plan
+	env  Environment
+	// strict is the API server, or nil if that cannot be strict.
+	strict    StrictServer
 	rand      *rand.Rand
 	bootImage scenario.BootImage
 	// server is the config server in the cluster.
@@ -128,6 +130,7 @@ func New(plan Plan, env Environment) *Cluster {
 	if env.Components.Describe().Real != nil {
 		c.recorder.began = time.Now()
 	}
+	c.strict, _ = env.APIServer.(StrictServer)
 	c.triggers.perform, c.pacer.fleet = c.perform, &c.fleet
 	return c
 }

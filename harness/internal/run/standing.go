@@ -85,8 +85,8 @@ func (s *Standing) log(entry record.Entry) {
 func (s *Standing) Serve(ctx context.Context) error {
 	c := s.cluster
 	var denials <-chan string
-	if server, strict := c.env.APIServer.(StrictServer); strict {
-		denials = server.Denials()
+	if c.strict != nil {
+		denials = c.strict.Denials()
 	}
 	tend := time.NewTicker(tendEvery)
 	defer tend.Stop()

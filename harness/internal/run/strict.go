@@ -24,15 +24,14 @@ type StrictServer interface {
 
 // serveSchemas serves the build's CRDs for the feature set among objects.
 func (c *Cluster) serveSchemas(ctx context.Context, objects mco.Objects) error {
-	server, strict := c.env.APIServer.(StrictServer)
-	if !strict || c.env.Components.CRDs == nil {
+	if c.strict == nil || c.env.Components.CRDs == nil {
 		return nil
 	}
 	var set configv1.FeatureSet
 	if gate := mco.Find[*configv1.FeatureGate](objects, mco.Singleton); gate != nil {
 		set = gate.Spec.FeatureSet
 	}
-	return server.Define(ctx, c.env.Components.CRDs(set))
+	return c.strict.Define(ctx, c.env.Components.CRDs(set))
 }
 
 // deployVersionOperator deploys what changes the CRDs with the feature set.
@@ -56,18 +55,17 @@ func (c *Cluster) deployVersionOperator(_ context.Context, cluster *component.Cl
 
 // untilDenied returns a context that ends when the API server denies a request of a real program.
 func (c *Cluster) untilDenied(ctx context.Context) (context.Context, func()) {
-	server, strict := c.env.APIServer.(StrictServer)
-	if !strict {
+	if c.strict == nil {
 		return ctx, func() {}
 	}
 	select {
-	case <-server.Denials(): // of an earlier case
+	case <-c.strict.Denials(): // of an earlier case
 	default:
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		select {
-		case denial := <-server.Denials():
+		case denial := <-c.strict.Denials():
 			cancel(component.Denied(denial))
 		case <-ctx.Done():
 		}

@@ -37,7 +37,8 @@ type Harness struct {
 	// kept is the last case's cluster, with Options.Keep.
 	kept     *run.Cluster
 	standing standing
-	used     bool
+	// used says that a case has run on the plane, and spoiled that no other can.
+	used, spoiled bool
 }
 
 // Open starts what the options call for.
@@ -74,20 +75,24 @@ func (h *Harness) start(ctx context.Context) (err error) {
 		// Only a kept cluster's disks are for people to look at.
 		h.env.Nodes = nodes.InMemory()
 	}
-	startPlane := controlplane.StartEnvtest
-	if h.options.Backend == Kind {
-		startPlane = controlplane.StartKind
-	}
-	extraKinds := needs.Kinds
 	if h.options.Keep {
-		if extraKinds == nil { // those of a build include it
-			extraKinds = []*mco.Kind{kubelet.MachineSets}
-		}
 		if err := h.prepareToStand(); err != nil {
 			return err
 		}
 	}
-	plane, err := startPlane(ctx, controlplane.Options{
+	return h.startPlane(ctx)
+}
+
+func (h *Harness) startPlane(ctx context.Context) error {
+	start, needs := controlplane.StartEnvtest, h.options.Components.Describe().Needs
+	if h.options.Backend == Kind {
+		start = controlplane.StartKind
+	}
+	extraKinds := needs.Kinds
+	if h.options.Keep && extraKinds == nil { // those of a build include it
+		extraKinds = []*mco.Kind{kubelet.MachineSets}
+	}
+	plane, err := start(ctx, controlplane.Options{
 		Owner: h.owner, Progress: h.options.Progress, KindImage: h.options.KindImage,
 		ExtraKinds: extraKinds, Workloads: needs.Workloads, RealTime: needs.Kinds != nil,
 		Flags: h.standing.apiServerFlags,
@@ -129,7 +134,13 @@ func (h *Harness) vacate(ctx context.Context) error {
 	if err := h.closeKept(); err != nil {
 		return err
 	}
-	if h.used && h.plane != nil {
+	switch {
+	case h.spoiled:
+		if err := h.replacePlane(ctx); err != nil {
+			h.markLost(exit.Environment.Wrap(err))
+			return context.Cause(h.lost)
+		}
+	case h.used && h.plane != nil:
 		if err := h.plane.Reset(ctx); err != nil {
 			return blameLoss(ctx, fmt.Errorf("emptying the control plane: %w", err))
 		}
@@ -138,12 +149,22 @@ func (h *Harness) vacate(ctx context.Context) error {
 	return nil
 }
 
+func (h *Harness) replacePlane(ctx context.Context) error {
+	old := h.plane
+	h.plane, h.spoiled = nil, false
+	if err := old.Close(); err != nil {
+		return err
+	}
+	return h.startPlane(ctx)
+}
+
 func (h *Harness) closeKept() error {
 	kept := h.kept
 	h.kept = nil
 	if kept == nil {
 		return nil
 	}
+	h.spoiled = kept.SpoiledServer()
 	return kept.Close()
 }
 
