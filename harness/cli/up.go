@@ -127,6 +127,9 @@ func (u *upCommand) checkInput(names, words []string) (err error) {
 		if err != nil {
 			return err
 		}
+		if len(scenarios) > 1 {
+			return fmt.Errorf("%s has %d scenarios; name one of its files", names[0], len(scenarios))
+		}
 		u.install.Scenario = scenarios[0]
 	}
 	if len(words) > 0 {

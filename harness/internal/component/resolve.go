@@ -86,7 +86,7 @@ func (d Description) hidden(c scenario.Case) string {
 			return "it adds templates or replaces a producer, which a real controller does not allow"
 		}
 	}
-	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
+	for _, step := range c.AllSteps() {
 		point := cmp.Or(step.At, &scenario.Point{}).Name()
 		if slices.Contains(machine.Steps(), point) && !slices.Contains(d.Points, point) {
 			return "it acts at the step " + point + ", which cannot be seen from outside this daemon"

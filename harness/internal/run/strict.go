@@ -15,10 +15,15 @@ import (
 
 // StrictServer is an APIServer that can refuse what a build's own cluster would, and tell its programs apart.
 type StrictServer interface {
+	// Define serves a build's CRDs with their schemas.
 	Define(ctx context.Context, crds map[string]*apiextv1.CustomResourceDefinition) error
+	// Denials yields the requests of real programs that RBAC or admission has refused.
 	Denials() <-chan string
+	// Audit passes each request of a real program to note, once it has ended. A nil note stops that.
 	Audit(note func(mco.Request))
+	// FlushAudit waits until every request that has ended has been passed on.
 	FlushAudit(ctx context.Context) error
+	// Intercept lets decide refuse the writes of a resource, until stop is called. decide returns nil to allow a write.
 	Intercept(ctx context.Context, resource string, decide func(mco.Request) *metav1.Status) (stop func() error, err error)
 }
 

@@ -38,7 +38,7 @@ func (c Case) possibleRoles() []string {
 	for _, match := range roleLabel.FindAllSubmatch(text, -1) {
 		roles = append(roles, string(match[1]))
 	}
-	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
+	for _, step := range c.AllSteps() {
 		if step.AddMachine != nil && step.AddMachine.Pool != "" {
 			roles = append(roles, step.AddMachine.Pool)
 		}

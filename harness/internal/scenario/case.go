@@ -101,9 +101,12 @@ func given[T any](variant, scenario []T) []T {
 	return scenario
 }
 
+// AllSteps returns the steps of the install, and then those of day 2.
+func (c Case) AllSteps() []Step { return slices.Concat(c.Install.Steps, c.Steps) }
+
 // Checks returns the expectations of the steps, and those of the end.
 func (c Case) Checks() (all []Expectation) {
-	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
+	for _, step := range c.AllSteps() {
 		all = append(all, step.Expect...)
 	}
 	return append(all, c.Expect...)
@@ -111,7 +114,7 @@ func (c Case) Checks() (all []Expectation) {
 
 // TellsProgramsApart reports whether the case refuses or counts the requests of a program.
 func (c Case) TellsProgramsApart() bool {
-	return slices.ContainsFunc(slices.Concat(c.Install.Steps, c.Steps), func(step Step) bool { return step.Refuse != nil }) ||
+	return slices.ContainsFunc(c.AllSteps(), func(step Step) bool { return step.Refuse != nil }) ||
 		slices.ContainsFunc(c.Checks(), func(e Expectation) bool { return e.Innermost().Requests != nil })
 }
 

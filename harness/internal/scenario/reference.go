@@ -47,7 +47,7 @@ func (c Case) ForeignRefs() (found []ForeignRef) {
 			found = append(found, ForeignRef{at, ref})
 		}
 	}
-	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
+	for _, step := range c.AllSteps() {
 		note(step.Position, cmp.Or(step.Patch, &Patch{Object: step.Delete}).Object)
 		for _, file := range cmp.Or(step.Edit, &Edit{}).Write {
 			note(step.Position, file.Object)

@@ -63,7 +63,7 @@ func (c Case) Inputs() Settings {
 	for _, object := range slices.Concat(append(slices.Collect(maps.Values(c.Install.Files)), c.Install.Manifests, cmp.Or(c.Install.Cluster, &View{}).Apply)...) {
 		s.add("the manifest "+mco.RefOf(object.Object).String(), WithoutPositions(object))
 	}
-	for _, step := range slices.Concat(c.Install.Steps, c.Steps) {
+	for _, step := range c.AllSteps() {
 		if step.Upgrade != nil {
 			step.Upgrade = &Upgrade{} // its release and values say who has the fix
 		}

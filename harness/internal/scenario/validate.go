@@ -63,7 +63,7 @@ func (v *caseValidator) lineOf(field string) int {
 
 func (v *caseValidator) validate() {
 	v.validateSetup()
-	steps := slices.Concat(v.Install.Steps, v.Steps)
+	steps := v.AllSteps()
 	for _, step := range steps {
 		if step.AddMachine != nil {
 			v.validateNewMachine(step)

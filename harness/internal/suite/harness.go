@@ -21,9 +21,6 @@ import (
 // lossNotice is how long a dying server may take to end once its requests fail.
 const lossNotice = 10 * time.Second
 
-// A run finds these methods at run time, so a changed signature would switch them off in silence.
-var _ run.StrictServer = controlplane.Strict(nil)
-
 // Harness is a control plane and a node runtime. It runs one case at a time.
 type Harness struct {
 	options Options

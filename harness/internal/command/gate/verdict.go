@@ -25,7 +25,7 @@ type outcome struct {
 	err error
 }
 
-// try plays a case, and plays it again if it fails. A log that is not understood would not be so the second time.
+// try plays a case, and plays it again if it fails. A second try cannot help if a log is not understood.
 func (g *gate) try(ctx context.Context, h *suite.Harness, c scenario.Case) outcome {
 	o := g.attempt(ctx, h, c)
 	if first := o; !o.Passed && ctx.Err() == nil && exit.CodeOf(o.err) != exit.CannotTell {

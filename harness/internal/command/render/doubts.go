@@ -73,7 +73,7 @@ func (in *inputs) doubts(request Request, merged *Result) []string {
 			doubts = append(doubts, name+" is masked or redacted")
 		}
 		if part := writtenOtherwise(&request.Profile.Render.Merge, source); part != "" {
-			doubts = append(doubts, fmt.Sprintf("%s has %s, which this release writes otherwise than mcosim", name, part))
+			doubts = append(doubts, fmt.Sprintf("%s has %s, which mcosim cannot encode as this release does", name, part))
 		}
 	}
 	if rendered := in.rendered(request.Pool); rendered != nil {

@@ -91,7 +91,7 @@ func (t trial) observed(seen *explain.Explanation) []scenario.Expectation {
 	case f.Kind == explain.DiskDrift && len(f.Disagreements) > 0:
 		return []scenario.Expectation{{Nodes: &scenario.NodesCheck{AtLeast: new(1), State: mco.StateDone, Diverged: literal(f.Disagreements[0])}}}
 	case f.Kind.IsSymptom():
-		return []scenario.Expectation{{Not: &scenario.Expectation{Healthy: true}}}
+		return unhealthy()
 	case !isDrift(f):
 		return []scenario.Expectation{degraded("", literal(f.Reason))}
 	case len(f.Nodes) > 0 || f.Reason != "":

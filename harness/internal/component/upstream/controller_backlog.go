@@ -121,7 +121,7 @@ func (b *backlog) checkRollout(pool *mcfgv1.MachineConfigPool, pools []*mcfgv1.M
 func (b *backlog) countsByMachineConfigNode() bool {
 	gate := mco.Find[*configv1.FeatureGate](b.objects, mco.Singleton)
 	return gate != nil && slices.ContainsFunc(gate.Status.FeatureGates, func(details configv1.FeatureGateDetails) bool {
-		return slices.Contains(details.Enabled, configv1.FeatureGateAttributes{Name: "ImageModeStatusReporting"})
+		return slices.Contains(details.Enabled, configv1.FeatureGateAttributes{Name: statusReportingGate})
 	})
 }
 

@@ -22,12 +22,15 @@ const featureTable = "vendor/github.com/openshift/api/features.md"
 // streamsGate makes the build ask a registry for the release's OS images.
 const streamsGate = "OSStreams"
 
+// statusReportingGate makes a pool read its nodes' state from their MachineConfigNodes.
+const statusReportingGate = "ImageModeStatusReporting"
+
 // needOf says what a gate needs and this run lacks, or is empty.
 func (f *folder) needOf(gate string, set *component.Set) string {
 	switch {
 	case gate == streamsGate && !set.IsReal(component.ControllerName):
 		return "a real controller"
-	case gate == "ImageModeStatusReporting" && !set.IsReal(component.DaemonName):
+	case gate == statusReportingGate && !set.IsReal(component.DaemonName):
 		return "a real daemon"
 	case gate == "ValidatingAdmissionPolicy" && release.Before(f.release, "4.17") && set.IsReal(component.OperatorName):
 		return "an API server that still has the v1beta1 of admission policies"

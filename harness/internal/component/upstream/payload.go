@@ -69,9 +69,9 @@ func loadPayload(folder string) (p payload, err error) {
 	return p, exit.BadInput.Wrap(err)
 }
 
-// modelsImages gives, for the images that the model knows too, the tag in a payload,
+// modelImages gives, for the images that the model knows too, the tag in a payload,
 // the key in images.json, and the key in the model's table, which a scenario can patch.
-var modelsImages = []struct{ tag, jsonKey, tableKey string }{
+var modelImages = []struct{ tag, jsonKey, tableKey string }{
 	{"machine-config-operator", "machineConfigOperator", "machineConfigOperator"},
 	{"pod", "infraImage", "infraImageKey"},
 	{"keepalived-ipfailover", "keepalivedImage", "keepalivedImage"},
@@ -89,7 +89,7 @@ func (p payload) images(objects mco.Objects) map[string]string {
 	for tag := range p.placeholders {
 		images[tag] = ""
 	}
-	for _, image := range modelsImages {
+	for _, image := range modelImages {
 		images[image.tag] = entry(objects, mco.Images, image.tableKey)
 	}
 	images["rhel-coreos"] = entry(objects, mco.OSImage, mco.BaseOSImageKey)
@@ -103,7 +103,7 @@ func (p payload) images(objects mco.Objects) map[string]string {
 // imagesJSON is the operator's list of images, for a folder that lacks its own.
 func imagesJSON(version string, images map[string]string) ([]byte, error) {
 	list := map[string]string{"releaseVersion": version}
-	for _, image := range modelsImages {
+	for _, image := range modelImages {
 		list[image.jsonKey] = images[image.tag]
 	}
 	return json.Marshal(list)

@@ -56,7 +56,7 @@ type program struct {
 
 	// process is nil until the first launch.
 	process *owner.Process
-	// died has been reported. Only a standing cluster asks again, and then gets a new process.
+	// died is the process whose end has been reported. Only a standing cluster asks again, and then gets a new process.
 	died *owner.Process
 	cmd  *exec.Cmd
 	log  *programLog

@@ -167,7 +167,7 @@ func TestHostsBehaveAsRealOnes(t *testing.T) {
 }
 
 func isRace(c scenario.Case) bool {
-	return slices.ContainsFunc(slices.Concat(c.Install.Steps, c.Steps), func(step scenario.Step) bool {
+	return slices.ContainsFunc(c.AllSteps(), func(step scenario.Step) bool {
 		return step.At != nil || step.Hold != "" || step.Wait != nil
 	})
 }

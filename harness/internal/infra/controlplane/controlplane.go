@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/mcosim/mcosim/harness/internal/infra/owner"
@@ -27,22 +26,6 @@ type ControlPlane interface {
 	// Close removes the control plane.
 	Close() error
 }
-
-// Strict is a ControlPlane that can refuse what a build's own cluster would. envtest is one.
-type Strict interface {
-	// Define serves a build's CRDs with their schemas.
-	Define(ctx context.Context, definitions Definitions) error
-	// Denials yields the requests of real programs that RBAC or admission has refused.
-	Denials() <-chan string
-	// Audit passes each request of a real program to note, once it has ended. A nil note stops that.
-	Audit(note func(mco.Request))
-	// FlushAudit waits until every request that has ended has been passed on.
-	FlushAudit(ctx context.Context) error
-	// Intercept lets decide refuse the writes of a resource, until stop is called. It returns nil to allow one.
-	Intercept(ctx context.Context, resource string, decide func(mco.Request) *metav1.Status) (stop func() error, err error)
-}
-
-var _ Strict = (*envtestPlane)(nil)
 
 // Options say how to start a control plane.
 type Options struct {

@@ -29,7 +29,7 @@ const auditPolicy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitSt
 
 // auditLog follows the API server's audit log.
 type auditLog struct {
-	// denials drops one that finds it full.
+	// denials has room for the first denial. Later ones are dropped until that is taken.
 	denials chan string
 	note    atomic.Pointer[func(mco.Request)]
 	// markers has a channel to close for each request that FlushAudit awaits, by audit ID.

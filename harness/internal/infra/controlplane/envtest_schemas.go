@@ -33,7 +33,7 @@ func (p *envtestPlane) Define(ctx context.Context, definitions Definitions) erro
 			gone = append(gone, resourceOf(old))
 			delete(p.store.crds, name)
 		}
-		if crd := withModelsVersions(name, own); crd != nil {
+		if crd := withModelVersions(name, own); crd != nil {
 			puts, coming = append(puts, p.store.putCRD(crd)), append(coming, resourceOf(crd))
 		}
 	}
@@ -67,8 +67,8 @@ func resourceOf(crd *apiextv1.CustomResourceDefinition) schema.GroupVersionResou
 	return schema.GroupVersionResource{Group: crd.Spec.Group, Version: crd.Spec.Versions[0].Name, Resource: crd.Spec.Names.Plural}
 }
 
-// withModelsVersions returns a copy of a build's CRD that also serves what the harness watches in every release.
-func withModelsVersions(name string, own *apiextv1.CustomResourceDefinition) *apiextv1.CustomResourceDefinition {
+// withModelVersions returns a copy of a build's CRD that also serves what the harness watches in every release.
+func withModelVersions(name string, own *apiextv1.CustomResourceDefinition) *apiextv1.CustomResourceDefinition {
 	kinds := mco.Kinds()
 	i := slices.IndexFunc(kinds, func(kind *mco.Kind) bool { return kind.Resource().String() == name })
 	if i < 0 {

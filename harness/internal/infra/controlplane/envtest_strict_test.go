@@ -37,7 +37,7 @@ func TestEnvtestCanBeAsStrictAsACluster(t *testing.T) {
 	gated := &mco.Kind{GVK: mcfgv1.GroupVersion.WithKind("Gated"), Plural: "gateds"}
 	plane := must.Get(StartEnvtest(ctx, Options{Owner: testhost.Owner(t), Workloads: true, ExtraKinds: []*mco.Kind{gated}}))
 	t.Cleanup(func() { must.Do(t, plane.Close()) })
-	strict, admin := plane.(Strict), kubernetes.NewForConfigOrDie(plane.Config())
+	strict, admin := plane.(*envtestPlane), kubernetes.NewForConfigOrDie(plane.Config())
 	as := func(user string, groups ...string) kubernetes.Interface {
 		config := plane.Config()
 		config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: groups}

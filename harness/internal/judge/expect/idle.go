@@ -47,9 +47,9 @@ func idleInputs(c scenario.Case, rec *record.Record) (failures []result.Failure)
 
 // checksOf returns, as JSON, all in a case that can name an object or a file to allow it.
 func checksOf(c scenario.Case) string {
-	var texts []string
-	for _, step := range append(slices.Clone(c.Steps), scenario.Step{Expect: c.Expect}) {
-		texts = append(texts, scenario.WithoutPositions(step.Expect), scenario.WithoutPositions(step.ApplyFile))
+	texts := []string{scenario.WithoutPositions(c.Checks())}
+	for _, step := range c.Steps {
+		texts = append(texts, scenario.WithoutPositions(step.ApplyFile))
 	}
 	return strings.Join(texts, " ")
 }
@@ -86,7 +86,7 @@ func (u usage) someConfigHas(name string) bool {
 
 // idleBootImages finds the images from which no machine boots.
 func (u usage) idleBootImages() (idle []record.Idle) {
-	steps := slices.Concat(u.Install.Steps, u.Steps)
+	steps := u.AllSteps()
 	for i, step := range steps {
 		if step.BootImage != nil && !slices.ContainsFunc(steps[i:], func(later scenario.Step) bool { return later.AddMachine != nil }) {
 			idle = append(idle, record.Idle{Where: step.Where(), What: "this bootImage", Why: "no machine is added after it"})

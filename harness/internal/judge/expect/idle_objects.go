@@ -49,7 +49,7 @@ func (u usage) idleObjects() (idle []record.Idle) {
 			note(view.Position, view.Apply, view.Patch...)
 		}
 	}
-	for _, step := range slices.Concat(u.Install.Steps, u.Steps) {
+	for _, step := range u.AllSteps() {
 		if note(step.Position, step.Apply); step.Patch != nil {
 			note(step.Position, nil, *step.Patch)
 		}

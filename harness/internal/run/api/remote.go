@@ -91,7 +91,7 @@ func belongsToCase(object client.Object) bool {
 // Create implements Server.
 func (r Remote) Create(ctx context.Context, object client.Object) error {
 	markAsOurs(object)
-	err := r.whole(object, func(object client.Object) error { return r.writer.Create(ctx, object) })
+	err := r.sendWhole(object, func(object client.Object) error { return r.writer.Create(ctx, object) })
 	switch object.(type) {
 	case *corev1.Node, *mcfgv1.MachineConfigPool, *configv1.ClusterOperator:
 		if err == nil {
@@ -108,7 +108,7 @@ const dropFieldManagers = `{"metadata": {"managedFields": [{}]}}`
 // Update implements Server.
 func (r Remote) Update(ctx context.Context, object client.Object, part Part) error {
 	markAsOurs(object)
-	return r.whole(object, func(object client.Object) error {
+	return r.sendWhole(object, func(object client.Object) error {
 		if part == Status {
 			return r.writer.Status().Update(ctx, object)
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/mcosim/mcosim/internal/mco"
 )
 
-// whole sends a whole object, and leaves the stored one in it.
-func (r Remote) whole(object client.Object, send func(client.Object) error) error {
+// sendWhole sends a whole object, and leaves the stored one in it.
+func (r Remote) sendWhole(object client.Object, send func(client.Object) error) error {
 	kind := mco.KindOf(object)
 	if !r.Schemas || !kind.Custom() {
 		return send(object)

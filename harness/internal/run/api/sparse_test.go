@@ -19,7 +19,7 @@ func TestASchemaSeesOnlyTheStructsThatWereWritten(t *testing.T) {
 		must.Do(t, json.Unmarshal([]byte(`{"spec":`+spec+`}`), object))
 		var written, sent struct{ Spec map[string]any }
 		must.Do(t, json.Unmarshal([]byte(`{"spec":`+spec+`}`), &written))
-		must.Do(t, Remote{Schemas: true}.whole(object, func(o client.Object) error { return json.Unmarshal(must.Get(json.Marshal(o)), &sent) }))
+		must.Do(t, Remote{Schemas: true}.sendWhole(object, func(o client.Object) error { return json.Unmarshal(must.Get(json.Marshal(o)), &sent) }))
 		for name, value := range sent.Spec {
 			if _, isStruct := value.(map[string]any); isStruct && written.Spec[name] == nil {
 				t.Errorf("%s is sent with %s: %v", spec, name, value)
