@@ -3,6 +3,7 @@ package controlplane
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -40,6 +41,8 @@ func (p *envtestPlane) Define(ctx context.Context, definitions Definitions) erro
 	if len(deletes) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
+	defer cancel()
 	_, err := p.store.transact(ctx, deletes...)
 	if err == nil {
 		err = awaitLists(ctx, p.config, gone, unserved)
@@ -51,6 +54,7 @@ func (p *envtestPlane) Define(ctx context.Context, definitions Definitions) erro
 		err = awaitLists(ctx, p.config, coming, listed)
 	}
 	if err != nil {
+		clear(p.defined) // so that the next case stores them all again
 		return exit.Environment.Errorf("serving the build's CRDs: %w", err)
 	}
 	return nil
