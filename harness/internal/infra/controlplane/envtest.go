@@ -154,7 +154,7 @@ func (p *envtestPlane) start(ctx context.Context, options Options, bin string) (
 			return err
 		}
 	}
-	if p.store.ownRoles, err = p.store.roles(ctx); err != nil {
+	if p.store.ownRules, err = p.store.accessRules(ctx); err != nil {
 		return err
 	}
 	return awaitKinds(ctx, p.config, p.store.kinds)

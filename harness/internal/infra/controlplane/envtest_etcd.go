@@ -35,8 +35,8 @@ type store struct {
 	kinds  []*mco.Kind
 	// crds are those that the store has written, by name.
 	crds Definitions
-	// ownRoles are the keys of the roles and bindings that the API server came with.
-	ownRoles []string
+	// ownRules are the keys of the access rules that the API server came with.
+	ownRules []string
 }
 
 const (
@@ -67,6 +67,17 @@ func (s *store) transact(ctx context.Context, operations ...clientv3.Op) (keys [
 		}
 	}
 	return keys, nil
+}
+
+// commitEach gives each operation a revision of its own, for the objects that the API server watches.
+// It renews a watch from the last revision that it saw, and so would miss the rest of that revision's changes.
+func (s *store) commitEach(ctx context.Context, operations []clientv3.Op) error {
+	for _, operation := range operations {
+		if _, err := s.transact(ctx, operation); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keyRange is the keys from the first up to the second.
@@ -109,31 +120,43 @@ func (s *store) seed(ctx context.Context) error {
 	return err
 }
 
-// roles returns the keys of all roles and bindings.
-func (s *store) roles(ctx context.Context) ([]string, error) {
+// accessRules returns the keys of all roles, admission policies and their bindings.
+func (s *store) accessRules(ctx context.Context) ([]string, error) {
 	var reads []clientv3.Op
-	for _, prefix := range []string{"roles/", "rolebindings/", "clusterroles/", "clusterrolebindings/"} {
+	for _, prefix := range []string{
+		"roles/", "rolebindings/", "clusterroles/", "clusterrolebindings/",
+		"validatingadmissionpolicies/", "validatingadmissionpolicybindings/",
+	} {
 		reads = append(reads, clientv3.OpGet(keyRoot+prefix, clientv3.WithPrefix(), clientv3.WithKeysOnly()))
 	}
 	return s.transact(ctx, reads...)
 }
 
+// deleteAddedRules leaves only the access rules that the API server came with.
+func (s *store) deleteAddedRules(ctx context.Context) error {
+	rules, err := s.accessRules(ctx)
+	if err != nil {
+		return err
+	}
+	var deletes []clientv3.Op
+	for _, key := range rules {
+		if !slices.Contains(s.ownRules, key) {
+			deletes = append(deletes, clientv3.OpDelete(key))
+		}
+	}
+	return s.commitEach(ctx, deletes)
+}
+
 // empty deletes all that a case can make, and reads it back to be sure.
 func (s *store) empty(ctx context.Context) error {
+	if err := s.deleteAddedRules(ctx); err != nil {
+		return err
+	}
 	groups, err := s.customGroups(ctx)
 	if err != nil {
 		return err
 	}
-	roles, err := s.roles(ctx)
-	if err != nil {
-		return err
-	}
 	var deletes, reads []clientv3.Op
-	for _, key := range roles {
-		if !slices.Contains(s.ownRoles, key) {
-			deletes = append(deletes, clientv3.OpDelete(key))
-		}
-	}
 	for _, keys := range s.caseKeys(groups) {
 		deletes = append(deletes, clientv3.OpDelete(keys[0], clientv3.WithRange(keys[1])))
 		reads = append(reads, clientv3.OpGet(keys[0], clientv3.WithRange(keys[1])))
@@ -160,10 +183,7 @@ func (s *store) customGroups(ctx context.Context) ([]string, error) {
 func (s *store) caseKeys(groups []string) []keyRange {
 	var ranges []keyRange
 	// Real programs leave events, leases and what the operator deploys.
-	for _, prefix := range []string{
-		"events", "leases/" + mco.Namespace, "deployments", "cronjobs", "serviceaccounts", "networkpolicies",
-		"validatingadmissionpolicies", "validatingadmissionpolicybindings",
-	} {
+	for _, prefix := range []string{"events", "leases/" + mco.Namespace, "deployments", "cronjobs", "serviceaccounts", "networkpolicies"} {
 		ranges = append(ranges, under(prefix+"/")...)
 	}
 	// A custom kind is stored under its group, in which Serve may have added some.

@@ -43,12 +43,12 @@ func (p *envtestPlane) Define(ctx context.Context, definitions Definitions) erro
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, envtestTimeout, fmt.Errorf("no answer in %v", envtestTimeout))
 	defer cancel()
-	_, err := p.store.transact(ctx, deletes...)
+	err := p.store.commitEach(ctx, deletes)
 	if err == nil {
 		err = awaitLists(ctx, p.config, gone, unserved)
 	}
 	if err == nil {
-		_, err = p.store.transact(ctx, puts...)
+		err = p.store.commitEach(ctx, puts)
 	}
 	if err == nil {
 		err = awaitLists(ctx, p.config, coming, listed)

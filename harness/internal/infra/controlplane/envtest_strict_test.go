@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiext "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -70,6 +71,15 @@ func TestEnvtestCanBeAsStrictAsACluster(t *testing.T) {
 		must.Do(t, strict.Define(ctx, Definitions{gated.Resource().String(): definition(gated)}))
 		must.Get(gateds.List(ctx, metav1.ListOptions{}))
 	})
+	t.Run("a watch that is renewed misses no CRD", func(t *testing.T) {
+		crds := apiext.NewForConfigOrDie(plane.Config()).CustomResourceDefinitions()
+		one, other := definition(gated), definition(mco.KindOf(&mcfgv1.KubeletConfig{}))
+		must.Do(t, strict.Define(ctx, Definitions{one.Name: one, other.Name: other}))
+		one, other = must.Get(crds.Get(ctx, one.Name, metav1.GetOptions{})), must.Get(crds.Get(ctx, other.Name, metav1.GetOptions{}))
+		if one.ResourceVersion == other.ResourceVersion {
+			t.Errorf("both have the resource version %s, so a watch that ends between them loses one", one.ResourceVersion)
+		}
+	})
 	t.Run("a denial names the missing rule", func(t *testing.T) {
 		_, err := as("system:serviceaccount:a:b").CoreV1().Nodes().UpdateStatus(ctx, decode[corev1.Node](`metadata: {name: a}`), metav1.UpdateOptions{})
 		wantDenial(t, err, `{apiGroups: [""], resources: ["nodes/status"], verbs: ["update"]}`)
@@ -96,13 +106,16 @@ func TestEnvtestCanBeAsStrictAsACluster(t *testing.T) {
 		}))
 		wantDenial(t, refusal, "ValidatingAdmissionPolicy 'guard'")
 	})
-	t.Run("a reset takes a case's roles, and leaves the server's", func(t *testing.T) {
+	t.Run("a reset takes a case's roles and policies, and leaves the server's", func(t *testing.T) {
 		roles := admin.RbacV1().ClusterRoles()
 		must.Get(roles.Create(ctx, decode[rbacv1.ClusterRole](`metadata: {name: of-a-case}`), create))
 		must.Do(t, plane.Reset(ctx))
 		must.Get(roles.Get(ctx, "cluster-admin", metav1.GetOptions{}))
 		if _, err := roles.Get(ctx, "of-a-case", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 			t.Errorf("got %v, want not found", err)
+		}
+		if left := must.Get(admin.AdmissionregistrationV1().ValidatingAdmissionPolicies().List(ctx, metav1.ListOptions{})).Items; len(left) > 0 {
+			t.Errorf("the policy %s is left", left[0].Name)
 		}
 	})
 }
