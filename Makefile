@@ -53,7 +53,7 @@ soak: ## Run each race under many seeds, and the whole corpus 20 times
 
 fuzz: ## Run each fuzz target for FUZZTIME, by default 2m
 	@git grep -E '^func Fuzz' -- '*_test.go' | sed -E 's|(.*)/[^/]*:func (Fuzz[A-Za-z0-9]*).*|\1 \2|' | while read -r dir target; do \
-		go test "./$$dir" -run '^$$' -fuzz "^$$target$$" -fuzztime "$${FUZZTIME:-2m}" || exit; \
+		go test "./$$dir" -run '^$$' -fuzz "^$$target$$" -fuzztime "$${FUZZTIME:-2m}" -fuzzminimizetime 2s || exit; \
 	done
 
 bench: ## Measure each speed figure beside its baseline

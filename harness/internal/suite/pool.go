@@ -16,7 +16,7 @@ import (
 
 // Real programs mostly wait, so a core serves several cases. Each has a control plane and a set of programs in memory.
 const (
-	jobsPerCore = 5
+	jobsPerCore = 6
 	bytesPerJob = 1500 << 20
 )
 

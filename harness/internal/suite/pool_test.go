@@ -32,7 +32,7 @@ func TestJobsFitTheCoresAndTheMemory(t *testing.T) {
 		available, limit uint64
 		want             int
 	}{
-		"few cores":             {2, 64 * gib, 0, 10},
+		"few cores":             {2, 64 * gib, 0, 12},
 		"little memory":         {8, 6 * gib, 0, 4},
 		"a pod on a large node": {64, 256 * gib, 16 * gib, 10},
 		"a pod on a full node":  {64, 3 * gib, 16 * gib, 2},
