@@ -132,17 +132,20 @@ func (s *store) accessRules(ctx context.Context) ([]string, error) {
 	return s.transact(ctx, reads...)
 }
 
-// deleteAddedRules leaves only the access rules that the API server came with.
-func (s *store) deleteAddedRules(ctx context.Context) error {
+// addedRules returns the keys of the access rules that the API server did not come with.
+func (s *store) addedRules(ctx context.Context) ([]string, error) {
 	rules, err := s.accessRules(ctx)
+	return slices.DeleteFunc(rules, func(key string) bool { return slices.Contains(s.ownRules, key) }), err
+}
+
+func (s *store) deleteAddedRules(ctx context.Context) error {
+	rules, err := s.addedRules(ctx)
 	if err != nil {
 		return err
 	}
 	var deletes []clientv3.Op
 	for _, key := range rules {
-		if !slices.Contains(s.ownRules, key) {
-			deletes = append(deletes, clientv3.OpDelete(key))
-		}
+		deletes = append(deletes, clientv3.OpDelete(key))
 	}
 	return s.commitEach(ctx, deletes)
 }
@@ -164,8 +167,12 @@ func (s *store) empty(ctx context.Context) error {
 	if _, err := s.transact(ctx, deletes...); err != nil {
 		return err
 	}
+	rules, err := s.addedRules(ctx)
+	if err != nil {
+		return err
+	}
 	left, err := s.transact(ctx, reads...)
-	if len(left) > 0 {
+	if left = append(left, rules...); len(left) > 0 {
 		return fmt.Errorf("something is still writing: %s", strings.Join(left, ", "))
 	}
 	return err
