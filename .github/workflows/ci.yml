@@ -38,7 +38,7 @@ jobs:
       - run: make test
         env:
           MCOSIM_TEST_REQUIRE: chromium,sandbox
-      - run: go test -timeout 30m ./harness/internal/dev/corpus -run OtherVariants -other-variants
+      - run: go test -timeout 30m ./harness/internal/dev/corpus -run EveryVariant -every-variant
       - run: make race
 
   platform:

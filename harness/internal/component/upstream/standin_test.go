@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -63,6 +64,8 @@ func TestMain(m *testing.M) {
 			os.Exit(255)
 		}
 	default:
+		// These tests mostly wait for quiet periods, so many can share a core.
+		_ = flag.Set("test.parallel", "8")
 		os.Exit(m.Run())
 	}
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/mcosim/mcosim/scenarios"
 )
 
-var otherVariants = flag.Bool("other-variants", false, "compare the backends on the variants other than bug too")
+var everyVariant = flag.Bool("every-variant", false, "compare the backends on every variant of every scenario")
 
 // `make soak` raises these.
 var (
@@ -76,18 +76,17 @@ func inMemory(t *testing.T, c scenario.Case, seed uint64) *record.Record {
 	return rec
 }
 
-func isBug(c scenario.Case) bool { return c.Variant == scenario.BugVariant }
-
-func TestBackendsAgreeOnTheBugs(t *testing.T) {
-	compareBackends(t, slices.DeleteFunc(shipped(t), func(c scenario.Case) bool { return !isBug(c) }))
+func TestBackendsAgreeOnTheFoundingBugs(t *testing.T) {
+	cases := shipped(t, "featuregate-day0", "installer-ca-skew", "proxy-noproxy-skew", "techpreview-node-config", "kargs-scaleup")
+	compareBackends(t, slices.DeleteFunc(cases, func(c scenario.Case) bool { return c.Variant != scenario.BugVariant }))
 }
 
-func TestBackendsAgreeOnTheOtherVariants(t *testing.T) {
-	if !*otherVariants {
-		t.Skip("this takes minutes; .ci/run passes -other-variants")
+func TestBackendsAgreeOnEveryVariant(t *testing.T) {
+	if !*everyVariant {
+		t.Skip("this takes minutes; .ci/run passes -every-variant")
 	}
 	// A case keeps one core busy.
-	cases := slices.DeleteFunc(shipped(t), isBug)
+	cases := shipped(t)
 	for half := range slices.Chunk(cases, len(cases)/2+1) {
 		t.Run("from "+half[0].Scenario, func(t *testing.T) {
 			t.Parallel()

@@ -14,7 +14,7 @@ func TestEverySpoiltExpectationFailsItsCase(t *testing.T) {
 	spoilt := 0
 	for _, c := range shipped(t) {
 		rec := inMemory(t, c, 0)
-		if failures := expect.Judge(c, rec); len(failures) > 0 {
+		if failures := expect.Failures(c, rec); len(failures) > 0 {
 			t.Fatalf("%s fails unspoilt: %+v", c.ID, failures)
 		}
 		blocks := [][]scenario.Expectation{c.Expect}
