@@ -44,17 +44,18 @@ func AuditInCluster(s Snapshot, config *mcfgv1.MachineConfig, node *corev1.Node,
 	// A daemon may deliver late, so its bundles count only once it claims to have written this version.
 	source := mco.Find[*mcfgv1.ControllerConfig](objects, mco.ControllerConfigName)
 	if source != nil && source.ResourceVersion != "" && slices.Contains([]string{s.Synced, node.Annotations[lastSynced]}, source.ResourceVersion) {
-		found = append(found, s.auditBundles(&source.Spec)...)
+		found = append(found, AuditBundles(&source.Spec, s.Delivered, s.File)...)
 	}
 	return found
 }
 
-func (s Snapshot) auditBundles(spec *mcfgv1.ControllerConfigSpec) (found []Disagreement) {
+// AuditBundles compares a disk with the registries' CA bundles, and with the others that its daemon delivers.
+func AuditBundles(spec *mcfgv1.ControllerConfigSpec, delivered []string, read func(path string) (File, bool)) (found []Disagreement) {
 	wanted := map[string][]byte{mco.KubeletCAPath: spec.KubeAPIServerServingCAData, mco.CloudCAPath: spec.CloudProviderCAData}
-	maps.DeleteFunc(wanted, func(path string, _ []byte) bool { return !slices.Contains(s.Delivered, path) })
+	maps.DeleteFunc(wanted, func(path string, _ []byte) bool { return !slices.Contains(delivered, path) })
 	maps.Copy(wanted, RegistryCAs(spec))
 	for _, path := range slices.Sorted(maps.Keys(wanted)) {
-		switch file, exists := s.Files[path]; {
+		switch file, exists := read(path); {
 		case len(wanted[path]) == 0:
 		case !exists:
 			found = append(found, disagreement(PartBundle, path, Missing))

@@ -23,6 +23,8 @@ const (
 	RetryWait = 3 * time.Second
 	// Silence is allowed for what a daemon does without a word, such as checking a hand edit.
 	Silence = 20 * time.Second
+	// BundleDelay outlasts the minute by which a daemon that has just started puts off its delivery of CA bundles.
+	BundleDelay = 70 * time.Second
 	// Patience is how long a program may owe work and change nothing. It outlasts the controller's longest back-off.
 	Patience = 100 * time.Second
 	// DaemonPatience also outlasts a daemon's longest wait for the operator.

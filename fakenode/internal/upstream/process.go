@@ -60,6 +60,8 @@ type launch struct {
 	cmd       *exec.Cmd
 	listeners []net.Listener
 	exited    bool
+	// bundlesDue is set when the daemon first has nothing else to do.
+	bundlesDue time.Time
 }
 
 // FirstBoot returns firstboot-complete-machineconfig.
@@ -119,14 +121,17 @@ func (p *Process) followDaemon(ctx context.Context) (machine.StepResult, error) 
 		p.Kill()
 		p.start()
 	}
-	wait := time.Until(synclog.Later(restartAt, p.log.QuietAt()))
+	wait, pending := time.Until(synclog.Later(restartAt, p.log.QuietAt())), len(p.log.Pending()) > 0
+	if wait <= 0 && !pending {
+		wait = p.bundleWait(ctx, time.Now())
+	}
 	if p.recheck != nil {
 		p.recheck.Stop()
 	}
 	if wait > 0 {
 		p.recheck = time.AfterFunc(wait, p.root.Signal)
 	}
-	result.Working, result.Awaited = wait > 0 || len(p.log.Pending()) > 0, p.log.Awaited()
+	result.Working, result.Awaited = wait > 0 || pending, p.log.Awaited()
 	return result, p.end
 }
 
