@@ -13,18 +13,19 @@ import (
 	"github.com/mcosim/mcosim/internal/synclog"
 )
 
-// bundleWait returns how much longer a daemon that is otherwise at rest may take to deliver its CA bundles.
+// bundleWait returns how much longer a daemon that is otherwise at rest may take for its first delivery of CA bundles.
 // Most daemons start with a disk that has them, and those are not waited for.
 func (p *Process) bundleWait(ctx context.Context, now time.Time) time.Duration {
 	if p.running.bundlesDue.IsZero() {
 		p.running.bundlesDue = now.Add(synclog.BundleDelay)
 	}
-	if now.After(p.running.bundlesDue) || len(p.machine.Delivered()) == 0 {
+	if !now.Before(p.running.bundlesDue) || len(p.machine.Delivered()) == 0 {
 		return 0
 	}
 	source := &mcfgv1.ControllerConfig{}
 	if err := p.api.Get(ctx, client.ObjectKey{Name: mco.ControllerConfigName}, source); err == nil && p.hasBundles(&source.Spec) {
-		return 0
+		// The daemon must notice later changes itself. Its late delivery would hide that it had not.
+		p.running.bundlesDue = now
 	}
 	return p.running.bundlesDue.Sub(now)
 }

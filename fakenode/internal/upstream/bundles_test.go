@@ -44,8 +44,12 @@ func TestADaemonIsWaitedForWhileItOwesABundle(t *testing.T) {
 				p, start := (&Root{}).Daemon(h, &machine.Program{}, api), time.Now()
 				p.running = &launch{}
 				waited := func(after time.Duration) bool { return p.bundleWait(t.Context(), start.Add(after)) > 0 }
-				if waited(0) != test.owes || waited(time.Minute) != test.owes {
-					t.Errorf("for a minute, want a wait: %t", test.owes)
+				if waited(0) != test.owes {
+					t.Errorf("want a wait: %t", test.owes)
+				}
+				h.RemoveFile(registryCA)
+				if waited(time.Minute) != test.owes {
+					t.Errorf("a minute and another change later, want a wait: %t", test.owes)
 				}
 				if waited(synclog.BundleDelay + time.Second) {
 					t.Error("a daemon that never delivers is waited for without end")
