@@ -70,8 +70,7 @@ func BenchmarkRollout1000NodesVsPlainWrites(b *testing.B) {
 	plane, err := controlplane.StartEnvtest(b.Context(), controlplane.Options{Owner: o})
 	must.Do(b, err)
 	defer plane.Close()
-	machines, err := nodes.Open(b.Context(), nodes.Process, "", o, io.Discard)
-	must.Do(b, err)
+	machines := nodes.InMemory() // as in a run with process nodes
 	defer machines.Close()
 
 	var rollout, plain time.Duration
